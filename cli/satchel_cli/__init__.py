@@ -1,0 +1,1 @@
+"""The `satchel` command. Internal."""

@@ -1,0 +1,1 @@
+"""Changes to a Hermes home: plan, show, apply, undo. Internal."""

@@ -1,0 +1,51 @@
+"""A lock between processes that the system gives up when its holder dies."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+class FileLock:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._descriptor: int | None = None
+
+    def acquire(self, timeout: float = 0) -> bool:
+        ends = time.monotonic() + timeout
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        while True:
+            try:
+                _lock(descriptor)
+            except (BlockingIOError, PermissionError):
+                if time.monotonic() >= ends:
+                    os.close(descriptor)
+                    return False
+                time.sleep(0.01)
+            else:
+                self._descriptor = descriptor
+                return True
+
+    def release(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def is_held(self) -> bool:
+        """Whether anyone holds the lock. Looking takes it for an instant, so a would-be holder needs a timeout."""
+        probe = FileLock(self._path)
+        free = not self._path.exists() or probe.acquire()
+        probe.release()
+        return not free

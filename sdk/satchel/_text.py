@@ -1,0 +1,52 @@
+"""Plain-text helpers that need no model."""
+
+import re
+import unicodedata
+
+_IDEOGRAPHIC = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(f"([{_IDEOGRAPHIC}]+)|[^\\W_{_IDEOGRAPHIC}]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
+_FUNCTION_WORDS = """
+    a about again all also am an and any are as at be been but by can could d did do does doing for from had has have
+    he her here hers him his how i if in into is it its just ll m me mine my of on one or our ours please re s she
+    should so some t than that the their them then there these they this those to us ve was we were what when where
+    which who whom whose why will with would you your yours
+"""
+STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+
+def split(text: str, limit: int) -> list[str]:
+    """Cut `text` into non-blank parts of at most `limit` characters, at the widest gap near each end."""
+    parts = []
+    start = 0
+    while len(text) - start > limit:
+        gaps = (text.rfind(gap, start + limit // 2, start + limit) for gap in ("\n\n", "\n", " "))
+        end = next((gap + 1 for gap in gaps if gap >= 0), start + limit)
+        parts.append(text[start:end])
+        start = end
+    return [part for part in (*parts, text[start:]) if part.strip()]
+
+
+def words(text: str) -> list[str]:
+    """The words of `text` without case or accents. Scripts that write no spaces give overlapping pairs."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    found: list[str] = []
+    for match in _WORD.finditer(text.casefold()):
+        if run := match[1]:
+            found += (run[i : i + 2] for i in range(max(1, len(run) - 1)))
+        else:
+            found.append(match[0])
+    return found
+
+
+def keywords(text: str) -> set[str]:
+    """What `text` is about: its words, less function words and English endings."""
+    return {_ENDING.sub("", word) for word in set(words(text)) - STOP_WORDS}
+
+
+def mentions(text: str, subject: str) -> bool:
+    """Whether `text` holds every keyword of `subject`: the test of what a request to forget reaches."""
+    wanted = keywords(subject)
+    return bool(wanted) and wanted <= keywords(text)

@@ -1,0 +1,1 @@
+"""The Satchel memory service. Internal: its public surface is its routes."""
