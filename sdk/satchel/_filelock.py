@@ -8,14 +8,14 @@ from pathlib import Path
 if sys.platform == "win32":
     import msvcrt
 
-    def _lock(descriptor: int) -> None:
+    def _lock(descriptor: int, shared: bool) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
 else:
     import fcntl
 
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    def _lock(descriptor: int, shared: bool) -> None:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
 
 
 class FileLock:
@@ -23,12 +23,12 @@ class FileLock:
         self._path = path
         self._descriptor: int | None = None
 
-    def acquire(self, timeout: float = 0) -> bool:
+    def acquire(self, timeout: float = 0, *, shared: bool = False) -> bool:
         ends = time.monotonic() + timeout
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         while True:
             try:
-                _lock(descriptor)
+                _lock(descriptor, shared)
             except (BlockingIOError, PermissionError):
                 if time.monotonic() >= ends:
                     os.close(descriptor)
@@ -46,6 +46,6 @@ class FileLock:
     def is_held(self) -> bool:
         """Whether anyone holds the lock. Looking takes it for an instant, so a would-be holder needs a timeout."""
         probe = FileLock(self._path)
-        free = not self._path.exists() or probe.acquire()
+        free = not self._path.exists() or probe.acquire(shared=True)
         probe.release()
         return not free
