@@ -1,0 +1,52 @@
+"""Takes secrets out of text, and leaves everything else as it is."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from satchel_hermes.screen import _formats, _labelled
+from satchel_hermes.screen._patterns import compiled
+
+REDACTED = "[redacted]"
+
+_SECRET_NAME = (
+    r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|_PAT|CREDENTIAL|COOKIE|_AUTH)S?(?:_?\d+)?$"
+)
+_SHORTEST_SECRET = 6
+# Defaults and dummy keys that are also everyday words.
+_NOT_SECRET = frozenset({"postgres", "ollama", "lm-studio", "lmstudio", "not-needed", "default", "enabled", "disabled"})
+
+
+def redact(text: str, known: Collection[str] = ()) -> str:
+    """`text` with `[redacted]` for each secret in it, and for each of the `known` values."""
+    lowered = text.lower()
+    spans = sorted([*_formats.find(text, lowered), *_labelled.find(text, lowered), *_occurrences(text, known)])
+    kept = []
+    position = 0
+    for start, end in spans:
+        if start >= position:
+            kept += [text[position:start], REDACTED]
+        position = max(position, end)
+    return "".join([*kept, text[position:]])
+
+
+def secret_values(env: Mapping[str, str]) -> frozenset[str]:
+    """The secrets among the settings of a `.env` file, to pass to `redact` as `known`."""
+    found = set()
+    for name, value in env.items():
+        value = (value or "").strip()
+        found.update(value[start:end] for start, end in _formats.find(value, value.lower()))
+        if compiled(_SECRET_NAME).search(name) and "PUBLIC" not in name.upper() and not _is_setting(value):
+            found.add(value)
+    return frozenset(value for value in found if len(value) >= _SHORTEST_SECRET and value.lower() not in _NOT_SECRET)
+
+
+def _is_setting(value: str) -> bool:
+    location = compiled(r"https?://|~?/[a-z_.]+/|/Users/|\.\.?/|[A-Za-z]:\\").match(value)
+    return bool(location) or _labelled.is_placeholder(value)
+
+
+def _occurrences(text: str, values: Collection[str]) -> Iterator[_formats.Span]:
+    for value in values:
+        start = text.find(value) if value not in REDACTED else -1
+        while start >= 0:
+            yield start, start + len(value)
+            start = text.find(value, start + len(value))
