@@ -21,7 +21,8 @@ _VALUE = (
 )
 _JUDGED_LENGTH = 120
 _PLACEHOLDER = (
-    r"(?i)\[redacted\]|<[^>]*>|\$\{|\$\(|\{\{|\{\w*\}|%[(s]|(?-i:\$[A-Z_]+\b|\$[a-z_]+$)|your[\W_]?[a-z_ -]*$|[x*.•…_-]+$"
+    r"(?i)\[redacted\]|<[^>]*>|\$\{|\$\(|\{\{|\{\w*\}|%[(s]|(?-i:\$[A-Z_]+\b|\$[a-z_]+$)"
+    r"|your[\W_]?[a-z_ -]*$|[x*.•…_-]+$"
     r"|(?:true|false|none|null|nil|undefined|str|string|text|bytes|changeme|example|secret|password|token)$"
 )
 _CODE = r"[A-Za-z_$][\w$]*(?:[(\[]|(?:\.[A-Za-z_]+)+(?:$|[(\[]))|[(\[{/~]|\./|https?://"

@@ -30,7 +30,7 @@ def redact(text: str, known: Collection[str] = ()) -> str:
 
 def secret_values(env: Mapping[str, str]) -> frozenset[str]:
     """The secrets among the settings of a `.env` file, to pass to `redact` as `known`."""
-    found = set()
+    found: set[str] = set()
     for name, value in env.items():
         value = (value or "").strip()
         found.update(value[start:end] for start, end in _formats.find(value, value.lower()))
