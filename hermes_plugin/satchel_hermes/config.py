@@ -1,0 +1,105 @@
+"""A home's settings and credentials together, as they stand at this moment."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from satchel import Capability, Client, services
+from satchel_hermes import envfile, settings
+from satchel_hermes.errors import SetupError
+from satchel_hermes.home import Home, find_home
+from satchel_hermes.screen.redact import redact, secret_values
+from satchel_hermes.settings import Settings
+
+
+@dataclass(frozen=True)
+class Config:
+    home: Home
+    settings: Settings
+    variables: Mapping[str, str] = field(repr=False)  # All of `.env`, and Satchel's own from the environment.
+    key_source: str = ".env"
+    problem: str | None = None  # Set when these are the last good settings, standing in for a broken file.
+
+    @property
+    def api_key(self) -> str | None:
+        return self.variables.get(envfile.API_KEY, "").strip() or None
+
+    @property
+    def is_private(self) -> bool:
+        return self.settings.service == settings.PRIVATE
+
+    @property
+    def service_title(self) -> str:
+        return services.protocol(self.settings.protocol).title
+
+    def can(self, capability: Capability) -> bool:
+        return capability in services.protocol(self.settings.protocol).capabilities
+
+    def client(self, url: str | None = None) -> Client:
+        """A new client for the configured service. The private service's `url` changes, so the caller gives it."""
+        return Client(
+            self.api_key,
+            url or self.settings.url,
+            service=self.settings.protocol,
+            email=self.variables.get(envfile.EMAIL) or None,
+            password=self.variables.get(envfile.PASSWORD) or None,
+            user_id=self.settings.user_id,
+            agent_id=self.settings.agent_id,
+            workspace_id=self.settings.workspace_id,
+            owner_space=self.settings.space,
+        )
+
+    def redact(self, text: str) -> str:
+        return redact(text, self._secrets)
+
+    @cached_property
+    def address(self) -> str:
+        return digest(self.settings.service, self.settings.url, self.settings.install.service_home)
+
+    @cached_property
+    def login(self) -> str:
+        return digest(*(self.variables.get(name) for name in envfile.CREDENTIALS[:2]))
+
+    @cached_property
+    def scope(self) -> str:
+        return digest(self.settings.workspace_id, self.settings.user_id, self.settings.agent_id)
+
+    @cached_property
+    def route(self) -> str:
+        """Changes whenever anything does that decides where a write goes."""
+        return digest(self.address, self.login, self.scope)
+
+    @cached_property
+    def _secrets(self) -> frozenset[str]:
+        return secret_values(self.variables)
+
+
+def load_config(home: Home) -> Config:
+    found = settings.load(home.settings)
+    if found is None:
+        raise SetupError(f"Satchel is not installed in {home.path}. Run `{home.command('install')}`.")
+    return with_credentials(home, found)
+
+
+def with_credentials(home: Home, found: Settings, problem: str | None = None) -> Config:
+    in_file = envfile.read(home.env)
+    inherited = {name: value for name, value in os.environ.items() if name.startswith("SATCHEL_")}
+    if inherited and not _owns_environment(home):
+        inherited = {}
+    from_environment = any(name in inherited and name not in in_file for name in envfile.CREDENTIALS)
+    source = "the environment" if from_environment else str(home.env)
+    return Config(home, found, inherited | in_file, source, problem)
+
+
+def digest(*parts: str | None) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def _owns_environment(home: Home) -> bool:
+    """In a process that serves several profiles, the environment belongs to just one of them."""
+    try:
+        return find_home() == home
+    except SetupError:
+        return False

@@ -1,0 +1,61 @@
+"""Reading files as people save them, and replacing them without a half-written moment."""
+
+import codecs
+import os
+import tempfile
+from pathlib import Path
+
+from satchel_hermes.errors import SetupError
+
+MAX_SETTINGS_BYTES = 1024 * 1024
+
+
+def encoding_of(content: bytes) -> str:
+    """The codec that the byte-order mark names, which is UTF-8 when there is none."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_SETTINGS_BYTES) -> str | None:
+    """The text of `path` with its line endings as they are, or None if there is no such file."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+        if len(content) > limit:
+            raise SetupError(f"{path} is larger than {limit:,} bytes. Check that it is the right file.")
+        text = content.decode(encoding_of(content), errors)
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}. Check the file and its permissions.") from error
+    if "\0" in text:
+        raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+    return text
+
+
+def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Replace `path`, or what it links to. The new file is never more open than `mode`."""
+    target = path.resolve()
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.chmod(mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """A value that changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns

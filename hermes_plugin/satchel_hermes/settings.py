@@ -1,0 +1,156 @@
+"""`satchel.json`: what may stand in it, and how it is read and written. It never holds a secret."""
+
+import difflib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+
+from satchel import services
+from satchel._endpoint import describe
+from satchel.models import MemoryType, Model
+from satchel_hermes.errors import SetupError
+from satchel_hermes.files import read_text, write_atomically
+
+FORMAT_VERSION = 1
+PRIVATE = "local"
+SERVICES = (PRIVATE, *services.NAMES)
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _known_service(name: str) -> str:
+    if name not in SERVICES:
+        raise ValueError(f"choose one of {', '.join(SERVICES)}")
+    return name
+
+
+def _identity(value: str) -> str:
+    platform, colon, user = value.strip().partition(":")
+    if not re.fullmatch(r"[\w-]+", platform) or not (user or (platform.lower(), colon) == ("api_server", "")):
+        raise ValueError("write a platform and an id, such as telegram:101")
+    return platform.lower() + colon + user
+
+
+_AnyCase = BeforeValidator(_lower)
+_Commas = BeforeValidator(_listed)
+
+
+class _Section(Model):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Installation(_Section):
+    """What the installer recorded."""
+
+    home: str | None = None
+    python: str | None = None
+    model_cache: str | None = None
+    service_home: str | None = None
+    previous_provider: str | None = None
+
+
+class Settings(_Section):
+    service: Annotated[str, _AnyCase, AfterValidator(_known_service)] = Field(description="Where memories are kept.")
+    url: str | None = Field(None, description="The service's address.")
+    space: str = Field(pattern=r"^[A-Za-z0-9][\w.-]{0,99}$", description="The name of this profile's owner space.")
+    auto_recall: bool = Field(True, description="Show the model what bears on each message.")
+    auto_capture: bool = Field(True, description="Remember each turn.")
+    mirror: bool = Field(True, description="Keep a copy of Hermes's built-in memory.")
+    profile_warmup: bool = Field(True, description="Show the model the profile once in each chat.")
+    cite_sources: bool = Field(True, description="Say beside each recalled note who said it.")
+    recall_deadline: float = Field(3.0, gt=0, le=7.5, description="Seconds that a reply may wait for recall.")
+    max_recall_tokens: int = Field(1000, ge=50, le=20_000, description="The size of one recalled block.")
+    recall_min_score: float | None = Field(None, ge=0, le=1, description="A score floor in place of the service's.")
+    recall_top_k: int = Field(40, ge=1, le=200, description="The most notes in one block.")
+    recall_types: Annotated[list[Annotated[MemoryType, _AnyCase]], _Commas] = Field(
+        [], description="Recall only these types; empty means all."
+    )
+    min_prompt_length: int = Field(2, ge=0, description="Shorter messages get no recall.")
+    write_scope: Annotated[Literal["per_agent", "session", "workspace", "shared"], _AnyCase] = Field(
+        "per_agent", description="Who can read the owner's saved and mirrored memories."
+    )
+    workspace_id: str | None = Field(None, description="For services that scope by workspace.")
+    agent_id: str | None = Field(None, description="For services that scope by agent.")
+    user_id: str | None = Field(None, description="For services that scope by user.")
+    owners: Annotated[list[Annotated[str, AfterValidator(_identity)]], _Commas] = Field(
+        [], description="Gateway identities, such as telegram:101, that are you."
+    )
+    review: Annotated[Literal["unattended", "all", "off"], _AnyCase] = Field(
+        "unattended", description="Which writes wait for `satchel review`."
+    )
+    mirror_remove: Annotated[Literal["delete", "archive"], _AnyCase] = Field(
+        "delete", description="What becomes of the copy of an entry removed from built-in memory."
+    )
+    install: Installation = Field(default_factory=Installation)
+
+    @property
+    def protocol(self) -> str:
+        """The SDK's name for the service."""
+        return "satchel" if self.service == PRIVATE else self.service
+
+
+KEYS = tuple(key for key in Settings.model_fields if key != "install")
+
+
+def read_values(path: Path) -> dict[str, Any] | None:
+    """What the file says, not yet validated, or None if there is no file."""
+    text = read_text(path)
+    if text is None:
+        return None
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise SetupError(f"{path} is not valid JSON (line {error.lineno}: {error.msg}). Correct it there.") from None
+    except (RecursionError, ValueError):
+        document = None
+    if not isinstance(document, dict):
+        raise SetupError(f"{path} must hold one JSON object of settings. Correct it, or delete it and install again.")
+    values = {key.strip().lower(): value for key, value in document.items()}
+    version = values.pop("version", FORMAT_VERSION)
+    if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
+        raise SetupError(f"{path} is not in format {FORMAT_VERSION}, the newest that this Satchel reads. Upgrade Satchel.")
+    return values
+
+
+def parse(values: Mapping[str, Any], source: object) -> Settings:
+    for key in values:
+        if key != "install":
+            check_key(key, f"{source}: ")
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise SetupError(f"{source}: {describe(error)} Set it with `satchel config KEY VALUE`.") from None
+
+
+def check_key(key: str, where: str = "") -> None:
+    if key not in KEYS:
+        (nearest,) = difflib.get_close_matches(key, KEYS, n=1, cutoff=0)
+        raise SetupError(f"{where}there is no setting {key[:80]!r}. Did you mean {nearest!r}?")
+
+
+def load(path: Path) -> Settings | None:
+    values = read_values(path)
+    return None if values is None else parse(values, path)
+
+
+def serialized(settings: Settings) -> bytes:
+    """Only what was set, so that the rest follows the defaults of later releases."""
+    return _serialized(settings.model_dump(mode="json", exclude_unset=True))
+
+
+def save_values(path: Path, values: Mapping[str, Any]) -> None:
+    write_atomically(path, _serialized(values))
+
+
+def _serialized(values: Mapping[str, Any]) -> bytes:
+    return (json.dumps({"version": FORMAT_VERSION, **values}, indent=2) + "\n").encode()
