@@ -33,7 +33,7 @@ _FORMS = {
     ("sig=", "signature="): r"(?ai)[?&-]sig(?:nature)?=([\w%+/=-]{20,})",
     ("authorization",): (
         r"""(?ai)authorization\\?["']?\]? ?[:=,] {0,4}\\?["']?(?:basic|bearer|token|bot|apikey) {1,4}"""
-        r"(?!your|auth|access|token|bearer)([\w.~+/=-]{8,}+)(?![(\[])"
+        r"(?!your|auth|bearer|[a-z_-]{0,24}(?:token|key)s?\b)([\w.~+/=-]{8,}+)(?![(\[])"
     ),
     ("bearer ",): r"(?ai)\bbearer (?=[a-z_.~+/=-]{0,64}\d)([\w.~+/=-]{15,}[\w=])",
     ("cookie:",): r"(?ai)\bcookie: ?([\w.-]{1,64}=[\w%+/=.:-]{8,}+(?:; ?[\w.-]{1,64}=[\w%+/=.:-]++)*+)",

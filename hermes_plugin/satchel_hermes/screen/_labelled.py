@@ -25,8 +25,12 @@ _PLACEHOLDER = (
     r"|your[\W_]?[a-z_ -]*$|[x*.•…_-]+$"
     r"|(?:true|false|none|null|nil|undefined|str|string|text|bytes|changeme|example|secret|password|token)$"
 )
-_CODE = r"[A-Za-z_$][\w$]*(?:[(\[]|(?:\.[A-Za-z_]+)+(?:$|[(\[]))|[(\[{/~]|\./|https?://"
-_NAME = r"(?i)[a-z_]*(?:pass|pwd|secret|token|key|hash)[a-z_]*$"
+_CODE = (
+    r"[A-Za-z_$][\w$]*(?:\.[A-Za-z_]\w*)*[(\[](?:$|[\"'A-Za-z_)])|[A-Za-z_]+(?:\.[A-Za-z_]+)+$"
+    r"|[(\[{]|[~.]?/[a-z_.]+(?:/|$)|/Users/|https?://"
+)
+# A variable such as `new_password` or `apiKey`.
+_NAME = r"(?:\w*_)?(?i:pass(?:word|wd)?|pwd|secret|token|key|hash)(?:_[A-Za-z_]+)?$|[a-z]+(?:Password|Token|Key)$"
 _DESCRIPTION = (
     r"(?i)(?:[a-z-]+(?:ed|ing|ly|ble|ive|ous|ory|al)|(?:in)?(?:correct|valid|secure)|wrong|right|weak|strong|long|short|"
     r"empty|blank|safe|fine|good|bad|okay|same|different|simple|easy|hard|complex|unique|known|unknown|forgotten|lost|"
@@ -46,7 +50,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         value = text[start:end]
         if len(value) < 3 or is_placeholder(value):
             continue
-        before, after = text[max(0, label.start() - 24) : label.start()], text[end : end + 3]
+        before, after = text[max(0, label.start() - 24) : label.start()], text[end : end + 5]
         if label["sign"]:
             secret = _is_assigned(label[0], bool(label["password"]), value, quoted, after)
         elif label["verb"] or compiled(r"(?:--[\w-]*|<)$").search(before):
@@ -97,7 +101,7 @@ def _is_told(password: bool, value: str, quoted: bool, after: str) -> bool:
         return False
     if not password:
         return len(value) >= 12 and " " not in value and _is_coined(value)
-    ends_clause = after[:1] in ("", "\n", "\r", ".", ",", ";")
+    ends_clause = after[:1] in ("", "\n", "\r", ".", ",", ";") or after in (" and ", " but ")
     return quoted or _is_coined(value) or (len(value) >= 4 and ends_clause)
 
 

@@ -57,7 +57,7 @@ def as_note(text: str) -> str:
     """
     lines = [line.rstrip() for line in printable(text).strip().split("\n")]
     note = _LINE_MARK.join(filter(None, lines))
-    folded = note if note.isascii() else "".join(map(_fold, note))
+    folded = note if note.isascii() else "".join(map(plain_form, note))
     characters = list(note)
     for pattern, harmless in ((_FORGED_TAG, "‹"), (_FORGED_NOTE, "⟦"), (_FORGED_SPEAKER, " –"), (_FENCE_NAME, " ")):
         for match in compiled(pattern).finditer(folded):
@@ -65,7 +65,7 @@ def as_note(text: str) -> str:
     return "".join(characters)
 
 
-def _fold(character: str) -> str:
+def plain_form(character: str) -> str:
     """The plain form of a full-width or styled character."""
     return unicodedata.normalize("NFKC", character)[0]
 

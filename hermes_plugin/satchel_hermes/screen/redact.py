@@ -8,7 +8,7 @@ from satchel_hermes.screen._patterns import compiled
 REDACTED = "[redacted]"
 
 _SECRET_NAME = (
-    r"(?i)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|_PAT|CREDENTIAL|COOKIE|_AUTH)S?(?:_?\d+)?$"
+    r"(?i)(?:KEY|TOKEN(?!S)|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|_PAT|CREDENTIAL|COOKIE|_AUTH)S?(?:_?\d+)?$"
 )
 _SHORTEST_SECRET = 6
 # Defaults and dummy keys that are also everyday words.
