@@ -89,7 +89,9 @@ class PrivateService:
 
     def _announced(self, key: str) -> int | None:
         try:
-            return int(json.loads((self._folder / "service.json").read_bytes())[key]) if self._serving.is_held() else None
+            return (
+                int(json.loads((self._folder / "service.json").read_bytes())[key]) if self._serving.is_held() else None
+            )
         except (OSError, ValueError, KeyError):
             return None
 

@@ -1,0 +1,40 @@
+"""Keeps every test away from the developer's own Hermes, and ends the private services that tests start."""
+
+import os
+
+import pytest
+
+from satchel_hermes.home import Home
+from satchel_hermes.private_service import PrivateService
+from support import environments
+
+
+@pytest.fixture(scope="session")
+def hermes_exe():
+    """The `hermes` command of hermes-agent 0.19.0, in an environment without Satchel."""
+    return environments.hermes()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_session(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("HERMES_", "SATCHEL_"))]:
+            if not name.startswith(("SATCHEL_TEST_", "SATCHEL_LIVE_")):
+                patch.delenv(name)
+        patch.setenv("HERMES_HOME", str(tmp_path_factory.mktemp("default-home")))
+        patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        yield
+    _stop_services(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(autouse=True)
+def _no_service_outlives_its_test(request):
+    folder = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else None
+    yield
+    if folder:
+        _stop_services(folder)
+
+
+def _stop_services(folder):
+    for lock in folder.rglob("satchel/start.lock"):
+        PrivateService(Home(lock.parent.parent)).stop()
