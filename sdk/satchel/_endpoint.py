@@ -4,7 +4,7 @@ import ipaddress
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import ValidationError
@@ -15,6 +15,10 @@ from satchel.services.base import Access, Reply, Request
 
 MAX_REPLY_BYTES = 128 * 1024 * 1024
 _MAX_MESSAGE = 400
+# httpx drops an idle connection after five seconds, which is less than the pause between two messages of a chat.
+_LIMITS = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=60)
+
+Pool = TypeVar("Pool", httpx.Client, httpx.AsyncClient)
 
 
 class Endpoint:
@@ -31,9 +35,23 @@ class Endpoint:
         _check_credentials(access, self.service.needs_credentials)
         if self.url.scheme == "http" and not self.is_loopback:
             message = f"{self.host} is reached over plain HTTP, so the key and memories are not encrypted. Use https."
-            warnings.warn(message, errors.InsecureTransportWarning, stacklevel=4)
+            warnings.warn(message, errors.InsecureTransportWarning, stacklevel=3)
 
-    def pool_options(self) -> dict[str, Any]:
+    def open_pool(self, kind: type[Pool]) -> Pool:
+        try:
+            return kind(limits=_LIMITS, **self._pool_options())
+        except OSError as error:
+            raise errors.UnavailableError(
+                "The certificates could not be loaded. Check SSL_CERT_FILE and SSL_CERT_DIR."
+            ) from error
+        except (ValueError, ImportError, httpx.InvalidURL):
+            # The cause quotes the proxy's URL, which may hold a password.
+            raise errors.UnavailableError(
+                "The proxy settings cannot be used. Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY; "
+                "a SOCKS proxy needs `pip install httpx[socks]`."
+            ) from None
+
+    def _pool_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"base_url": self.url, "headers": {"User-Agent": f"satchel/{__version__}"}}
         if self.is_loopback:
             # No proxy; and no certificates to load for plain HTTP, which saves tens of milliseconds.
@@ -82,11 +100,16 @@ class Endpoint:
             yield
         except (httpx.TimeoutException, TimeoutError) as error:
             raise self.late() from error
+        except httpx.ConnectError as error:
+            raise self._unreachable(str(error)) from error
         except httpx.RequestError as error:
-            # Only a failure to connect is quoted: others can repeat the headers or the reply.
-            cause = str(error) if isinstance(error, httpx.ConnectError) else "the connection broke"
-            message = f"Could not reach {self.host} ({cause}). Check the URL and that the service is running."
-            raise errors.UnavailableError(message) from error
+            # Neither quoted nor chained: these can repeat the headers or the reply.
+            raise self._unreachable(f"the connection broke: {type(error).__name__}") from None
+
+    def _unreachable(self, cause: str) -> errors.UnavailableError:
+        return errors.UnavailableError(
+            f"Could not reach {self.host} ({cause}). Check the URL and that the service is running."
+        )
 
 
 @contextmanager
@@ -110,9 +133,13 @@ def describe(error: ValidationError) -> str:
 
 def is_loopback(host: str) -> bool:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
     except ValueError:
-        return host == "localhost"
+        return host in ("localhost", "localhost.")
+
+
+def fits_header(value: str) -> bool:
+    return value.isascii() and value.isprintable() and " " not in value
 
 
 def _parse_url(url: str | None, title: str) -> httpx.URL:
@@ -120,9 +147,10 @@ def _parse_url(url: str | None, title: str) -> httpx.URL:
         raise errors.InvalidRequestError(f"{title} has no default address. Give the URL of the service.")
     try:
         parsed = httpx.URL(url.strip())
-    except httpx.InvalidURL:
+        parsed.host.encode("idna")  # Fails on an empty or overlong label, as the look-up would.
+    except (httpx.InvalidURL, UnicodeError):
         parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.host or (parsed.port or 0) > 65535:
+    if parsed.scheme not in ("http", "https") or not parsed.host or "%" in parsed.host or (parsed.port or 0) > 65535:
         raise errors.InvalidRequestError("The URL must look like https://memory.example.com or http://127.0.0.1:8765.")
     if parsed.userinfo or parsed.query:
         raise errors.InvalidRequestError("The URL must hold no credentials or query. Give the key separately.")
@@ -133,5 +161,5 @@ def _check_credentials(access: Access, needed: bool) -> None:
     key = access.api_key
     if needed and not key and not (access.email and access.password):
         raise errors.AuthenticationError("There is no API key. Give one for this service.")
-    if key and not (key.isascii() and key.isprintable() and " " not in key):
+    if key and not fits_header(key):
         raise errors.AuthenticationError("The API key holds spaces or characters that no key has. Copy it again.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict, TypeVar
+from uuid import NAMESPACE_OID, uuid5
 
 from satchel._endpoint import validated
 from satchel.errors import InvalidRequestError, NotFoundError
@@ -79,6 +80,9 @@ class Operations:
 
     def store(self, text: str, fields: MemoryFields, write: Write) -> Flow[Memory]:
         memory = _build(Memory, {"text": text, **fields})
+        if "id" not in fields:  # So that the same call under the same key names the same memory.
+            minted = uuid5(NAMESPACE_OID, f"{write.key}\n{memory.space}\n{memory.text}")
+            memory = memory.model_copy(update={"id": minted.hex})
         (receipt,) = yield from self.service.store([memory], False, write)
         if receipt.outcome == "forgotten":
             raise InvalidRequestError(f"The memory {memory.id} was forgotten. Store the text under a new id.")
@@ -93,7 +97,10 @@ class Operations:
         return self.service.search(_build(Query, {"text": text, **fields}))
 
     def page(self, cursor: str | None, fields: ListingFields) -> Flow[Page]:
-        return self.service.page(_build(Listing, {"cursor": cursor, **fields}))
+        page = yield from self.service.page(_build(Listing, {"cursor": cursor, **fields}))
+        if cursor is not None and page.next_cursor == cursor:
+            raise ValueError("the listing does not advance")
+        return page
 
     def get(self, memory_id: str, spaces: Sequence[str]) -> Flow[Memory]:
         return self.service.get(memory_id, _addressed([memory_id], spaces))

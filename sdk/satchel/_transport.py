@@ -18,6 +18,7 @@ from satchel.services.base import Flow, Reply, Request
 T = TypeVar("T")
 
 _JITTER = tenacity.wait_random_exponential(multiplier=0.25, max=8)
+_LONGEST_CALL = 7 * 24 * 3600  # Locks and sockets refuse an endless timeout.
 
 
 class _Call:
@@ -25,7 +26,7 @@ class _Call:
 
     def __init__(self, endpoint: Endpoint, seconds: float, retries: int) -> None:
         self._endpoint = endpoint
-        self._ends = time.monotonic() + seconds
+        self._ends = time.monotonic() + min(seconds, _LONGEST_CALL)
         self._retries = retries
 
     def time_left(self) -> float:
@@ -60,7 +61,7 @@ class _Call:
 class Transport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._pool = httpx.Client(**endpoint.pool_options())
+        self._pool = endpoint.open_pool(httpx.Client)
 
     def run(self, flow: Flow[T], seconds: float, retries: int) -> T:
         call = _Call(self._endpoint, seconds, retries)
@@ -104,7 +105,7 @@ class Transport:
 class AsyncTransport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._pool = httpx.AsyncClient(**endpoint.pool_options())
+        self._pool = endpoint.open_pool(httpx.AsyncClient)
 
     async def run(self, flow: Flow[T], seconds: float, retries: int) -> T:
         call = _Call(self._endpoint, seconds, retries)
@@ -139,7 +140,7 @@ class AsyncTransport:
 
 
 def _worth_retrying(request: Request, error: BaseException) -> bool:
-    if isinstance(error, RateLimitError):
+    if isinstance(error, RateLimitError) or (isinstance(error, UnavailableError) and error.status == 408):
         return True
     if not isinstance(error, UnavailableError) or (error.status or 500) < 500:
         return False

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from copy import copy
 from typing import Generic, Self, TypeVar, Unpack
 
-from satchel._endpoint import Endpoint
+from satchel._endpoint import Endpoint, fits_header
 from satchel._operations import ChangeFields, ListingFields, MemoryFields, Operations, QueryFields
 from satchel._transport import AsyncTransport, Transport
+from satchel.errors import InvalidRequestError
 from satchel.models import DEFAULT_SPACE, Account, Match, Memory, Page, Receipt, Space, Turn, new_id
 from satchel.services.base import Access, Capability, Flow, Write
 
@@ -67,10 +68,13 @@ class _BaseClient(Generic[AnyTransport]):
 
         To repeat a write whose fate is unknown, give the `idempotency_key` that it had and set `resend`.
         """
+        if idempotency_key and not fits_header(idempotency_key):
+            raise InvalidRequestError("An idempotency key must be printable ASCII without spaces.")
         view = copy(self)
         view._deadline = self._deadline if deadline is None else deadline
         view._retries = self._retries if retries is None else retries
-        view._key, view._resend = idempotency_key, resend
+        view._key = idempotency_key or self._key
+        view._resend = resend or (self._resend and not idempotency_key)
         return view
 
     def _write(self) -> Write:

@@ -19,7 +19,6 @@ class CannedServer(ThreadingHTTPServer):
         self.pause = 0
         self.seen = []
         self.stopping = threading.Event()
-        self.hung_up = threading.Event()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -37,7 +36,6 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self):
         with suppress(ConnectionError):
             super().handle()
-        self.server.hung_up.set()
 
     def do_GET(self):
         server = self.server

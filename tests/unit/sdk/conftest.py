@@ -7,9 +7,9 @@ from contextlib import ExitStack
 import httpx
 import pytest
 import respx
-from support.canned import CannedServer
 
 from satchel import AsyncClient, Client, _transport
+from support.canned import CannedServer
 
 
 class Awaited:

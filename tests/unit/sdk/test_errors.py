@@ -82,7 +82,16 @@ def test_a_wrong_argument_is_refused_unsent_and_unquoted(client, api, mistake):
 
 
 @pytest.mark.parametrize(
-    "url", [None, "localhost:1", "ftp://localhost", "http://a:private@localhost", "http://[", "http://localhost:99999"]
+    "url",
+    [
+        None,
+        "localhost:1",
+        "ftp://localhost",
+        "http://a:private@localhost",
+        "http://[",
+        "http://a..b",
+        "http://localhost:99999",
+    ],
 )
 def test_an_unfit_url_is_refused_unquoted(flavour, key, url):
     with pytest.raises(satchel.InvalidRequestError, match="URL") as caught:

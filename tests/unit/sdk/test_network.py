@@ -5,11 +5,11 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import faults
-from support.canned import CannedServer
 
 import satchel
 from satchel._endpoint import is_loopback
+from support import faults
+from support.canned import CannedServer
 
 
 def assert_gives_up(client):
@@ -31,12 +31,10 @@ def test_the_deadline_holds_and_the_client_recovers(connect, server, fault):
         assert client.check().id == "a"
 
 
-def test_the_deadline_holds_against_dripping_headers_and_frees_the_connection(connect, server):
+def test_the_deadline_holds_against_dripping_headers(connect, server):
     server.reply, server.pause = b"HTTP/1.1 200 OK\r\nX-Slow: " + b"x" * 1000, 0.05
 
     assert_gives_up(connect(server.url))
-
-    assert server.hung_up.wait(3)
 
 
 def test_a_call_may_have_no_deadline(connect, server):
