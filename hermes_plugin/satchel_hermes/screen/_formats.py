@@ -39,6 +39,7 @@ _FORMS = {
     ("cookie:",): r"(?ai)\bcookie: ?([\w.-]{1,64}=[\w%+/=.:-]{8,}+(?:; ?[\w.-]{1,64}=[\w%+/=.:-]++)*+)",
     ("curl ",): r"""\s(?:-u|--user) ?["']?[\w.@-]{1,64}:(?![$<{]|\d+\s)([^\s"']{4,})""",
     ("mysql",): r"""\bmysql\w{0,8} [^\n]{0,80}?(?<= )-p["']?(?![$<{])([^\s"']{4,})""",
+    ("sshpass",): r"""sshpass -p ?["']?(?![$<{])([^\s"']{4,})""",
 }
 _PREFIXED = r"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:{})".format(
     "|".join(f"(?:{'|'.join(prefixes.replace('.', '[.]').split())})({rest})" for prefixes, rest in _TOKENS.items())

@@ -5,15 +5,23 @@ from collections.abc import Iterator
 from satchel_hermes.screen._formats import Span, looks_random
 from satchel_hermes.screen._patterns import compiled
 
-_CUES = ("pass", "pwd", "secret", "token", "key", "contraseña", "密码")
-_PASSWORD = r"pass(?:word|wd|phrase|wort)|(?<=[_.-])pass|pwd|mot de passe|contraseña|密码"
+_CUES = ("pass", "pw", "secret", "token", "key", "contraseña", "密码")
+_PASSWORD = (
+    r"pass(?:words?|wd|phrase|wort)|(?<=[_.-])pass|\bpass(?=[:=] ?\S{6})|pwd|\bpw\b|mot de passe|contraseña|密码"
+)
 _KEY = r"(?:api|access|secret|private|auth|account|signing|encryption|master|licen[sc]e|subscription)[ _-]?key|_key"
+# What may stand between a label and its value: `_PROD`, ` for the router`, ` (guest)`.
+_QUALIFIER = (
+    r"_(?:\d{1,2}|base|prod(?:uction)?|staging|dev|test|live|old|new)"
+    r"|(?(password) (?:for|to|of|on|at)(?: [\w@.'-]{1,40}+){1,4}?| for \w{1,40}+(?= is ))| \([^()\n]{1,30}\)"
+)
 # The look-ahead lets the search skip most letters.
 _LABEL = (
-    rf"(?i)(?=[pmc密aselt_])(?:(?P<password>{_PASSWORD})|{_KEY}|secret|token)(?:"
-    r"""(?P<sign>(?:\\?["']\]?|\*\*|`)?[ \t]{0,16}(?::=|=>|[:：]|=(?!=))(?:\*\*(?= ))?[ \t]{0,16})"""
-    r"|(?P<verb>(?: (?:for|to|of|on|at)(?: [\w@.'-]{1,40}){1,4}?)? (?:is|was|to|ist|est|es)(?: now| still)?:? |是)"
-    r"|(?P<gap>[ >]))"
+    rf"(?i)(?=[pmc密aselt_])(?:(?P<password>{_PASSWORD})|{_KEY}|secret|token)(?:{_QUALIFIER})??(?:"
+    r"""(?P<sign>(?:\\?["']\]?|\*\*|`)?[ \t]{0,16}(?::=|=>|[:：]|=(?!=))(?:\*\*(?= ))?"""
+    r"""(?:\s{1,16}(?="[^"\n]{1,80}"(?!:))|[ \t]{0,16}))"""
+    r"|(?P<verb>(?: (?:is|was|to|ist|est|es)|['’]s)(?: now| still)?:? |是))"
+    rf"|(?=[psat_])(?:(?P<lone_password>pass(?:word|wd|phrase))|{_KEY}|secret|token)[ >]"
 )
 _BARE = r"(?:(?![&;]\w{1,32}=|</|[，。])\S)++"  # Up to the next setting of a query or a connection string.
 _VALUE = (
@@ -35,7 +43,8 @@ _DESCRIPTION = (
     r"(?i)(?:[a-z-]+(?:ed|ing|ly|ble|ive|ous|ory|al)|(?:in)?(?:correct|valid|secure)|wrong|right|weak|strong|long|short|"
     r"empty|blank|safe|fine|good|bad|okay|same|different|simple|easy|hard|complex|unique|known|unknown|forgotten|lost|"
     r"stolen|gone|reset|sent|there|here|that|this|them|what|present|hidden|private|public|enough|work|login|"
-    r"\d+-?(?:bit|char)\w*|(?:sha|aes|base|argon|pbkdf|utf)-?\d+\w*)$"
+    r"mine|yours|ours|"
+    r"\d+-?(?:bit|char|fa\b)[\w-]*|(?:sha|aes|base|argon|pbkdf|utf|erc)-?\d+[\w-]*)$"
 )
 
 
@@ -51,12 +60,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if len(value) < 3 or is_placeholder(value):
             continue
         before, after = text[max(0, label.start() - 24) : label.start()], text[end : end + 5]
+        password = bool(label["password"] or label["lone_password"])
         if label["sign"]:
-            secret = _is_assigned(label[0], bool(label["password"]), value, quoted, after)
+            secret = _is_assigned(label[0], password, value, quoted, after)
         elif label["verb"] or compiled(r"(?:--[\w-]*|<)$").search(before):
-            secret = _is_told(bool(label["password"]), value, quoted, after)
+            secret = _is_told(password, value, quoted, after)
         else:
-            secret = bool(label["password"]) and _is_coined(value) and not compiled(_CODE).match(value)
+            secret = password and _is_coined(value) and not compiled(_CODE).match(value)
         if secret:
             start, position, _ = _value(text, position, len(text))
             yield start, position

@@ -11,12 +11,22 @@ _SECRET_NAME = (
     r"(?i)(?:KEY|TOKEN(?!S)|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|_PAT|CREDENTIAL|COOKIE|_AUTH)S?(?:_?\d+)?$"
 )
 _SHORTEST_SECRET = 6
+_MOST_PASSES = 4
 # Defaults and dummy keys that are also everyday words.
 _NOT_SECRET = frozenset({"postgres", "ollama", "lm-studio", "lmstudio", "not-needed", "default", "enabled", "disabled"})
 
 
 def redact(text: str, known: Collection[str] = ()) -> str:
     """`text` with `[redacted]` for each secret in it, and for each of the `known` values."""
+    # A replacement changes what its neighbours look like, so look again until nothing more is found.
+    for _ in range(_MOST_PASSES):
+        before, text = text, _redact_once(text, known)
+        if text == before:
+            break
+    return text
+
+
+def _redact_once(text: str, known: Collection[str]) -> str:
     lowered = text.lower()
     spans = sorted([*_formats.find(text, lowered), *_labelled.find(text, lowered), *_occurrences(text, known)])
     kept = []

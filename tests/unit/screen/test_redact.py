@@ -26,6 +26,15 @@ LABELLED = [
     ("password=@@", "Zx(9!q"),
     ("AWS_SECRET_ACCESS_KEY=@@", "/" + RANDOM),
     ("my password is @@ and I deploy on Friday", "swordfish"),
+    ("SECRET_KEY_BASE=@@", RANDOM),
+    ("DB_PASSWORD_PROD=@@", "swordfish"),
+    ('{"password":\n  "@@"}', "swordfish"),
+    ("user ines, pw: @@", "hunter2"),
+    ("user: ines pass: @@", "hunter2"),
+    ("my password's @@", "hunter2"),
+    ("the password for wifi: @@", "hunter2"),
+    ("wifi password (guest): @@", "hunter2"),
+    ("sshpass -p @@ ssh nas", "swordfish"),
     ("STRIPE_KEY=@@", RANDOM),
     ("db:\n  password: @@\n  port: 5432", "swordfish"),
     ("password: @@ # staging", "hunter2"),
@@ -69,6 +78,8 @@ ORDINARY = [
     "id 123e4567-e89b-12d3-a456-426614174000",
     "/home/ines/task-management-system-2024/satchel_hermes_provider_tests.py",
     "sk-learn-is-a-python-library and hf_hub_download_with_retries",
+    "PASSWORD_MIN_LENGTH=128 TOKEN_URL=https://example.com/oauth2",
+    "My password manager is 1Password",
     "PWD=/home/ines",
     "boarding pass: 14C",
 ]
@@ -114,6 +125,10 @@ def test_only_the_secrets_of_an_env_file_are_known():
     database = {"DATABASE_URL": "postgres://ines:plum-tree@db/app"}
 
     assert secret_values(secrets | settings | database) == {*secrets.values(), "plum-tree"}
+
+
+def test_a_secret_that_another_was_hiding_is_found():
+    assert redact("plum-tree" + TOKENS[0], {"plum-tree"}) == "[redacted][redacted]"
 
 
 PIECES = [*TOKENS, *ORDINARY, *(around.replace("@@", secret, 1) for around, secret in LABELLED)]
