@@ -1,0 +1,56 @@
+"""The HTTP face of the service."""
+
+from functools import partial
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response
+from starlette.exceptions import HTTPException
+
+from satchel import __version__
+from satchel._endpoint import describe
+from satchel.models import MAX_BATCH, MAX_REQUEST_BYTES, MAX_TEXT
+from satchel_server.api import routes
+from satchel_server.api.gate import MAX_NESTING, Gate, refuse
+from satchel_server.errors import Refusal
+from satchel_server.service import Service
+
+_DESCRIPTION = f"""Long-term memory. A key opens one account, and a request sees only the spaces that it names.
+
+A request holds at most {MAX_REQUEST_BYTES:,} bytes, nested at most {MAX_NESTING} deep; a batch {MAX_BATCH} memories;
+a memory {MAX_TEXT:,} characters. A write sent again with the same `Idempotency-Key` and body has no second effect."""
+
+_ROUTING = {404: "There is no such route. Check the URL.", 405: "This route does not take that method."}
+
+
+def create_app(service: Service) -> FastAPI:
+    # The interactive pages are off because they load scripts from another host.
+    app = FastAPI(
+        title="Satchel",
+        version=__version__,
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    routes.add(app, service)
+    app.openapi = partial(_openapi, app)  # type: ignore[method-assign]
+    app.add_middleware(Gate, service=service)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        return refuse(Refusal(422, describe(error)))  # type: ignore[arg-type]
+
+    @app.exception_handler(HTTPException)
+    async def misdirected(request: Request, error: HTTPException) -> Response:
+        sentence = _ROUTING.get(error.status_code, "The body is not JSON in UTF-8.")
+        return refuse(Refusal(error.status_code, sentence, dict(error.headers or {})))
+
+    return app
+
+
+def _openapi(app: FastAPI) -> dict[str, Any]:
+    schema = FastAPI.openapi(app)
+    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    return schema

@@ -1,0 +1,112 @@
+"""What every request passes before it is parsed: the key, then the limits."""
+
+import hashlib
+import logging
+import secrets
+import traceback
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from satchel.models import MAX_REQUEST_BYTES
+from satchel_server import keys
+from satchel_server.errors import Refusal
+from satchel_server.service import Service
+from satchel_server.store.base import Caller
+
+logger = logging.getLogger(__name__)
+
+MAX_NESTING = 16
+_OPEN_PATHS = ("/health", "/openapi.json")
+_BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'{}[]"'))
+
+
+class Gate:
+    """Leaves `caller` and `request_digest` in the scope for the routes, and words every failure."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app = app
+        self._service = service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request_id = secrets.token_hex(8)
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode("ascii"))]
+            await send(message)
+
+        try:
+            if scope["path"] in _OPEN_PATHS:
+                await self._app(scope, receive, send_with_id)
+            else:
+                await self._admit(Request(scope, receive), send_with_id)
+        except ClientDisconnect:
+            return
+        except Refusal as refusal:
+            await refuse(refusal)(scope, receive, send_with_id)
+        except Exception as error:  # noqa: BLE001 - logged without its message, which could quote a memory.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logger.error("Request %s failed with %s\n%s", request_id, type(error).__name__, frames)
+            failure = Refusal(500, f"The service failed. Its log has the cause, under request {request_id}.")
+            await refuse(failure)(scope, receive, send_with_id)
+
+    async def _admit(self, request: Request, send: Send) -> None:
+        caller = await self._authenticate(request.headers)
+        with self._service.answering():
+            body = await _read(request)
+            _check_nesting(body)
+            request.scope.update(caller=caller, request_digest=_digest(request, body))
+
+            async def replay() -> Message:
+                return {"type": "http.request", "body": body}
+
+            await self._app(request.scope, replay, send)
+
+    async def _authenticate(self, headers: Headers) -> Caller:
+        scheme, _, key = headers.get("authorization", "").partition(" ")
+        challenge = {"WWW-Authenticate": "Bearer"}
+        if scheme.lower() != "bearer":
+            raise Refusal(401, "There is no API key. Send it as `Authorization: Bearer KEY`.", challenge)
+        caller = await run_in_threadpool(self._service.store.accounts.authenticate, keys.digest(key.strip()))
+        if caller is None:
+            raise Refusal(401, "The API key is unknown or revoked.", challenge)
+        return caller
+
+
+def refuse(refusal: Refusal) -> Response:
+    return JSONResponse({"detail": str(refusal)}, refusal.status, refusal.headers)
+
+
+async def _read(request: Request) -> bytes:
+    too_large = Refusal(413, f"A request may hold at most {MAX_REQUEST_BYTES:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise too_large
+    return bytes(body)
+
+
+def _check_nesting(body: bytes) -> None:
+    """Reduce the body to the brackets outside its strings, and peel off the innermost pairs, a level at a time."""
+    structure = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE)
+    brackets = b"".join(structure.split(b'"')[::2])
+    for _ in range(MAX_NESTING):
+        brackets = brackets.replace(b"[]", b"")
+    if brackets:
+        raise Refusal(400, f"The body must be JSON, nested at most {MAX_NESTING} deep.")
+
+
+def _digest(request: Request, body: bytes) -> bytes | None:
+    """What a replay has in common with the first attempt. The same key on another request makes another digest."""
+    if not (key := request.headers.get("idempotency-key")):
+        return None
+    target = (key, request.method, request.scope["path"], request.scope["query_string"])
+    return hashlib.sha256(ascii(target).encode("ascii") + body).digest()

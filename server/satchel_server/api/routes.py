@@ -1,0 +1,131 @@
+"""The routes. Each names its models and calls one function."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import fastapi
+from fastapi import FastAPI, Request, Response
+
+from satchel import __version__, wire
+from satchel.models import Account, Changes, Id, Listing, Memory, Model, Page, Query, Spaces
+from satchel_server import listing, preview, writes
+from satchel_server.errors import no_such_memory
+from satchel_server.service import Service
+from satchel_server.store.base import Caller
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+SpaceParameter = Annotated[Spaces, fastapi.Query()]
+
+MAX_PROFILE = 100
+
+
+class Problem(Model):
+    detail: str
+
+
+class Health(Model):
+    status: str
+    version: str
+
+
+def add(app: FastAPI, service: Service) -> None:
+    # The SDK builds its models on first use, which FastAPI does not expect of a request body.
+    for body in (wire.StoreRequest, wire.ForgetRequest, wire.SpacesRequest, Changes, Listing, Query):
+        body.model_rebuild()
+
+    @app.get("/health")
+    async def health() -> Health:
+        """Answers without a key while the process runs."""
+        return Health(status="ok", version=__version__)
+
+    _add_writes(app, service)
+    _add_reads(app, service)
+
+
+def _add_writes(app: FastAPI, service: Service) -> None:
+    @_route(app, "POST /v1/memories", wire.Receipts, idempotent=True)
+    def store(request: Request, body: wire.StoreRequest) -> Response:
+        """Store all of these memories or none. They are on disk, and found by keyword, before the reply."""
+        with service.writing(_account(request)) as transaction:
+            return _json(writes.store(transaction, body, request.scope["request_digest"]))
+
+    @_route(app, "PATCH /v1/memories/{id}", Memory, idempotent=True)
+    def update(request: Request, id: Id, space: SpaceParameter, body: Changes) -> Response:
+        """Change a memory in place. Text that is replaced is erased."""
+        with service.writing(_account(request)) as transaction:
+            return _json(writes.update(transaction, id, space, body, request.scope["request_digest"]))
+
+    @_route(app, "POST /v1/forget", wire.Forgotten, idempotent=True)
+    def forget(request: Request, body: wire.ForgetRequest) -> Response:
+        """Erase these memories and whatever cites them as a source. Their ids are refused from now on."""
+        with service.writing(_account(request)) as transaction:
+            return _json(writes.forget(transaction, body, request.scope["request_digest"]))
+
+
+def _add_reads(app: FastAPI, service: Service) -> None:
+    @_route(app, "POST /v1/search", wire.Matches)
+    def search(request: Request, body: Query) -> Response:
+        """The best matches by keyword and by meaning."""
+        return _json(wire.Matches(matches=service.search.search(_account(request), body)))
+
+    @_route(app, "GET /v1/memories/{id}", Memory)
+    def get(request: Request, id: Id, space: SpaceParameter) -> Response:
+        """One whole memory."""
+        if (memory := service.store.get(_account(request), id, space)) is None:
+            raise no_such_memory()
+        return _json(memory)
+
+    @_route(app, "POST /v1/list", Page)
+    def page(request: Request, body: Listing) -> Response:
+        """One page of memories, in order of when they were said."""
+        return _json(listing.page(service.store, _account(request), body))
+
+    @_route(app, "POST /v1/forget/preview", wire.Memories)
+    def preview_forget(request: Request, body: Query) -> Response:
+        """The memories that mention the text, and the answers to such messages. Erases nothing."""
+        return _json(wire.Memories(memories=preview.preview_forget(service.store, _account(request), body)))
+
+    @_route(app, "POST /v1/profile", wire.Memories)
+    def profile(request: Request, body: wire.SpacesRequest) -> Response:
+        """Up to 100 active pinned, preference and profile memories: pinned first, then newest first."""
+        return _json(wire.Memories(memories=service.store.profile(_account(request), body.spaces, MAX_PROFILE)))
+
+    @_route(app, "GET /v1/spaces", wire.SpaceList)
+    def spaces(request: Request) -> Response:
+        """The spaces that hold memories."""
+        return _json(wire.SpaceList(spaces=service.store.spaces(_account(request))))
+
+    @_route(app, "GET /v1/account", Account)
+    def account(request: Request) -> Response:
+        """What the key opens, and the state of search."""
+        caller: Caller = request.scope["caller"]
+        return _json(
+            Account(
+                id=caller.account_id,
+                name=caller.account_name,
+                indexing=service.search.backlog(caller.account),
+                semantic_search=service.search.state,
+                problem=service.search.problem,
+                version=__version__,
+            )
+        )
+
+
+def _route(app: FastAPI, route: str, reply: type[Model], idempotent: bool = False) -> Callable[[Endpoint], Endpoint]:
+    """Declare a route, with what the gate does for it in its schema."""
+    method, path = route.split()
+    extra: dict[str, Any] = {"security": [{"key": []}]}
+    if idempotent:
+        extra["parameters"] = [{"name": "Idempotency-Key", "in": "header", "schema": {"type": "string"}}]
+    problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}, "5XX": {"model": Problem}}
+    return app.api_route(path, methods=[method], response_model=reply, responses=problems, openapi_extra=extra)
+
+
+def _account(request: Request) -> int:
+    caller: Caller = request.scope["caller"]
+    return caller.account
+
+
+def _json(reply: Model) -> Response:
+    # Given the model itself, FastAPI would validate it again, on another thread.
+    return Response(reply.model_dump_json(), media_type="application/json")

@@ -1,0 +1,17 @@
+"""Failures that the service can explain. Their sentences go to clients, so they never quote input."""
+
+from satchel.errors import SatchelError
+
+
+class Refusal(SatchelError):
+    """A request that is answered with `status` and this sentence."""
+
+    status: int
+
+    def __init__(self, status: int, sentence: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(sentence, status=status)
+        self.headers = headers or {}
+
+
+def no_such_memory() -> Refusal:
+    return Refusal(404, "There is no such memory in the spaces named.")

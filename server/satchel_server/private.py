@@ -1,0 +1,116 @@
+"""The service of one Hermes home: `python -m satchel_server.private STATE_DIR [--new-key]`.
+
+It publishes its port before the slow imports, so that a client can connect at once and wait in the backlog.
+"""
+
+import argparse
+import json
+import logging
+import os
+import socket
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from satchel._filelock import FileLock
+from satchel._version import __version__
+from satchel.errors import SatchelError
+
+if TYPE_CHECKING:
+    from satchel_server.store.base import Accounts
+
+logger = logging.getLogger("satchel_server.private")
+
+_ACCOUNT = "private"
+_IDLE_SECONDS = "900"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m satchel_server.private", description="Run a private service.")
+    parser.add_argument("state", type=Path, metavar="STATE_DIR", help="the folder of its database and locks")
+    parser.add_argument("--new-key", action="store_true", help="make SATCHEL_API_KEY the only key")
+    options = parser.parse_args()
+    try:
+        _start(options.state, options.new_key)
+    except SatchelError as error:
+        failure = str(error)
+    except ImportError as error:
+        failure = f"The private service needs {error.name}. Install it with: pip install 'hermes-satchel[server]'"
+    except OSError as error:
+        failure = f"The private service cannot run in {options.state} ({error.strerror}). Check the folder and disk."
+    else:
+        return 0
+    print(failure, file=sys.stderr)
+    return 1
+
+
+def _start(state: Path, new_key: bool) -> None:
+    key = os.environ.get("SATCHEL_API_KEY", "").strip()
+    if not key:
+        raise SatchelError("The private service has no key. Set SATCHEL_API_KEY, or run: satchel install")
+    idle_seconds = _idle_seconds()
+    starting, serving = FileLock(state / "start.lock"), FileLock(state / "service.lock")
+    # A holder of the first lock that lacks the second is on its way out, and worth waiting for.
+    if not starting.acquire(0.1) and (serving.is_held() or not starting.acquire(3)):
+        return
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        _publish(state / "service.json", listener.getsockname()[1])
+        if not serving.acquire(5):
+            raise SatchelError(f"Another program holds {state / 'service.lock'}. Stop it, and try again.")
+        try:
+            _serve(state, listener, serving, key, new_key, idle_seconds)
+        finally:
+            serving.release()
+
+
+def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_key: bool, idle_seconds: float) -> None:
+    from satchel_server.serve import run, start_logging
+    from satchel_server.service import Service
+    from satchel_server.store import open_store
+
+    start_logging()
+    lock_file = state / "service.lock"
+    ours = lock_file.stat()
+
+    def should_stop() -> bool:
+        try:
+            # A folder that was deleted and made again has other locks, and belongs to another service.
+            return not os.path.samestat(ours, lock_file.stat()) or service.idle_seconds >= idle_seconds
+        except OSError:
+            return True
+
+    with closing(Service(open_store(str(state / "memory.db")))) as service:
+        _adopt(service.store.accounts, key, new_key)
+        logger.info("Satchel %s is serving on port %d", __version__, listener.getsockname()[1])
+        run(service, listener, should_stop=should_stop, before_closing=lock.release, grace_seconds=1)
+    logger.info("Stopped")
+
+
+def _adopt(accounts: "Accounts", key: str, new_key: bool) -> None:
+    from satchel_server.keys import digest
+
+    known = accounts.keys()
+    if new_key or not known:
+        accounts.add_key(known[0].account_name if known else _ACCOUNT, digest(key), revoke_others=True)
+
+
+def _idle_seconds() -> float:
+    try:
+        return float(os.environ.get("SATCHEL_IDLE_SECONDS") or _IDLE_SECONDS)
+    except ValueError:
+        raise SatchelError(f"SATCHEL_IDLE_SECONDS must be a number of seconds, such as {_IDLE_SECONDS}.") from None
+
+
+def _publish(path: Path, port: int) -> None:
+    draft = path.with_suffix(".tmp")
+    draft.write_text(json.dumps({"port": port, "pid": os.getpid(), "version": __version__}), encoding="utf-8")
+    draft.replace(path)
+
+
+if __name__ == "__main__":
+    os.umask(0o077)
+    status = main()
+    sys.stderr.flush()
+    # Everything is on disk. A model that is still loading must not delay the exit, or abort it.
+    os._exit(status)

@@ -1,0 +1,113 @@
+"""What storing, changing and forgetting mean, on any database."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from satchel.models import Changes, Memory, Model, Receipt
+from satchel.wire import ForgetRequest, Forgotten, Receipts, StoreRequest
+from satchel_server.errors import no_such_memory
+from satchel_server.store.base import Transaction
+
+Reply = TypeVar("Reply", bound=Model)
+
+# Mirrored and imported memories are never merged: their senders keep track of them by id.
+_DELIBERATE = ("tool", "cli", "api")
+
+
+def store(transaction: Transaction, request: StoreRequest, digest: bytes | None) -> Receipts:
+    def write() -> Receipts:
+        return Receipts(receipts=[store_one(transaction, memory, request.replace) for memory in request.memories])
+
+    return _once(transaction, digest, Receipts, write)
+
+
+def update(
+    transaction: Transaction, memory_id: str, spaces: list[str], changes: Changes, digest: bytes | None
+) -> Memory:
+    current = transaction.get(memory_id, spaces)
+    if current is None:
+        raise no_such_memory()
+    changed = current.model_copy(update=changes.model_dump(exclude_none=True))
+
+    def write() -> Receipt:
+        return _overwrite(transaction, current, changed)
+
+    # The reply holds text, so it is rebuilt for a replay rather than recorded.
+    _once(transaction, digest, Receipt, write)
+    return changed
+
+
+def forget(transaction: Transaction, request: ForgetRequest, digest: bytes | None) -> Forgotten:
+    def write() -> Forgotten:
+        doomed = newly_doomed = set(request.ids)
+        while newly_doomed:
+            newly_doomed = set(transaction.citing(sorted(newly_doomed), request.spaces)) - doomed
+            doomed = doomed | newly_doomed
+        existed = transaction.erase(sorted(doomed), request.spaces)
+        return Forgotten(ids=[memory_id for memory_id in dict.fromkeys(request.ids) if memory_id in existed])
+
+    return _once(transaction, digest, Forgotten, write)
+
+
+def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -> Receipt:
+    merged_into = transaction.merged_into(memory.space, memory.id)
+    existing = transaction.get(memory.id, [memory.space])
+    stored_as = existing.id if existing else merged_into
+    if transaction.any_forgotten(memory.space, [memory.id, stored_as or memory.id, *memory.origin.sources]):
+        return Receipt(id=memory.id, outcome="forgotten")
+    if stored_as and not replace:
+        return Receipt(id=memory.id, outcome="unchanged", stored_as=stored_as)
+
+    receipt = _replace(transaction, existing, memory) if existing else _add(transaction, memory)
+    for older_id in memory.supersedes:
+        if older_id != receipt.stored_as and (older := transaction.get(older_id, [memory.space])):
+            _overwrite(transaction, older, older.model_copy(update={"status": "superseded"}))
+    return receipt
+
+
+def _add(transaction: Transaction, memory: Memory) -> Receipt:
+    if memory.label and (holder := transaction.labelled(memory.space, memory.label)):
+        transaction.record_merge(memory.space, memory.id, holder.id)
+        return _overwrite(transaction, holder, memory)
+    if twin := _twin(transaction, memory):
+        transaction.record_merge(memory.space, memory.id, twin.id)
+        return Receipt(id=memory.id, outcome="unchanged", stored_as=twin.id)
+    transaction.insert(memory)
+    return Receipt(id=memory.id, outcome="stored", stored_as=memory.id)
+
+
+def _replace(transaction: Transaction, existing: Memory, memory: Memory) -> Receipt:
+    # A label names one memory. When it moves, the one that had it stays as history.
+    if memory.label and (holder := transaction.labelled(memory.space, memory.label)) and holder.id != memory.id:
+        transaction.overwrite(holder.model_copy(update={"label": None, "status": "superseded"}))
+    return _overwrite(transaction, existing, memory)
+
+
+def _overwrite(transaction: Transaction, current: Memory, memory: Memory) -> Receipt:
+    in_place = memory.model_copy(update={"id": current.id})
+    if in_place == current:
+        return Receipt(id=memory.id, outcome="unchanged", stored_as=current.id)
+    transaction.overwrite(in_place)
+    return Receipt(id=memory.id, outcome="stored", stored_as=current.id)
+
+
+def _twin(transaction: Transaction, memory: Memory) -> Memory | None:
+    """The memory that this one merely repeats."""
+    if memory.label or memory.type == "episode" or memory.status != "active" or memory.origin.kind not in _DELIBERATE:
+        return None
+    for other in transaction.with_text(memory.space, memory.text):
+        alike = (other.type, other.pinned, set(other.tags)) == (memory.type, memory.pinned, set(memory.tags))
+        if alike and other.origin.kind in _DELIBERATE:
+            return other
+    return None
+
+
+def _once(transaction: Transaction, digest: bytes | None, kind: type[Reply], write: Callable[[], Reply]) -> Reply:
+    """Run `write`, unless the request with this digest has run already. The record commits with the write."""
+    if digest is None:
+        return write()
+    if (recorded := transaction.reply_to(digest)) is not None:
+        return kind.model_validate_json(recorded)
+    reply = write()
+    transaction.record_reply(digest, reply.model_dump_json())
+    return reply

@@ -1,0 +1,41 @@
+import httpx
+import pytest
+
+from support.service import ServiceProcess, without_model
+
+
+@pytest.fixture(scope="session", params=["sqlite"])
+def database(request, tmp_path_factory):
+    """Makes an empty database of each supported kind, and returns its path or URL."""
+    return lambda: str(tmp_path_factory.mktemp("database") / "memory.db")
+
+
+@pytest.fixture(scope="session")
+def service(database, tmp_path_factory):
+    """One process for all the tests that only talk to it. Each has its own account."""
+    with ServiceProcess(tmp_path_factory.mktemp("service"), database=database()) as running:
+        yield running
+
+
+@pytest.fixture
+def own_service(database, tmp_path):
+    """A process to stop or kill."""
+    with ServiceProcess(tmp_path, database=database(), env=without_model(tmp_path)) as running:
+        yield running
+
+
+@pytest.fixture
+def key(service):
+    return service.new_key()
+
+
+@pytest.fixture
+def client(service, key):
+    return service.client(key, retries=0)
+
+
+@pytest.fixture
+def http(service, key):
+    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+    with httpx.Client(base_url=service.url, headers=headers, trust_env=False, verify=False, timeout=30) as pool:
+        yield pool
