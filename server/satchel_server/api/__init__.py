@@ -1,5 +1,6 @@
 """The HTTP face of the service."""
 
+import warnings
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,8 @@ _ROUTING = {404: "There is no such route. Check the URL.", 405: "This route does
 
 
 def create_app(service: Service) -> FastAPI:
+    # FastAPI silences this itself, but not for models that are built on first use, as the SDK's are.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value 'body'")
     # The interactive pages are off because they load scripts from another host.
     app = FastAPI(
         title="Satchel",

@@ -29,10 +29,6 @@ class Health(Model):
 
 
 def add(app: FastAPI, service: Service) -> None:
-    # The SDK builds its models on first use, which FastAPI does not expect of a request body.
-    for body in (wire.StoreRequest, wire.ForgetRequest, wire.SpacesRequest, Changes, Listing, Query):
-        body.model_rebuild()
-
     @app.get("/health")
     async def health() -> Health:
         """Answers without a key while the process runs."""
