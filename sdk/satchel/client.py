@@ -157,6 +157,10 @@ class Client(_BaseClient[Transport]):
         """Memories that the service's model proposes from recent conversations. Stores nothing."""
         return self._run(self._operations.reflect(spaces))
 
+    def create_key(self, label: str) -> str:
+        """Sign in with the email and password, and create an API key that is known to work."""
+        return self._run(self._service.create_key(label))
+
     def close(self) -> None:
         self._transport.close()
 
@@ -248,6 +252,10 @@ class AsyncClient(_BaseClient[AsyncTransport]):
     async def reflect(self, *, spaces: Sequence[str] = _DEFAULT) -> builtins.list[Memory]:
         """Memories that the service's model proposes from recent conversations. Stores nothing."""
         return await self._run(self._operations.reflect(spaces))
+
+    async def create_key(self, label: str) -> str:
+        """Sign in with the email and password, and create an API key that is known to work."""
+        return await self._run(self._service.create_key(label))
 
     async def close(self) -> None:
         await self._transport.close()

@@ -7,8 +7,15 @@ from satchel.services.base import Service
 
 KEY_PREFIX = "satchel_"
 
-_PROTOCOLS = {"satchel": ("native", "Satchel")}
-_KEY_PREFIXES = {KEY_PREFIX: "satchel"}
+_PROTOCOLS = {
+    "satchel": ("native", "Satchel"),
+    "vity": ("vity", "Vity"),
+    "metronix": ("metronix", "Metronix"),
+    "mem0": ("mem0", "Mem0"),
+    "mem0-server": ("mem0_server", "Mem0Server"),
+    "hy-memory": ("hy_memory", "HyMemory"),
+}
+_KEY_PREFIXES = {KEY_PREFIX: "satchel", "mx_": "vity", "mtk_": "metronix", "m0-": "mem0", "m0sk_": "mem0-server"}
 
 NAMES = tuple(_PROTOCOLS)
 

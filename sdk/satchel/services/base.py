@@ -32,6 +32,8 @@ class Capability(StrEnum):
     PROFILE = "profile"
     MEETINGS = "meetings"
     REFLECT = "reflect"
+    BATCH = "batch"  # Many memories go in one quick request, under the client's ids, so a replay is harmless.
+    LOGIN = "login"  # An email and a password stand in for a key, and can create one.
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,9 @@ class Service(ABC):
 
     def reflect(self, spaces: Sequence[str]) -> Flow[list[Memory]]:
         raise self.cannot("reflect on conversations")
+
+    def create_key(self, label: str) -> Flow[str]:
+        raise self.cannot("create a key from an email and a password")
 
     def cannot(self, what: str) -> errors.UnsupportedError:
         return errors.UnsupportedError(f"{self.title} cannot {what}.")

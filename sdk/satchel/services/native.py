@@ -26,7 +26,7 @@ _BATCH_CHARS = MAX_REQUEST_BYTES // 8
 
 class Satchel(Service):
     title = "Satchel"
-    capabilities = frozenset(Capability) - {Capability.MEETINGS}
+    capabilities = frozenset(Capability) - {Capability.MEETINGS, Capability.LOGIN}
 
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.access.api_key}"}

@@ -1,0 +1,86 @@
+"""Memories as Metronix records, and back. A record has no user, so its agent id stands for the space."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from satchel.models import Memory
+from satchel.services import _mapping as mapping
+from satchel.services.base import Access
+
+Record = Mapping[str, Any]
+
+_GLOBAL = {mapping.WORKSPACE: "satchel+workspace", mapping.SHARED: "satchel+shared"}
+_SESSION_LIFE = timedelta(days=365)
+_MAX_TAG = 64
+_MAX_TAGS = 32
+
+
+def agent(access: Access, space: str) -> str:
+    return _GLOBAL.get(space) or mapping.scoped_id(access, space, access.agent_id or mapping.DEFAULT_AGENT)
+
+
+def session(access: Access, space: str) -> str | None:
+    """The session that `space` is confined to, if any."""
+    prefix = f"{mapping.owner_space(access)}/session/"
+    return space.removeprefix(prefix)[:128] if space.startswith(prefix) else None
+
+
+def selector(access: Access, space: str) -> dict[str, str]:
+    """The filter for a space. An agent id on the workspace would hide the other agents' global records."""
+    return {"scope": "global"} if space == mapping.WORKSPACE else {"agent_id": agent(access, space)}
+
+
+def source(memory: Memory) -> str:
+    """The source type: the one field of ours that a listing can filter by."""
+    return f"satchel:{mapping.mark(memory)}" if memory.label else f"satchel_{memory.origin.kind}"
+
+
+def to_record(access: Access, memory: Memory) -> dict[str, Any]:
+    noted = mapping.notes(memory)
+    tags = [tag for tag in memory.tags if len(tag) <= _MAX_TAG]
+    # Search results keep the tags but not the metadata, so notes that fit there save fetching each result.
+    as_tags = [f"{name}={value}" for name, value in noted.items() if name != "satchel_turn"]
+    if len(tags) + len(as_tags) <= _MAX_TAGS and all(len(tag) <= _MAX_TAG for tag in as_tags):
+        tags += as_tags
+    record = {
+        "content": memory.text,
+        "agent_id": agent(access, memory.space),
+        # Turns are not put in the session scope, whose records are not indexed and last four hours.
+        "scope": "global" if memory.space in _GLOBAL else "per_agent",
+        "kind": "pinned" if memory.pinned else "preference" if mapping.in_profile(memory) else "fact",
+        "source_type": source(memory),
+        "tags": tags,
+        "metadata": {**noted, "satchel_id": memory.id},
+    }
+    if session_id := session(access, memory.space):
+        expires = (memory.said_at + _SESSION_LIFE).isoformat()
+        record |= {"scope": "session", "session_id": session_id, "ttl_expires_at": expires}
+    return record
+
+
+def noted_in_tags(record: Record) -> dict[str, str]:
+    return dict(tag.split("=", 1) for tag in record["tags"] if tag.startswith("satchel_") and "=" in tag)
+
+
+def space_of(access: Access, record: Record, spaces: Sequence[str]) -> str | None:
+    own = next((space for space in spaces if agent(access, space) == record["agent_id"]), None)
+    in_workspace = record["scope"] == "global" and record["agent_id"] != _GLOBAL[mapping.SHARED]
+    return own or (mapping.WORKSPACE if in_workspace and mapping.WORKSPACE in spaces else None)
+
+
+def to_memory(access: Access, record: Record, spaces: Sequence[str]) -> Memory | None:
+    space = space_of(access, record, spaces)
+    if space is None:
+        return None
+    return mapping.restore(
+        record["id"],
+        record["content"],
+        space,
+        record["metadata"] or noted_in_tags(record),
+        type="preference" if record["kind"] == "preference" else "fact",
+        pinned=record["kind"] == "pinned",
+        tags=[tag for tag in record["tags"] if tag and not tag.startswith("satchel_")],
+        said_at=mapping.moment(record["created_at"]),
+        status=record["status"] if record["status"] in ("archived", "superseded") else "active",
+    )
