@@ -63,7 +63,7 @@ class SqliteStore(Store):
 
     def texts(self, account: int, within: Filter) -> Generator[tuple[str, str, str], None, None]:
         sql, parameters = rows.condition(account, within)
-        sql = f"SELECT space, id, text FROM memories WHERE {sql}"
+        sql = f"SELECT space, id, {rows.TEXT} FROM memories WHERE {sql}"
         with self._database.read() as db, closing(db.execute(sql, parameters)) as found:
             yield from found
 

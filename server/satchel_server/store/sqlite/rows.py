@@ -8,11 +8,13 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
 
 from satchel.models import Filter, Memory
+from satchel_server.store.sqlite import cells
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
-COLUMNS = "space, id, type, status, pinned, label, said_at, utc_offset, kind, role, session, turn, lists, text"
+TEXT = cells.content("text_cell")
+COLUMNS = f"space, id, type, status, pinned, label, said_at, utc_offset, kind, role, session, turn, lists, {TEXT}"
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -33,7 +35,7 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode("utf-8"))
 
 
-def to_row(memory: Memory) -> dict[str, Any]:
+def to_row(memory: Memory, text_cell: int) -> dict[str, Any]:
     origin = memory.origin
     lists = (memory.tags, memory.supersedes, memory.depends_on, origin.sources)
     return {
@@ -51,7 +53,7 @@ def to_row(memory: Memory) -> dict[str, Any]:
         "turn": origin.turn,
         "checksum": checksum(memory.text) if memory.type != "episode" else None,
         "lists": json.dumps(lists, ensure_ascii=False) if any(lists) else None,
-        "text": memory.text,
+        "text_cell": text_cell,
     }
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 
 from satchel.errors import SatchelError
-from satchel_server.store.sqlite import search
+from satchel_server.store.sqlite import cells, search
 
 _APPLICATION_ID = int.from_bytes(b"Stch")
 
@@ -14,6 +14,7 @@ _MEMORIES = (
     """CREATE TABLE keys (
         id TEXT PRIMARY KEY, account INTEGER NOT NULL, digest BLOB NOT NULL UNIQUE, created_at INTEGER NOT NULL
     )""",
+    cells.TABLE,
     # Times are microseconds since 1970. A number is never used twice, so it can stand for its memory in a cache.
     """CREATE TABLE memories (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -21,7 +22,7 @@ _MEMORIES = (
         type TEXT NOT NULL, status TEXT NOT NULL, pinned INTEGER NOT NULL, label TEXT,
         said_at INTEGER NOT NULL, utc_offset INTEGER NOT NULL,
         kind TEXT NOT NULL, role TEXT, session TEXT, turn TEXT,
-        checksum INTEGER, lists TEXT, text TEXT NOT NULL
+        checksum INTEGER, lists TEXT, text_cell INTEGER NOT NULL
     )""",
     "CREATE UNIQUE INDEX memories_by_id ON memories (account, id, space)",
     "CREATE INDEX memories_by_time ON memories (account, space, said_at, id)",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from satchel.models import Memory
 from satchel_server.store.base import REPLIES_KEPT, Transaction
-from satchel_server.store.sqlite import rows
+from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.rows import AMONG, array
 from satchel_server.store.sqlite.search import SqliteIndex
 
@@ -36,7 +36,7 @@ class SqliteTransaction(Transaction):
         return [memory_id for (memory_id,) in self._db.execute(sql, (array(ids), self._account, array(spaces)))]
 
     def insert(self, memory: Memory) -> None:
-        row = {"account": self._account, **rows.to_row(memory)}
+        row = {"account": self._account, **rows.to_row(memory, cells.put(self._db, memory.text))}
         sql = f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         number = self._db.execute(sql, list(row.values())).lastrowid
         assert number is not None
@@ -44,29 +44,31 @@ class SqliteTransaction(Transaction):
         self._index.add(self._db, self._account, number, memory)
 
     def overwrite(self, memory: Memory) -> None:
-        ((number, old),) = self._find([memory.id], [memory.space])
-        row = rows.to_row(memory)
+        ((number, text_cell, old),) = self._find([memory.id], [memory.space])
+        if old.text != memory.text:
+            self._wipe(text_cell)
+            text_cell = cells.put(self._db, memory.text)
+        row = rows.to_row(memory, text_cell)
         assignments = ", ".join(f"{column} = ?" for column in row)
         self._db.execute(f"UPDATE memories SET {assignments} WHERE number = ?", [*row.values(), number])
         self._db.execute("DELETE FROM citations WHERE memory = ?", (number,))
         self._cite(number, memory)
         self._index.change(self._db, self._account, number, old, memory)
-        self.erased_text |= old.text != memory.text
 
     def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
         found = self._find(ids, spaces)
-        for number, memory in found:
+        for number, text_cell, memory in found:
             self._index.remove(self._db, self._account, number, memory)
             self._db.execute("DELETE FROM citations WHERE memory = ?", (number,))
             self._db.execute("DELETE FROM memories WHERE number = ?", (number,))
-            self.erased_text = True
+            self._wipe(text_cell)
         names = array(sorted(set(spaces)))
         scope = hashlib.blake2b(names.encode("utf-8"), digest_size=16).digest()
         sql = "INSERT OR IGNORE INTO scopes SELECT ?, ?, value FROM json_each(?)"
         self._db.execute(sql, (self._account, scope, names))
         sql = "INSERT OR IGNORE INTO tombstones SELECT ?, value, ? FROM json_each(?)"
         self._db.execute(sql, (self._account, scope, array(ids)))
-        return {memory.id for _, memory in found}
+        return {memory.id for *_, memory in found}
 
     def any_forgotten(self, space: str, ids: Sequence[str]) -> bool:
         sql = f"""SELECT 1 FROM tombstones CROSS JOIN scopes USING (account, scope)
@@ -88,11 +90,16 @@ class SqliteTransaction(Transaction):
         sql = "DELETE FROM replies WHERE account = ? AND serial <= ?"
         self._db.execute(sql, (self._account, serial - REPLIES_KEPT))
 
-    def _find(self, ids: Sequence[str], spaces: Sequence[str]) -> list[tuple[int, Memory]]:
+    def _find(self, ids: Sequence[str], spaces: Sequence[str]) -> list[tuple[int, int, Memory]]:
         # The plus keeps SQLite from trying every pair of an id and a space.
-        sql = f"SELECT number, {rows.COLUMNS} FROM memories WHERE account = ? AND id {AMONG} AND +space {AMONG}"
+        sql = f"""SELECT number, text_cell, {rows.COLUMNS} FROM memories
+                  WHERE account = ? AND id {AMONG} AND +space {AMONG}"""
         found = self._db.execute(sql, (self._account, array(ids), array(spaces)))
-        return [(number, rows.to_memory(row)) for number, *row in found]
+        return [(number, text_cell, rows.to_memory(row)) for number, text_cell, *row in found]
+
+    def _wipe(self, cell: int) -> None:
+        cells.wipe(self._db, cell)
+        self.erased_text = True
 
     def _cite(self, number: int, memory: Memory) -> None:
         citations = [(source, number) for source in set(memory.origin.sources)]
