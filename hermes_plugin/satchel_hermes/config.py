@@ -79,8 +79,12 @@ class Config:
 def load_config(home: Home) -> Config:
     found = settings.load(home.settings)
     if found is None:
-        raise SetupError(f"Satchel is not installed in {home.path}. Run `{home.command('install')}`.")
+        raise not_installed(home)
     return with_credentials(home, found)
+
+
+def not_installed(home: Home) -> SetupError:
+    return SetupError(f"Satchel is not installed in {home.path}. Run `{home.command('install')}`.")
 
 
 def with_credentials(home: Home, found: Settings, problem: str | None = None) -> Config:

@@ -118,7 +118,9 @@ def read_values(path: Path) -> dict[str, Any] | None:
     values = {key.strip().lower(): value for key, value in document.items()}
     version = values.pop("version", FORMAT_VERSION)
     if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
-        raise SetupError(f"{path} is not in format {FORMAT_VERSION}, the newest that this Satchel reads. Upgrade Satchel.")
+        raise SetupError(
+            f"{path} is not in format {FORMAT_VERSION}, the newest that this Satchel reads. Upgrade Satchel."
+        )
     return values
 
 
@@ -130,6 +132,12 @@ def parse(values: Mapping[str, Any], source: object) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as error:
         raise SetupError(f"{source}: {describe(error)} Set it with `satchel config KEY VALUE`.") from None
+
+
+def parse_value(key: str, value: object) -> object:
+    """One setting, checked and in the form that the file keeps, whatever else may be wrong there."""
+    checked = parse({"service": PRIVATE, "space": "any", key: value}, "Nothing was changed")
+    return checked.model_dump(mode="json")[key]
 
 
 def check_key(key: str, where: str = "") -> None:

@@ -1,0 +1,54 @@
+"""The `satchel` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from satchel import __version__
+from satchel_cli import service_commands
+from satchel_hermes import commands
+from satchel_hermes.commands.output import tell
+
+_EXTRAS = {
+    "server": ("fastapi", "starlette", "uvicorn", "numpy", "onnxruntime", "tokenizers", "huggingface_hub"),
+    "postgres": ("psycopg", "psycopg_pool", "pgvector"),
+    "mcp": ("mcp",),
+}
+_EXAMPLES = """examples:
+  satchel install                           keep memories on this machine
+  satchel install --api-key KEY --url URL   keep them with a service
+  satchel status
+  satchel search "kiln day"
+"""
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="satchel",
+        description="Long-term memory for Hermes Agent.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"satchel {__version__}")
+    parser.add_argument("-p", "--profile", metavar="NAME", help="the Hermes profile (the active one)")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for group in (commands, service_commands):
+        group.register(subparsers)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if "run" not in options:
+        parser.print_help(sys.stderr)
+        return 2
+    try:
+        return commands.run(options)
+    except ModuleNotFoundError as error:
+        missing = (error.name or "").partition(".")[0]
+        extra = next((extra for extra, packages in _EXTRAS.items() if missing in packages), None)
+        if extra is None:
+            raise
+        tell(f'error: This needs the `{extra}` extra. In Satchel\'s folder, run: pip install ".[{extra}]"')
+        return 1

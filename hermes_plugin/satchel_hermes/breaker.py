@@ -1,0 +1,26 @@
+"""Stops turns from waiting on a service that keeps failing, until a probe off the turn finds it back."""
+
+import time
+
+_TOLERATED = 3
+_PROBE_FOR_SECONDS = 600  # With nobody chatting, there is nobody to probe for.
+
+
+class Breaker:
+    def __init__(self) -> None:
+        self._failures = 0
+        self._route = ""
+        self._wanted_at = 0.0
+
+    def allows(self, route: str) -> bool:
+        """New settings or credentials deserve a new try."""
+        if route != self._route:
+            self._route, self._failures = route, 0
+        self._wanted_at = time.monotonic()
+        return self._failures < _TOLERATED
+
+    def record(self, succeeded: bool) -> None:
+        self._failures = 0 if succeeded else self._failures + 1
+
+    def needs_probe(self) -> bool:
+        return self._failures >= _TOLERATED and time.monotonic() - self._wanted_at < _PROBE_FOR_SECONDS

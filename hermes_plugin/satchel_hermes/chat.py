@@ -1,0 +1,166 @@
+"""One conversation: who is in it, what the model has in sight, and what of it is on the record."""
+
+import time
+from collections.abc import Collection
+from contextlib import suppress
+
+from satchel import Capability, SatchelError
+from satchel_hermes import builtin
+from satchel_hermes.capture import capture
+from satchel_hermes.connection import Deadline
+from satchel_hermes.errors import OutboxError
+from satchel_hermes.followup import is_follow_up
+from satchel_hermes.gist import Gist, exact, gist
+from satchel_hermes.private_service import StillStartingError
+from satchel_hermes.recall import Recalled, has_profile, new_deadline, recall
+from satchel_hermes.runtime import Runtime
+from satchel_hermes.screen.defuse import storable
+from satchel_hermes.screen.speech import is_filler, spoken
+from satchel_hermes.spaces import Caller, Reach, own_space
+from satchel_hermes.state.context import Context
+
+OUTAGE_NOTICE = (
+    "Satchel: long-term memory is unreachable just now, so earlier chats may hold more than you can see. "
+    "If it matters, say so and suggest `satchel status`."
+)
+_LOOK_BACK_MESSAGES = 12
+
+
+class Chat:
+    def __init__(self, runtime: Runtime, caller: Caller, session: str, *, keeps_blocks: bool) -> None:
+        """`keeps_blocks` says that the host re-sends each injected block with every later request."""
+        self.runtime = runtime
+        self.caller = caller
+        self.session = session
+        self.notes_shown = 0
+        self._keeps_blocks = keeps_blocks
+        self._snapshot: list[Gist] = []
+        self._last_shown: list[Gist] = []
+        self._subject: str | None = None
+        self._told_of_outage = False
+        self._message = ""
+        self._turn_began: float | None = None
+        self._off_record = False
+        self._withheld: set[str] = set()
+
+    @property
+    def reach(self) -> Reach:
+        return self.runtime.reach(self.caller, self.session)
+
+    def open(self) -> None:
+        """Get everything moving that the first turn will need, and wait for none of it."""
+        runtime, reach = self.runtime, self.reach
+        runtime.worker.wake()
+        if self.caller.identity and not reach.is_owner:
+            space = own_space(self.caller, runtime.config()) or self.caller.identity
+            runtime.callers.saw(storable(self.caller.identity), space, self.caller.name and storable(self.caller.name))
+        runtime.connection.warm_up()
+        if reach.reads and has_profile(runtime) and not runtime.is_paused():
+            runtime.profiles.get(reach.reads)
+
+    def take_snapshot(self, targets: Collection[str]) -> None:
+        """Note the built-in entries that Hermes has just put in its system prompt."""
+        entries = (entry for target in targets for entry in builtin.read_entries(self.runtime.home, target) or [])
+        self._snapshot = [gist(self.runtime.writer.screened(entry)) for entry in entries]
+
+    def begin_turn(self, message: str) -> None:
+        if self._off_record:  # The last turn was interrupted, or its capture is still to come.
+            self._withheld.add(exact(storable(spoken(self._message))))
+        self._message, self._turn_began, self._off_record = message, time.time(), False
+        self.notes_shown = 0
+
+    def keep_off_record(self) -> None:
+        """A turn that asks to forget something names it, and so must not be captured."""
+        self._off_record = True
+        self._subject = None
+
+    def prefetch(self, message: str) -> str:
+        runtime, spaces = self.runtime, self.reach.reads
+        settings = runtime.config().settings
+        message = spoken(message)
+        self.notes_shown, self._last_shown = 0, []
+        if not (settings.auto_recall and spaces and message) or runtime.is_paused():
+            return ""
+        deadline = new_deadline(runtime)
+        query = self._query(message, spaces, deadline) if len(message) >= settings.min_prompt_length else ""
+        context = self._context()
+        recalled = recall(
+            runtime, query, spaces, deadline=deadline, session=self.session, context=context, snapshot=self._snapshot
+        )
+        self.notes_shown = len(recalled.notes)
+        self._last_shown = [*context.shown, *(words for _, words in recalled.notes)]
+        if self._keeps_blocks and (recalled.notes or recalled.has_profile):
+            runtime.contexts.add(self.session, recalled.notes, recalled.has_profile)
+        if not query:
+            return recalled.block
+        runtime.health.recalled(recalled.outcome, deadline.spent())
+        return "\n".join(filter(None, [self._notice(recalled), recalled.block]))
+
+    def finish_turn(self, user: str, assistant: str, session: str, speaker: str | None) -> None:
+        runtime, space = self.runtime, self.reach.turns_to
+        user = spoken(user)
+        runtime.worker.wake()  # A background review may have changed the built-in files meanwhile.
+        if not self._is_on_record(user) or not (space and user and runtime.config().settings.auto_capture):
+            return
+        if speaker and self.caller.kind == "group" and not user.startswith("[") and not is_filler(user):
+            user = f"[{speaker}] {user}"
+        shown = [*self._last_shown, *self._snapshot]
+        capture(runtime, user, assistant, session=session or self.session, space=space, shown=shown)
+
+    def mirror(self, target: str, old_text: str, new_text: str) -> None:
+        self.runtime.mirror.hooked(target, old_text, new_text, self.reach, self.session)
+        self.runtime.worker.wake()
+
+    def switch(self, session: str, *, parent: str, lost_context: bool) -> None:
+        if lost_context:
+            self.runtime.contexts.restart(session)
+        elif parent and session != parent and self.runtime.contexts.load(session) == Context():
+            self.runtime.contexts.branch(session, parent)
+        self.session, self._told_of_outage = session, False
+        self._subject = None
+
+    def _is_on_record(self, user: str) -> bool:
+        if self._withheld and (key := exact(storable(user))) in self._withheld:
+            self._withheld.remove(key)
+            return False
+        off_record, self._off_record = self._off_record, False
+        began, self._turn_began = self._turn_began or time.time(), None
+        with suppress(OutboxError):
+            return not off_record and self.runtime.pause.until() <= began
+        return not off_record
+
+    def _context(self) -> Context:
+        with suppress(OutboxError):
+            return self.runtime.contexts.load(self.session)
+        return Context()
+
+    def _query(self, message: str, spaces: tuple[str, ...], deadline: Deadline) -> str:
+        if is_filler(message):
+            return ""
+        if not is_follow_up(message):
+            self._subject = message
+            return message
+        self._subject = self._subject or self._earlier_subject(spaces, deadline)
+        return f"{self._subject}\n{message}" if self._subject else message
+
+    def _earlier_subject(self, spaces: tuple[str, ...], deadline: Deadline) -> str | None:
+        """After `--resume`, the last substantial message is only in what was captured."""
+        runtime = self.runtime
+        said = [*reversed(runtime.reader.queued(spaces).memories.values())]
+        if self.session and runtime.config().can(Capability.LIST) and runtime.breaker.allows(runtime.config().route):
+            with suppress(SatchelError):  # The search that follows meets the same failure, and reports it.
+                client = runtime.connection.client(Deadline(deadline.left() / 3), retries=0)
+                said += client.page(spaces=spaces, session=self.session, page_size=_LOOK_BACK_MESSAGES).memories
+        own = (memory.text for memory in said if (memory.origin.session, memory.origin.role) == (self.session, "user"))
+        return next((text for text in own if not is_follow_up(text)), None)
+
+    def _notice(self, recalled: Recalled) -> str:
+        if recalled.error is None:
+            self._told_of_outage = False
+            return ""
+        if isinstance(recalled.error, StillStartingError):
+            return ""
+        if recalled.outcome != "skipped":
+            self.runtime.health.failed("recall", self.runtime.connection.explain(recalled.error))
+        already, self._told_of_outage = self._told_of_outage, True
+        return "" if already else OUTAGE_NOTICE

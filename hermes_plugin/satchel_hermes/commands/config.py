@@ -1,0 +1,73 @@
+"""`config`: show or change settings. It also works on a file with a wrong value, so that it can repair one."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from satchel_hermes import settings
+from satchel_hermes.commands.arguments import Subparsers, command, home_of
+from satchel_hermes.commands.output import say, tell
+from satchel_hermes.config import not_installed, with_credentials
+from satchel_hermes.errors import SetupError, UsageError
+
+
+def register(subparsers: Subparsers) -> None:
+    examples = ("config", "config recall_deadline 2", "config owners telegram:101,discord:7", "config owners --unset")
+    parser = command(subparsers, "config", _config, "Show or change settings.", *examples)
+    parser.add_argument("key", nargs="?", metavar="KEY", help="a setting's name")
+    parser.add_argument("value", nargs="?", metavar="VALUE", help="its new value; separate a list with commas")
+    parser.add_argument("--unset", action="store_true", help="return KEY to its default")
+
+
+def _config(options: Namespace) -> int:
+    home = home_of(options)
+    values = settings.read_values(home.settings)
+    if values is None:
+        raise not_installed(home)
+    key = (options.key or "").lower().replace("-", "_")
+    if options.unset and (not key or options.value is not None):
+        raise UsageError("--unset takes a key and no value.")
+    if key and not (options.unset and key in values and key != "install"):
+        settings.check_key(key)
+    if options.value is None and not options.unset:
+        current = settings.parse(values, home.settings)
+        for name in [key] if key else settings.KEYS:
+            shown = _spelled(getattr(current, name))
+            say(shown if key else f"{name:<18} {shown}{'' if name in values else '  (default)'}")
+        return 0
+
+    was_sound = _is_sound(values)
+    values = {name: value for name, value in values.items() if name != key}
+    if not options.unset:
+        values[key] = settings.parse_value(key, _read(options.value))
+    if was_sound:
+        changed = settings.parse(values, "Nothing was changed")
+        if key == "url" and changed.service != settings.PRIVATE:
+            with_credentials(home, changed).client().close()  # Refuses a malformed URL, or one with a password in it.
+    settings.save_values(home.settings, values)
+    say(f"{key} is back to its default." if options.unset else f"{key} = {_spelled(values[key])}")
+    if key in ("service", "url", "space"):
+        tell("Memories stay where they are; they do not move with this setting.")
+    return 0
+
+
+def _is_sound(values: dict[str, Any]) -> bool:
+    try:
+        settings.parse(values, "")
+    except SetupError:
+        return False
+    return True
+
+
+def _read(typed: str) -> object:
+    """Numbers and switches are left for the setting's own type to read, so that an id such as 007 stays text."""
+    if typed.startswith(("[", '"')) or typed == "null":
+        try:
+            return json.loads(typed)
+        except (ValueError, RecursionError):
+            return typed
+    return typed
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,46 @@
+"""`pause` and `resume`."""
+
+import re
+from argparse import ArgumentTypeError, Namespace
+
+from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.commands.output import duration, say, tell
+from satchel_hermes.state.pause import INDEFINITELY
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_PART = r"(\d{1,6}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) ?"
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "Stop recalling and remembering, in running chats too."
+    parser = command(subparsers, "pause", _pause, summary, "pause", "pause --for 90m")
+    parser.add_argument(
+        "--for", dest="seconds", type=_seconds, default=INDEFINITELY, metavar="DURATION", help="such as 30m, 2h or 1d"
+    )
+    command(subparsers, "resume", _resume, "End a pause.", "resume")
+
+
+def _pause(options: Namespace) -> int:
+    runtime = runtime_of(options)
+    runtime.mirror.catch_up()  # So that each built-in entry counts on its own side of the pause.
+    runtime.pause.begin(options.seconds)
+    how_long = "until `satchel resume`" if options.seconds == INDEFINITELY else f"for {duration(options.seconds)}"
+    say(f"Memory is paused {how_long}.")
+    tell("Hermes still keeps its own transcript and its built-in memory.")
+    return 0
+
+
+def _resume(options: Namespace) -> int:
+    runtime = runtime_of(options)
+    was_paused = runtime.pause.is_on()
+    runtime.mirror.catch_up()
+    runtime.pause.end()
+    say("Memory is on again." if was_paused else "Memory was not paused.")
+    return 0
+
+
+def _seconds(text: str) -> float:
+    text = text.strip().lower()
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        raise ArgumentTypeError("give a number and a unit, such as 30m, 2h or 1d")
+    return sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_PART, text))

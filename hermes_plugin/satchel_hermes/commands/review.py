@@ -1,0 +1,66 @@
+"""`review`: the writes that wait for a person."""
+
+from argparse import Namespace
+
+from satchel_hermes import reviewing
+from satchel_hermes.commands.arguments import Subparsers, add_json, command, runtime_of
+from satchel_hermes.commands.output import ago, counted, indented, say, say_json, tell
+from satchel_hermes.errors import UsageError
+from satchel_hermes.runtime import Runtime
+from satchel_hermes.state.outbox import Write
+
+_DELIVERY_SECONDS = 15
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "Show the writes that are held, refused, or queued for another account."
+    parser = command(subparsers, "review", _show, summary, "review", "review approve 3f2a…", "review reject --all")
+    add_json(parser)
+    verdicts = parser.add_subparsers(title="verdicts", metavar="VERDICT")
+    examples = ("review approve 3f2a…", 'review approve 3f2a… --text "Corrected wording"')
+    approve = command(verdicts, "approve", _approve, "Send them to the current account.", *examples)
+    approve.add_argument("--text", help="edit: store this in place of what one write says")
+    for verdict in (approve, command(verdicts, "reject", _reject, "Discard them.", "review reject 3f2a…")):
+        verdict.add_argument("ids", nargs="*", metavar="ID", help="an id from `satchel review`")
+        verdict.add_argument("--all", action="store_true", help="everything that waits")
+
+
+def _show(options: Namespace) -> int:
+    writes = reviewing.waiting(runtime_of(options))
+    if options.json:
+        say_json([reviewing.describe(write) for write in writes])
+        return 0
+    for write in writes:
+        say(f"{write.memory_id}  {write.state} {write.action}, {ago(write.queued_at)}, in {write.space}")
+        # In full: what a reviewer does not see is where an injection would hide.
+        say(f"  {write.reason}\n{indented(write.text or write.body, len(write.text or write.body))}")
+    tell("Next: `satchel review approve ID [--text EDITED]` or `reject ID`." if writes else "Nothing waits for review.")
+    return 0
+
+
+def _approve(options: Namespace) -> int:
+    runtime = runtime_of(options)
+    writes = _chosen(runtime, options)
+    if options.text is not None and len(writes) != 1:
+        raise UsageError("--text edits one write. Give exactly one id.")
+    for write in writes:
+        reviewing.approve(runtime, write, options.text)
+    runtime.worker.flush(_DELIVERY_SECONDS)
+    left = sum(bool(runtime.outbox.about(write.memory_id)) for write in writes)
+    fate = f"{left} not delivered yet; see `satchel status`" if left else "delivered"
+    say(f"Approved {counted(len(writes), 'write')}: {fate}.")
+    return 0
+
+
+def _reject(options: Namespace) -> int:
+    runtime = runtime_of(options)
+    writes = _chosen(runtime, options)
+    reviewing.reject(runtime, writes)
+    say(f"Rejected {counted(len(writes), 'write')}.")
+    return 0
+
+
+def _chosen(runtime: Runtime, options: Namespace) -> list[Write]:
+    if options.all == bool(options.ids):
+        raise UsageError("Give either ids from `satchel review`, or --all.")
+    return reviewing.waiting(runtime) if options.all else reviewing.find(runtime, options.ids)

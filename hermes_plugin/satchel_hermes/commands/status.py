@@ -1,0 +1,86 @@
+"""`status`: the report, for people or for programs."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from datetime import datetime
+
+from satchel_hermes.commands.arguments import Subparsers, add_json, command, home_of
+from satchel_hermes.commands.output import ago, counted, duration, say, say_json
+from satchel_hermes.report import Report, report
+from satchel_hermes.runtime import runtime_for
+from satchel_hermes.settings import PRIVATE
+
+_MOST_IDENTITIES = 20
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "Say whether memory is really working. Exits 1 unless it is."
+    add_json(command(subparsers, "status", _status, summary, "status", "status --json"))
+
+
+def _status(options: Namespace) -> int:
+    found = report(runtime_for(home_of(options)))
+    if options.json:
+        say_json(found.as_json())
+    else:
+        verdict = "NOT healthy" if not found.healthy else "healthy, but paused" if found.paused else "healthy"
+        say(f"Satchel {found.version} in {found.home}: {verdict}")
+        for label, value in _rows(found) if found.service else ():
+            say(f"  {label:<12}{value}")
+        for kind, sentences in (("Problem", found.problems), ("Note", found.notes)):
+            for sentence in sentences:
+                say(f"\n{kind}: {sentence}")
+    return 0 if found.healthy else 1
+
+
+def _rows(found: Report) -> Iterator[tuple[str, str]]:
+    name = (
+        "private, on this machine"
+        if found.service == PRIVATE
+        else " at ".join(filter(None, [found.service, found.url]))
+    )
+    indexing = f"; {counted(found.indexing, 'passage')} being indexed" if found.indexing else ""
+    yield "Service", f"{name} ({'answering' if found.reachable else 'not working'}{indexing})"
+    yield "Key", f"from {found.key_source}" if found.key_source else "none"
+    if found.reachable:
+        yield "Text goes", f"to {', '.join(found.sends_text_to)}" if found.sends_text_to else "nowhere else"
+    yield "Plugin", "installed, selected and up to date" if found.plugin_ok else "not working"
+    if found.paused:
+        yield "Paused", f"until {found.paused_until or '`satchel resume`'}"
+    oldest = f" (oldest {duration(found.oldest_pending_seconds or 0)})" if found.pending else ""
+    yield "Outbox", f"{found.pending} pending{oldest}, {found.held} held for review, {found.refused} refused"
+    yield "Last write", _ago(found.last_write)
+    yield "Last recall", _ago(found.last_recall)
+    if found.recall.get("count"):
+        yield "Recalls", _recalls(found)
+    if found.last_error_at:
+        yield "Last error", f"{_ago(found.last_error_at)}: {found.last_error}"
+    changed = [key for key, setting in found.settings.items() if setting["from"] != "default"]
+    yield "Settings", f"{', '.join(changed)} from satchel.json; the rest are defaults"
+    yield from _people(found)
+
+
+def _recalls(found: Report) -> str:
+    figures = found.recall
+    parts = [f"of the last {figures['count']}"]
+    if figures["hit_rate"] is not None:
+        parts.append(
+            f"{figures['hit_rate']:.0%} hits, median {figures['p50_ms']:.0f} ms, p95 {figures['p95_ms']:.0f} ms"
+        )
+    parts.append(f"{counted(figures['timeouts'], 'timeout')}, {counted(figures['errors'], 'error')}")
+    return ", ".join(parts)
+
+
+def _people(found: Report) -> Iterator[tuple[str, str]]:
+    for position, seen in enumerate(found.identities[:_MOST_IDENTITIES]):
+        name = f" ({' '.join(seen['name'].split())})" if seen["name"] else ""
+        yield "" if position else "Seen", f"{seen['identity']}{name}: {'you' if seen['owner'] else 'kept apart'}"
+    if len(found.identities) > _MOST_IDENTITIES:
+        yield "", f"and {len(found.identities) - _MOST_IDENTITIES} more, listed by --json"
+    if any(not seen["owner"] for seen in found.identities):
+        owners = ",".join([*found.settings["owners"]["value"], "PLATFORM:ID"])
+        yield "", f"If one of these is you, link it: satchel config owners {owners}"
+
+
+def _ago(moment: str | None) -> str:
+    return ago(datetime.fromisoformat(moment).timestamp() if moment else None)

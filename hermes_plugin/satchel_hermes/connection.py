@@ -1,0 +1,88 @@
+"""The one client that a home's threads share, kept in step with its settings and its private service."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from satchel import Account, AuthenticationError, Client, DeadlineError, SatchelError
+from satchel_hermes.config import Config
+from satchel_hermes.private_service import PrivateService, StillStartingError, service_home
+from satchel_hermes.state import routes
+from satchel_hermes.state.database import Database
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._began = time.monotonic()
+        self._seconds = seconds
+
+    def spent(self) -> float:
+        return time.monotonic() - self._began
+
+    def left(self) -> float:
+        return max(0.0, self._seconds - self.spent())
+
+
+class Connection:
+    def __init__(self, config: Callable[[], Config], database: Database) -> None:
+        self._config = config
+        self._database = database
+        self._lock = threading.Lock()
+        self._client: Client | None = None
+        self._client_for: tuple[Config, str | None] | None = None
+        self._private: dict[object, PrivateService] = {}
+        self._answering: str | None = None
+
+    def client(self, deadline: Deadline, *, retries: int = 1, config: Config | None = None) -> Client:
+        """A client for a call that must end by `deadline`. Starts the private service if need be."""
+        config = config or self._config()
+        url = self._private_service(config).wait(config, deadline.left()) if config.is_private else None
+        with self._lock:
+            if self._client is None or self._client_for != (config, url):
+                # A call may be under way on the old client; its sockets close when it is collected.
+                self._client, self._client_for = config.client(url), (config, url)
+            client = self._client
+        if url != self._answering and url:
+            self._await_first_answer(client, deadline)
+            self._answering = url
+        return client.with_options(deadline=deadline.left(), retries=retries)
+
+    def warm_up(self) -> None:
+        if (config := self._config()).is_private:
+            self._private_service(config).start(config)
+
+    def account(self, deadline: Deadline, config: Config | None = None) -> Account:
+        """Check the credentials, and record the account that they open."""
+        config = config or self._config()
+        account = self.client(deadline, config=config).check()
+        if not routes.is_verified(self._database, config) or account.meetings != self._database.mark("meetings"):
+            routes.verify(self._database, config, account)
+        return account
+
+    def explain(self, error: SatchelError) -> str:
+        """The SDK cannot know where the key came from."""
+        config = self._config()
+        if not isinstance(error, AuthenticationError):
+            return config.redact(str(error))
+        where = (
+            f"It is read from {config.key_source}" if config.api_key else f"Set SATCHEL_API_KEY in {config.home.env}"
+        )
+        return config.redact(f"{error} {where}; `{config.home.command('install')}` replaces it.")
+
+    def release(self) -> None:
+        with self._lock:
+            client, self._client = self._client, None
+        if client is not None:
+            client.close()
+
+    def _private_service(self, config: Config) -> PrivateService:
+        home = service_home(config)
+        return self._private.get(home) or self._private.setdefault(home, PrivateService(home))
+
+    @staticmethod
+    def _await_first_answer(client: Client, deadline: Deadline) -> None:
+        """The private service listens before it has loaded, and that wait must not be taken for a search's."""
+        try:
+            client.with_options(deadline=deadline.left(), retries=0).check()
+        except DeadlineError as error:
+            raise StillStartingError("The private service has not answered yet. Try again in a moment.") from error

@@ -1,0 +1,149 @@
+"""Sends the outbox to the service: in order, in batches, one process at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import takewhile
+
+from pydantic import ValidationError
+
+from satchel import (
+    Capability,
+    Client,
+    DeadlineError,
+    InvalidRequestError,
+    NotFoundError,
+    Receipt,
+    SatchelError,
+    UnsupportedError,
+)
+from satchel._filelock import FileLock
+from satchel.models import MAX_BATCH
+from satchel_hermes.config import Config, digest
+from satchel_hermes.connection import Connection, Deadline
+from satchel_hermes.errors import OutboxError
+from satchel_hermes.state import routes
+from satchel_hermes.state.database import Database
+from satchel_hermes.state.health import Health
+from satchel_hermes.state.outbox import Outbox, Write
+from satchel_hermes.writer import Writer, late_hold_reason
+
+SEND_SECONDS = 120.0  # Some services run a language model before they answer a write.
+
+
+class Courier:
+    def __init__(
+        self, config: Callable[[], Config], database: Database, connection: Connection, writer: Writer
+    ) -> None:
+        self._config = config
+        self._database = database
+        self._connection = connection
+        self._unsaved = writer.unsaved
+        self._outbox = Outbox(database)
+        self._health = Health(database)
+        self._batch_size = MAX_BATCH
+
+    def deliver(self, *, patience: float = 0, send_seconds: float = SEND_SECONDS) -> bool:
+        """Send all that is due. False if another deliverer was still at work after `patience` seconds.
+
+        A failure is recorded for `status` and raised, and leaves the writes where they were.
+        """
+        try:
+            self._rescue_unsaved(send_seconds)
+            if not self._outbox.has_queued():
+                return True
+            with self.turn(patience) as mine:
+                while mine and self._deliver_batch(Deadline(send_seconds)):
+                    pass
+                return mine
+        except SatchelError as error:
+            self._health.failed("write", self._connection.explain(error))
+            raise
+
+    @contextmanager
+    def turn(self, patience: float) -> Iterator[bool]:
+        """Try to be the home's only deliverer for the length of the block."""
+        lock = FileLock(self._database.path.with_name("delivery.lock"))
+        try:
+            yield lock.acquire(patience)
+        finally:
+            lock.release()
+
+    def _deliver_batch(self, deadline: Deadline) -> bool:
+        config = self._config()
+        if not routes.is_verified(self._database, config):
+            self._connection.account(deadline, config)
+        due = self._outbox.due(config, self._batch_size)
+        if not due:
+            return False
+        suspects = [(write, reason) for write in due if (reason := late_hold_reason(write, config))]
+        for write, hold in suspects:
+            self._outbox.set_aside(write, "held", hold)
+        if suspects:
+            return True
+        head = due[0]
+        batch = [*takewhile(lambda write: _travel_together(head, write, config), due)] or [head]
+        client = self._connection.client(deadline, retries=0, config=config)
+        if not self._outbox.claim(batch):
+            return True
+        try:
+            receipts = self._send(client, batch)
+        except (InvalidRequestError, UnsupportedError, ValidationError) as error:
+            if len(batch) == 1:
+                reason = self._connection.explain(error) if isinstance(error, SatchelError) else "It is damaged."
+                self._outbox.set_aside(head, "refused", reason)
+            self._batch_size = max(1, len(batch) // 2)  # Halving finds the one at fault.
+            return True
+        except DeadlineError:
+            self._batch_size = max(1, len(batch) // 2)
+            raise
+        self._outbox.settle(batch, receipts)
+        self._health.wrote()
+        self._batch_size = min(MAX_BATCH, self._batch_size * 2)
+        return True
+
+    def _send(self, client: Client, batch: Sequence[Write]) -> list[Receipt]:
+        client = client.with_options(
+            idempotency_key=digest(*(write.key for write in batch)), resend=any(write.attempted for write in batch)
+        )
+        head = batch[0]
+        if head.stores:
+            return client.store_many([write.memory() for write in batch], replace=head.action == "replace")
+        target = self._outbox.stored_as(head.memory_id, head.space)
+        if head.action == "forget":
+            client.forget([target], spaces=[head.space], subject=head.text or None)
+            return []
+        try:
+            client.update(target, spaces=[head.space], **head.fields())
+        except NotFoundError as error:
+            raise InvalidRequestError(f"The memory to change is gone. {error}") from error
+        return []
+
+    def _rescue_unsaved(self, send_seconds: float) -> None:
+        """Turns that met a full or broken disk go to the outbox if it has recovered, else straight to the service."""
+        for _ in range(len(self._unsaved)):
+            config, write = self._unsaved.popleft()
+            try:
+                self._rescue(config, write, send_seconds)
+            except SatchelError:
+                self._unsaved.appendleft((config, replace(write, attempted=True)))
+                raise
+
+    def _rescue(self, config: Config, write: Write, send_seconds: float) -> None:
+        try:
+            with self._database.transaction() as connection:
+                Outbox.append(connection, config, [write])
+        except OutboxError:
+            if not late_hold_reason(write, config):
+                self._send(self._connection.client(Deadline(send_seconds), config=config), [write])
+            else:
+                self._unsaved.append((config, write))
+
+
+def _travel_together(head: Write, write: Write, config: Config) -> bool:
+    if not (head.stores and write.action == head.action):
+        return False
+    if config.can(Capability.BATCH):
+        return True
+    turn = head.fields()["origin"]["turn"]  # Elsewhere a batch can fail half-way, so only one turn is at stake.
+    return turn is not None and write.fields()["origin"]["turn"] == turn

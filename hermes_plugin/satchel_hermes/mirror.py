@@ -1,0 +1,169 @@
+"""Keeps a copy of Hermes's built-in memory.
+
+The hook says who wrote an entry. Background review, `/memory approve` and hand edits fire no hook, so the files are
+also compared with a ledger.
+"""
+
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from satchel import Capability, Memory, Origin
+from satchel._text import split
+from satchel.models import MAX_TEXT, new_id
+from satchel_hermes import builtin
+from satchel_hermes.config import Config, digest
+from satchel_hermes.files import stamp
+from satchel_hermes.spaces import Reach
+from satchel_hermes.state.callers import Callers
+from satchel_hermes.state.database import Database, marking
+from satchel_hermes.state.ledger import Entry, Ledger
+from satchel_hermes.state.outbox import Outbox
+from satchel_hermes.state.pause import Pause
+from satchel_hermes.writer import Author, Writer
+
+_SETTLE_SECONDS = 0.3  # A file this fresh may be half-written, or about to be explained by a hook.
+_HOOK_DELAY_SECONDS = 60
+
+
+class Mirror:
+    def __init__(self, config: Callable[[], Config], database: Database, writer: Writer) -> None:
+        self._config = config
+        self._database = database
+        self._writer = writer
+        self._pause = Pause(database)
+
+    def hooked(self, target: str, old_text: str, new_text: str, reach: Reach, session: str) -> None:
+        """The agent removed the entry that held `old_text`, added `new_text`, or both, while speaking to `reach`."""
+        if not self._config().settings.mirror or target not in builtin.TARGETS:
+            return
+        self._follow_move()
+        standing = {digest(text) for text in builtin.read_entries(self._config().home, target) or []}
+        fragment, new_text = self._writer.screened(old_text.strip()), new_text.strip()
+        space = None if self._pause.is_on() else reach.saves_to
+        with self._database.transaction() as connection:
+            for entry in Ledger(connection).entries(target):
+                if fragment and fragment in (entry.text or "") and entry.digest not in standing:
+                    # The built-in files are everyone's, but nobody deletes another person's copy through them.
+                    self._remove(connection, entry, keep_copy=not (reach.is_owner or entry.space in reach.edits))
+            if new_text:
+                entry = self._entry(target, new_text, space, author_known=True, in_file=digest(new_text) in standing)
+                self._add_hooked(connection, entry, session, reach.tags)
+
+    def reconcile(self) -> bool:
+        """Mirror what changed without a hook. False if a file is too fresh to trust yet."""
+        config = self._config()
+        if not config.settings.mirror:
+            return True
+        self._follow_move()
+        settled = True
+        for target in builtin.TARGETS:
+            path = builtin.path_of(config.home, target)
+            seen = stamp(path)
+            if seen is None or list(seen) == self._database.mark(f"mirrored {target}"):
+                continue
+            modified = seen[2] / 1e9
+            texts = builtin.read_entries(config.home, target)
+            if abs(time.time() - modified) < _SETTLE_SECONDS or stamp(path) != seen:
+                settled = False
+            elif texts is not None:
+                self._reconcile(target, texts, seen, paused=self._pause.covers(modified))
+        return settled
+
+    def catch_up(self) -> None:
+        """`reconcile`, waiting for a fresh file to settle."""
+        if not self.reconcile():
+            time.sleep(_SETTLE_SECONDS)
+            self.reconcile()
+
+    def _reconcile(self, target: str, texts: list[str], seen: object, *, paused: bool) -> None:
+        settings = self._config().settings
+        shared_home = Callers(self._database).any_but(settings.owners)
+        # The owner's own space even when `write_scope` is wider: nobody chose to share what nobody was seen writing.
+        space = None if paused else settings.space
+        with self._database.transaction() as connection:
+            ledger = Ledger(connection)
+            entries = ledger.entries(target)
+            standing = {digest(text): text for text in texts}
+            missing = [entry for entry in entries if entry.in_file and entry.digest not in standing]
+            if cut_short := _is_cut_short(texts, missing):
+                standing = {digest(text): text for text in texts[:-1]}
+            for entry in entries:
+                if entry in missing and not cut_short:
+                    self._remove(connection, entry)
+                else:
+                    ledger.put(replace(entry, in_file=entry.digest in standing))
+            known = {entry.digest for entry in entries}
+            for text in (text for key, text in standing.items() if key not in known):
+                entry = self._entry(target, text, space, author_known=False, in_file=True)
+                self._add(connection, entry, "unknown" if shared_home else "agent")
+            connection.execute(*marking(f"mirrored {target}", seen))
+
+    def _follow_move(self) -> None:
+        """A new account, or the new space of a copied home, starts without the copies that the old one has."""
+        account, space = self._database.mark("account"), self._config().settings.space
+        if self._database.mark("mirrored to") == [account, space]:
+            return
+        with self._database.transaction() as connection:
+            old_account, old_space = self._database.mark("mirrored to") or (None, space)
+            if old_account not in (None, account) or old_space != space:
+                for entry in (entry for target in builtin.TARGETS for entry in Ledger(connection).entries(target)):
+                    first, slash, rest = entry.space.partition("/")
+                    self._copy_again(connection, entry, space + slash + rest if first == old_space else entry.space)
+            connection.execute(*marking("mirrored to", [account, space]))
+
+    def _copy_again(self, connection: sqlite3.Connection, entry: Entry, space: str) -> None:
+        was_held = any(write.state == "held" for write in Outbox(self._database).about(entry.memory_id))
+        Outbox.withdraw(connection, entry.memory_id, entry.space)
+        Ledger(connection).drop(entry)
+        self._add(connection, replace(entry, memory_id=new_id(), space=space), "unknown" if was_held else "person")
+
+    def _entry(self, target: str, text: str, space: str | None, *, author_known: bool, in_file: bool) -> Entry:
+        kept = next(iter(split(self._writer.screened(text), MAX_TEXT)), None) if space else None
+        return Entry(new_id(), target, digest(text), kept, space or "", author_known, in_file, time.time())
+
+    def _add_hooked(self, connection: sqlite3.Connection, new: Entry, session: str, tags: Sequence[str]) -> None:
+        for twin in Ledger(connection).entries(new.target):
+            if twin.digest != new.digest:
+                continue
+            if not twin.author_known and time.time() - twin.added_at < _HOOK_DELAY_SECONDS:
+                self._remove(connection, twin, archive=False)  # Another process saw the file before the hook fired.
+            elif twin.space == new.space and twin.text:
+                return
+        self._add(connection, new, "agent", session, tags)
+
+    def _add(
+        self,
+        connection: sqlite3.Connection,
+        entry: Entry,
+        author: Author,
+        session: str | None = None,
+        tags: Sequence[str] = (),
+    ) -> None:
+        Ledger(connection).put(entry)
+        if entry.text:
+            memory = Memory(
+                id=entry.memory_id,
+                text=entry.text,
+                type="profile" if entry.target == "user" else "fact",
+                space=entry.space,
+                tags=list(tags),
+                origin=Origin(kind="mirror", session=session or None),
+                label=f"mirror:{entry.target}:{digest(entry.text)}",  # A lost ledger then doubles nothing.
+            )
+            self._writer.stage(connection, [memory], author)
+
+    def _remove(
+        self, connection: sqlite3.Connection, entry: Entry, *, keep_copy: bool = False, archive: bool = True
+    ) -> None:
+        Ledger(connection).drop(entry)
+        if entry.text and not keep_copy:
+            config = self._config()
+            archive = archive and config.settings.mirror_remove == "archive" and config.can(Capability.ARCHIVE)
+            self._writer.retract(connection, entry.memory_id, entry.space, entry.text, archive=archive)
+
+
+def _is_cut_short(texts: Sequence[str], missing: Sequence[Entry]) -> bool:
+    """Whether several entries went at once because the file is empty, or stops in the middle of one of them."""
+    return len(missing) > 1 and (not texts or any((entry.text or "").startswith(texts[-1]) for entry in missing))

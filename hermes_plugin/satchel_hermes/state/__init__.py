@@ -1,0 +1,1 @@
+"""What a home keeps in `outbox.db`, a module for each kind of record."""

@@ -1,0 +1,29 @@
+"""Who other than the owner has talked to this profile."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from satchel_hermes.state.database import Database
+
+
+@dataclass(frozen=True)
+class SeenCaller:
+    identity: str
+    space: str
+    name: str | None
+    seen_at: float
+
+
+class Callers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def saw(self, identity: str, space: str, name: str | None) -> None:
+        self._database.jot(("INSERT OR REPLACE INTO callers VALUES (?, ?, ?, ?)", (identity, space, name, time.time())))
+
+    def all(self) -> list[SeenCaller]:
+        return [SeenCaller(*row) for row in self._database.rows("SELECT * FROM callers ORDER BY seen_at DESC")]
+
+    def any_but(self, owners: Collection[str]) -> bool:
+        return any(row[0] not in owners for row in self._database.rows("SELECT DISTINCT identity FROM callers"))

@@ -1,0 +1,190 @@
+"""Connections to `outbox.db`, which every thread and process of one home shares."""
+
+import json
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from satchel._filelock import FileLock
+from satchel_hermes.errors import OutboxError
+from satchel_hermes.state.schema import MIGRATIONS
+
+logger = logging.getLogger(__name__)
+
+_PATIENCE_MS = 10_000
+_BOOKKEEPING_PATIENCE_MS = 100
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+class _Connection(sqlite3.Connection):
+    inode = 0
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "outbox.db"
+        self._idle: list[_Connection] = []
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self._connection() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """What is written here is on disk when the block ends."""
+        with self._connection() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def jot(self, *statements: tuple[str, Sequence[object]]) -> None:
+        """Write bookkeeping that no turn should wait for: not flushed, and dropped if the file is busy or full."""
+        try:
+            with self._connection() as connection:
+                connection.executescript(f"PRAGMA synchronous=NORMAL; PRAGMA busy_timeout={_BOOKKEEPING_PATIENCE_MS}")
+                try:
+                    with connection:
+                        connection.execute("BEGIN IMMEDIATE")
+                        for statement, parameters in statements:
+                            connection.execute(statement, parameters)
+                finally:
+                    connection.executescript(f"PRAGMA synchronous=FULL; PRAGMA busy_timeout={_PATIENCE_MS}")
+        except OutboxError as error:
+            logger.debug("Bookkeeping was dropped: %s", error)
+
+    def mark(self, name: str) -> Any:
+        found = self.rows("SELECT value FROM marks WHERE name = ?", name)
+        return json.loads(found[0][0]) if found else None
+
+    def set_mark(self, name: str, value: object) -> None:
+        with self.transaction() as connection:
+            connection.execute(*marking(name, value))
+
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows. Zeroing misses those left by rebalancing, and those in the log."""
+        self.rows("VACUUM")
+        ((busy, *_),) = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            raise OutboxError(f"Another program is reading {self.path}, so its log still holds the text. Close it.")
+
+    def damaged_copies(self) -> list[Path]:
+        return sorted(self.path.parent.glob("outbox.damaged-*.db"))
+
+    def close_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[_Connection]:
+        connection = None
+        try:
+            connection = self._take()
+            yield connection
+        except (sqlite3.Error, OSError) as error:
+            if connection is not None:
+                connection.close()
+                inode, connection = connection.inode, None
+                if _is_damage(error):
+                    self._set_aside(inode)
+            raise OutboxError(
+                f"Cannot use {self.path}: {error}. Check the disk's free space and permissions."
+            ) from error
+        finally:
+            if connection is not None:
+                self._idle.append(connection)
+
+    def _take(self) -> _Connection:
+        with suppress(IndexError):
+            while (connection := self._idle.pop()).inode != self._inode():
+                connection.close()  # The file was replaced or removed under it.
+            return connection
+        inode = self._inode()
+        try:
+            return self._open()
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+        self._set_aside(inode)
+        return self._open()
+
+    def _open(self) -> _Connection:
+        self.path.parent.mkdir(mode=0o700, exist_ok=True)
+        with suppress(FileExistsError):  # Opening a file that exists and closing it would drop SQLite's locks on it.
+            self.path.touch(mode=0o600, exist_ok=False)
+        connection = sqlite3.connect(
+            self.path, _PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, factory=_Connection
+        )
+        try:
+            connection.inode = self._inode()
+            connection.row_factory = sqlite3.Row
+            connection.executescript("PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY; PRAGMA synchronous=FULL")
+            if _version(connection) != len(MIGRATIONS):
+                with self._alone():
+                    self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        version = _version(connection)
+        if version > len(MIGRATIONS):
+            raise OutboxError(f"{self.path} was written by a newer Satchel, and was left untouched. Upgrade Satchel.")
+        connection.execute("PRAGMA journal_mode=WAL")
+        for number, step in enumerate(MIGRATIONS[version:], version + 1):
+            connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version={number}; COMMIT")
+
+    def _set_aside(self, inode: int) -> None:
+        """Keep a damaged file for its owner to look at, and carry what can still be read into a new one."""
+        self.close_idle()
+        kept = self.path.with_name(f"outbox.damaged-{time.time_ns()}.db")
+        with suppress(OSError, sqlite3.Error):
+            with self._alone():
+                if self._inode() != inode:
+                    return
+                for suffix in ("-wal", "-shm", ""):
+                    with suppress(FileNotFoundError):
+                        Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
+            logger.error("The outbox was damaged. It is kept as %s, and a new one was started.", kept)
+            with closing(sqlite3.connect(kept)) as old, closing(self._open()) as new:
+                for table in ("routes", "writes", "aliases", "ledger", "callers", "marks"):
+                    _salvage(old, new, table)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        lock = FileLock(self.path.with_name("outbox.lock"))
+        if not lock.acquire(_PATIENCE_MS / 1000):
+            raise TimeoutError("another process is holding it")
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _inode(self) -> int:
+        try:
+            return self.path.stat().st_ino
+        except FileNotFoundError:
+            return 0
+
+
+def marking(name: str, value: object) -> tuple[str, Sequence[object]]:
+    return "INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, json.dumps(value))
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _is_damage(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
+
+
+def _salvage(old: sqlite3.Connection, new: sqlite3.Connection, table: str) -> None:
+    with new, suppress(sqlite3.DatabaseError):  # Reading stops at the damage; the rows before it are kept.
+        new.execute("BEGIN IMMEDIATE")
+        for row in old.execute(f"SELECT * FROM {table}"):
+            new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)

@@ -1,0 +1,66 @@
+"""What really happened lately, kept where `status` in another process can read it."""
+
+import statistics
+import time
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from satchel_hermes.state.database import Database, marking
+
+Activity = Literal["write", "recall", "internal"]
+RecallOutcome = Literal["hit", "miss", "timeout", "error", "skipped"]
+
+_RECALLS_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Failure:
+    at: float
+    activity: Activity
+    message: str
+
+
+class Health:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def wrote(self) -> None:
+        self._database.jot(marking("write succeeded", time.time()))
+
+    def recalled(self, outcome: RecallOutcome, seconds: float) -> None:
+        now = time.time()
+        self._database.jot(
+            ("INSERT INTO recalls (at, outcome, seconds) VALUES (?, ?, ?)", (now, outcome, seconds)),
+            ("DELETE FROM recalls WHERE seq <= last_insert_rowid() - ?", (_RECALLS_KEPT,)),
+            *([marking("recall succeeded", now)] if outcome in ("hit", "miss") else []),
+        )
+
+    def failed(self, activity: Activity, message: str) -> None:
+        self._database.jot(marking(f"{activity} failed", [time.time(), message]))
+
+    def last_success(self, activity: Activity) -> float | None:
+        at: float | None = self._database.mark(f"{activity} succeeded")
+        return at
+
+    def last_failure(self, activity: Activity) -> Failure | None:
+        found = self._database.mark(f"{activity} failed")
+        return Failure(found[0], activity, found[1]) if found else None
+
+    def standing_failure(self, activity: Activity) -> Failure | None:
+        """The last failure, unless a success has followed it."""
+        failure = self.last_failure(activity)
+        return failure if failure and failure.at > (self.last_success(activity) or 0) else None
+
+    def recall_figures(self) -> dict[str, Any]:
+        rows = self._database.rows("SELECT outcome, seconds FROM recalls")
+        outcomes = [outcome for outcome, _ in rows]
+        answered = sorted(seconds * 1000 for outcome, seconds in rows if outcome in ("hit", "miss"))
+        return {
+            "count": len(rows),
+            "hit_rate": round(outcomes.count("hit") / len(answered), 2) if answered else None,
+            "p50_ms": round(statistics.median(answered), 1) if answered else None,
+            "p95_ms": round(answered[int(len(answered) * 0.95)], 1) if answered else None,
+            "timeouts": outcomes.count("timeout"),
+            "errors": outcomes.count("error"),
+            "skipped": outcomes.count("skipped"),
+        }

@@ -1,0 +1,95 @@
+"""A home's one background thread. Hermes often never calls `shutdown`, so it ends by itself when idle."""
+
+import atexit
+import random
+import threading
+import time
+from collections.abc import Callable
+from typing import Literal
+
+Outcome = Literal["done", "again", "failed"]
+Spawn = Callable[[Callable[[], None], str], threading.Thread]
+
+IDLE_SECONDS = 5.0
+_GATHER_SECONDS = 0.05
+_AGAIN_SECONDS = 0.25
+_FIRST_BACKOFF = 0.5
+_LONGEST_BACKOFF = 15.0
+
+
+def plain_thread(target: Callable[[], None], name: str) -> threading.Thread:
+    return threading.Thread(target=target, name=name, daemon=True)
+
+
+class Worker:
+    def __init__(self, work: Callable[[], Outcome], on_idle: Callable[[], None]) -> None:
+        self.spawn: Spawn = plain_thread
+        self._work = work
+        self._on_idle = on_idle
+        self._changed = threading.Condition()
+        self._thread: threading.Thread | None = None
+        self._due: float | None = None  # When the next round starts, if there is to be one.
+        self._not_before = 0.0
+        self._idle_at = 0.0
+        self._working = False
+        self._failures = 0
+
+    def wake(self) -> None:
+        """There is work. It starts in a moment, so that writes made together travel together."""
+        self._schedule(time.monotonic() + _GATHER_SECONDS)
+
+    def keep_alive(self, seconds: float = 0) -> None:
+        """Connections will be in use for `seconds`, and are to be released some time after."""
+        with self._changed:
+            self._idle_at = max(self._idle_at, time.monotonic() + seconds + IDLE_SECONDS)
+            if self._thread is None:
+                self._thread = self.spawn(self._run, "satchel-worker")
+                self._thread.start()
+                atexit.register(self.flush, 0.2)
+
+    def hold_off(self, seconds: float) -> None:
+        """The service asked for a pause."""
+        self._not_before = time.monotonic() + seconds
+
+    def flush(self, timeout: float) -> None:
+        """Give the work in hand a last chance, but wait neither past `timeout` nor for a service that is failing."""
+        with self._changed:
+            if self._due is not None and not self._failures:
+                self._due = time.monotonic()
+                self._changed.notify_all()
+            self._changed.wait_for(lambda: self._failures or not (self._working or self._due), timeout)
+
+    def _schedule(self, due: float) -> None:
+        with self._changed:
+            due = max(due, self._not_before)
+            if self._due is None or due < self._due:
+                self._due = due
+                self._changed.notify_all()
+        self.keep_alive()
+
+    def _run(self) -> None:
+        while self._await_round():
+            outcome = self._work()
+            with self._changed:
+                self._working = False
+                self._failures = self._failures + 1 if outcome == "failed" else 0
+                if outcome == "failed":
+                    self._due = None
+                    backoff = min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2 ** min(self._failures - 1, 10))
+                    self._schedule(time.monotonic() + backoff * random.uniform(0.5, 1))
+                elif outcome == "again":
+                    self._schedule(time.monotonic() + _AGAIN_SECONDS)
+                self._idle_at = max(self._idle_at, time.monotonic() + IDLE_SECONDS)
+                self._changed.notify_all()
+
+    def _await_round(self) -> bool:
+        with self._changed:
+            while (left := (self._due or self._idle_at) - time.monotonic()) > 0:
+                self._changed.wait(min(left, threading.TIMEOUT_MAX))
+            if self._due is None:
+                self._on_idle()
+                self._thread = None
+                atexit.unregister(self.flush)
+                return False
+            self._due, self._working = None, True
+            return True
