@@ -86,9 +86,11 @@ class _Server(uvicorn.Server):
     async def main_loop(self) -> None:
         loop, signalled = asyncio.get_running_loop(), asyncio.Event()
         self._wake = lambda: loop.call_soon_threadsafe(signalled.set)
-        while not self.should_exit and not self._should_stop():
+        while not self.should_exit:
             with suppress(TimeoutError):
                 await asyncio.wait_for(signalled.wait(), _CHECK_SECONDS)
+            if self._should_stop():
+                return
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self.should_exit = True

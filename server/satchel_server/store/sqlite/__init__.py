@@ -2,12 +2,11 @@
 
 import sqlite3
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from satchel.errors import SatchelError
 from satchel.models import Filter, Listing, Memory, Space
-from satchel_server.errors import Refusal
 from satchel_server.store.base import Position, Store, Transaction
 from satchel_server.store.sqlite import rows, schema
 from satchel_server.store.sqlite.accounts import SqliteAccounts
@@ -41,7 +40,7 @@ class SqliteStore(Store):
             if transaction.erased_text:
                 self.index.scrub(db)
                 self._database.note_erasure()
-        self._database.finish_erasure()
+        self._database.finish_erasure(insist=transaction.erased_text or transaction.may_repeat_erasure)
 
     def get(self, account: int, memory_id: str, spaces: Sequence[str]) -> Memory | None:
         with self._database.read() as db:
@@ -96,7 +95,6 @@ def _open(path: Path) -> Database:
                 schema.migrate(db)
         # The last process may have been killed half-way through erasing.
         database.note_erasure()
-        with suppress(Refusal):
-            database.finish_erasure()
+        database.finish_erasure(insist=False)
         on_failure.pop_all()
     return database

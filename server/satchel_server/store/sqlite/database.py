@@ -5,8 +5,10 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from satchel_server.errors import Refusal
 
@@ -23,12 +25,21 @@ class Database:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
         self._lock = threading.Lock()
-        self._writer = self._connect()
+        with _explained():
+            self._writer = self._connect(_BUSY_SECONDS)
         self._idle_readers: list[sqlite3.Connection] = []
         self._log_holds_erased_text = False
 
     def use_write_ahead_log(self) -> None:
-        self._writer.execute("PRAGMA journal_mode = WAL")
+        # SQLite does not wait for this lock, which two processes contend for when both find a new file.
+        for attempt in Retrying(
+            retry=retry_if_exception(_is_busy),
+            stop=stop_after_delay(_BUSY_SECONDS),
+            wait=wait_random(0, 0.05),
+            reraise=True,
+        ):
+            with attempt:
+                self._writer.execute("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
@@ -37,7 +48,7 @@ class Database:
             try:
                 db = self._idle_readers.pop()
             except IndexError:
-                db = self._connect()
+                db = self._connect(_BUSY_SECONDS)
             try:
                 db.execute("BEGIN")
                 yield db
@@ -57,15 +68,15 @@ class Database:
         """Call inside `write`, and `finish_erasure` after it."""
         self._log_holds_erased_text = True
 
-    def finish_erasure(self) -> None:
-        """Empty the write-ahead log if it holds erased text. After a failure, the next call tries again."""
+    def finish_erasure(self, *, insist: bool) -> None:
+        """Empty the write-ahead log if it holds erased text. Without `insist`, only if no reader is in the way."""
         if not self._log_holds_erased_text:
             return
-        with self._lock, _explained():
-            busy, *_ = self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if busy:
-                raise Refusal(503, "Another program is reading the database, so erasing cannot finish. Try again.")
-            self._log_holds_erased_text = False
+        with self._lock, _explained(), closing(self._connect(_BUSY_SECONDS if insist else 0)) as db:
+            busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            self._log_holds_erased_text = bool(busy)
+        if busy and insist:
+            raise Refusal(503, "Another program is reading the database, so erasing cannot finish. Try again.")
 
     def close(self) -> None:
         with self._lock:
@@ -73,11 +84,19 @@ class Database:
                 self._idle_readers.pop().close()
             self._writer.close()
 
-    def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    def _connect(self, busy_seconds: float) -> sqlite3.Connection:
+        db = sqlite3.connect(self._path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
         for setting in ("synchronous = FULL", "secure_delete = ON", "temp_store = MEMORY"):
             db.execute(f"PRAGMA {setting}")
         return db
+
+
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _is_busy(error: BaseException) -> bool:
+    return _code(error) == sqlite3.SQLITE_BUSY
 
 
 @contextmanager
@@ -85,7 +104,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        match _code(error):
             case sqlite3.SQLITE_FULL:
                 refusal = Refusal(507, "The service's disk is full.")
             case sqlite3.SQLITE_BUSY:

@@ -17,6 +17,7 @@ class SqliteTransaction(Transaction):
         self._index = index
         self._account = account
         self.erased_text = False
+        self.may_repeat_erasure = False  # Of an earlier attempt, which committed but could not empty the log.
 
     def get(self, memory_id: str, spaces: Sequence[str]) -> Memory | None:
         return rows.get(self._db, self._account, memory_id, spaces)
@@ -56,6 +57,7 @@ class SqliteTransaction(Transaction):
         self._index.change(self._db, self._account, number, old, memory)
 
     def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
+        self.may_repeat_erasure = True
         found = self._find(ids, spaces)
         for number, text_cell, memory in found:
             self._index.remove(self._db, self._account, number, memory)
@@ -82,7 +84,9 @@ class SqliteTransaction(Transaction):
         self._db.execute("REPLACE INTO merges VALUES (?, ?, ?, ?)", (self._account, space, memory_id, stored_as))
 
     def reply_to(self, request: bytes) -> str | None:
-        return self._value("SELECT reply FROM replies WHERE account = ? AND request = ?", request)
+        reply = self._value("SELECT reply FROM replies WHERE account = ? AND request = ?", request)
+        self.may_repeat_erasure |= reply is not None
+        return reply
 
     def record_reply(self, request: bytes, reply: str) -> None:
         serial = int(self._value("SELECT max(serial) FROM replies WHERE account = ?") or 0) + 1
