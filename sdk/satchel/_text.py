@@ -28,12 +28,17 @@ def split(text: str, limit: int) -> list[str]:
     return [part for part in (*parts, text[start:]) if part.strip()]
 
 
-def words(text: str) -> list[str]:
-    """The words of `text` without case or accents. Scripts that write no spaces give overlapping pairs."""
+def fold(text: str) -> str:
+    """`text` without case or accents. Each of its words and keywords is a substring of this."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return text.casefold()
+
+
+def words(text: str) -> list[str]:
+    """The words of `text` without case or accents. Scripts that write no spaces give overlapping pairs."""
     found: list[str] = []
-    for match in _WORD.finditer(text.casefold()):
+    for match in _WORD.finditer(fold(text)):
         if run := match[1]:
             found += (run[i : i + 2] for i in range(max(1, len(run) - 1)))
         else:

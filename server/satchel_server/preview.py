@@ -4,10 +4,9 @@ It reads the texts themselves, not the search index, so nothing that ranking lea
 """
 
 import re
-import unicodedata
 from contextlib import closing
 
-from satchel._text import keywords
+from satchel._text import fold, keywords
 from satchel.models import Memory, Query
 from satchel_server.store.base import Store
 
@@ -48,7 +47,6 @@ def _answers(store: Store, account: int, memory: Memory) -> list[Memory]:
 class _Subject:
     def __init__(self, text: str) -> None:
         self._wanted = keywords(text)
-        self._ascii = [word for word in self._wanted if word.isascii()]
         self._reach = max(_NEAR_CHARS, 2 * len(text))
 
     def stands_in(self, text: str) -> bool:
@@ -65,5 +63,5 @@ class _Subject:
 
     def _may_stand_in(self, text: str) -> bool:
         """A test far cheaper than finding the keywords, which few texts pass and none fails wrongly."""
-        letters = unicodedata.normalize("NFKD", text).casefold().encode("ascii", "ignore").decode("ascii")
-        return all(word in letters for word in self._ascii)
+        folded = fold(text)
+        return all(word in folded for word in self._wanted)
