@@ -58,16 +58,28 @@ class PrivateService:
                     f"Install Satchel with its `server` extra again, then run `{self._home.command('install')}`."
                 ) from error
 
+    def restart_with_key(self, config: Config, timeout: float = 60) -> None:
+        """Stop it, and have it start again with the key of `config` as its only one."""
+        ends = time.monotonic() + timeout
+        while time.monotonic() < ends:
+            self.stop()
+            self._child = None
+            self.start(config, new_key=True)
+            while self._child and self._child.poll() is None and not self.url() and time.monotonic() < ends:
+                time.sleep(_POLL_SECONDS)
+            if self._child and self._child.poll():
+                raise self._stopped_early()
+            if self.url():
+                return
+        raise UnavailableError(f"The private service does not start. See {self._folder / 'service.log'}.")
+
     def wait(self, config: Config, timeout: float) -> str:
         """Its address, once it has been started if need be."""
         ends = time.monotonic() + timeout
         launched = False
         while (url := self.url()) is None:
             if launched and self._child and self._child.poll():
-                raise UnavailableError(
-                    f"The private service stopped as it started: {self._last_words()} "
-                    f"See {self._folder / 'service.log'}; `{self._home.command('install')}` repairs an installation."
-                )
+                raise self._stopped_early()
             self.start(config)
             launched = True
             if time.monotonic() >= ends:
@@ -115,6 +127,12 @@ class PrivateService:
                 start_new_session=True,
                 creationflags=flags,
             )
+
+    def _stopped_early(self) -> UnavailableError:
+        return UnavailableError(
+            f"The private service stopped as it started: {self._last_words()} "
+            f"See {self._folder / 'service.log'}; `{self._home.command('install')}` repairs an installation."
+        )
 
     def _last_words(self) -> str:
         lines = (self._folder / "service.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()

@@ -1,0 +1,84 @@
+"""`satchel install` and `satchel uninstall`. The installer is imported only when one of them runs."""
+
+import argparse
+from typing import Any
+
+from satchel_hermes import envfile
+from satchel_hermes.commands import home_of
+from satchel_hermes.errors import UsageError
+from satchel_hermes.home import find_home
+from satchel_hermes.settings import PRIVATE, SERVICES
+
+_INSTALL_EXAMPLES = """\
+examples:
+  satchel install                              keep memories on this computer
+  satchel install --url https://memory.example.com    asks for the key, or takes SATCHEL_API_KEY
+  satchel install --owner telegram:101         share your memory with your Telegram chats
+  satchel --profile work install --share-with default
+
+Running it again updates the plugin and keeps the key and settings."""
+
+_UNINSTALL_EXAMPLES = """\
+examples:
+  satchel uninstall            memories stay, and the next install finds them
+  satchel uninstall --purge    also delete what this computer keeps"""
+
+
+def register(subparsers: Any) -> None:
+    install = _add_command(subparsers, "install", "Make Satchel the memory of a Hermes profile.", _INSTALL_EXAMPLES)
+    install.add_argument("--api-key", metavar="KEY", help="the service's key; the prompt keeps it out of your history")
+    install.add_argument("--url", help="the service's address")
+    place = install.add_mutually_exclusive_group()
+    place.add_argument(
+        "--service", type=str.lower, choices=SERVICES, metavar="NAME", help=f"one of {', '.join(SERVICES)}"
+    )
+    place.add_argument(
+        "--local", dest="service", action="store_const", const=PRIVATE, help="use the private service on this computer"
+    )
+    place.add_argument("--share-with", metavar="PROFILE", help="use the same service as that profile")
+    install.add_argument(
+        "--owner", action="append", default=[], metavar="ID", help="a gateway identity that is you; may be repeated"
+    )
+    install.add_argument("--dry-run", action="store_true", help="show the changes without making them")
+    install.set_defaults(run=_install)
+
+    uninstall = _add_command(
+        subparsers, "uninstall", "Remove Satchel and restore the previous provider.", _UNINSTALL_EXAMPLES
+    )
+    uninstall.add_argument("--purge", action="store_true", help="also delete the private memories and the queue")
+    uninstall.set_defaults(run=_uninstall)
+
+
+def _add_command(subparsers: Any, name: str, summary: str, examples: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = subparsers.add_parser(
+        name, help=summary, description=summary, epilog=examples, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--profile", metavar="NAME", default=argparse.SUPPRESS, help="the Hermes profile")
+    return parser
+
+
+def _install(options: argparse.Namespace) -> int:
+    from satchel_hermes.setup.connection import Connection
+    from satchel_installer.install import install
+    from satchel_installer.plan import Request
+
+    if any(value is not None and not value.strip() for value in (options.api_key, options.url, options.share_with)):
+        raise UsageError("An option was given an empty value. Check the variable that should hold it.")
+    if (options.api_key or options.url) and (options.service == PRIVATE or options.share_with):
+        raise UsageError("--api-key and --url name a service, so they cannot go with --local or --share-with.")
+    credentials = {envfile.API_KEY: options.api_key.strip()} if options.api_key else {}
+    request = Request(
+        wish=Connection(options.service, options.url, credentials),
+        owners=[owner for listed in options.owner for owner in listed.split(",")],
+        share_with=find_home(options.share_with) if options.share_with else None,
+        dry_run=options.dry_run,
+    )
+    install(home_of(options), request)
+    return 0
+
+
+def _uninstall(options: argparse.Namespace) -> int:
+    from satchel_installer.uninstall import uninstall
+
+    uninstall(home_of(options), purge=options.purge)
+    return 0

@@ -1,0 +1,43 @@
+"""Connecting a home to a service: all of `hermes memory setup satchel`, and the heart of `satchel install`."""
+
+from collections.abc import Iterable
+
+from satchel_hermes.commands.output import say
+from satchel_hermes.config import Config
+from satchel_hermes.errors import SetupError
+from satchel_hermes.home import Home
+from satchel_hermes.runtime import runtime_for
+from satchel_hermes.settings import PRIVATE
+from satchel_hermes.setup import activation, connection, proof
+from satchel_hermes.setup.changes import Change, applied
+
+RESTART_NOTE = "If a gateway is running, restart it: `hermes gateway restart`."
+
+
+def run_setup(home: Home) -> None:
+    """Check and activate a home that has settings; ask for a key and a URL in one that has none."""
+    earlier = activation.earlier_settings(home)
+    chosen = connection.choose(home, connection.Connection(), earlier, key_prompt="API key: ")
+    config = activation.configure(home, chosen, earlier, {})
+    if chosen.service == PRIVATE and not (home.settings.exists() and config.settings.install.python):
+        raise SetupError(
+            f"There is no API key. Run this on a terminal, or set SATCHEL_API_KEY and {connection.URL_VARIABLE}. "
+            f"For the private service, install Satchel with its `server` extra and run `{home.command('install')}`."
+        )
+    changes = activation.changes_for(config)
+    proof.check(config)
+    show(home, changes)
+    with applied(changes):
+        confirm(config)
+    say(f"Satchel is Hermes's memory from the next chat on. {RESTART_NOTE}")
+
+
+def show(home: Home, changes: Iterable[Change]) -> None:
+    for change in changes:
+        say(change.describe(home.path))
+
+
+def confirm(config: Config) -> None:
+    """The last step of a setup, which fails unless memory works."""
+    say(proof.round_trip(config))
+    runtime_for(config.home).account()  # Notes whose account the writes queued from now on belong to.

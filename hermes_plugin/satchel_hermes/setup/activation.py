@@ -1,0 +1,89 @@
+"""What switches Satchel on in a home: its settings, its credentials and `memory.provider`."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+
+from satchel_hermes import envfile, hermes_config, settings
+from satchel_hermes.config import Config
+from satchel_hermes.home import Home
+from satchel_hermes.settings import Settings
+from satchel_hermes.setup.changes import Change, Edit
+from satchel_hermes.setup.connection import Connection
+
+_OWNER_ONLY = 0o600
+_OF_ONE_SERVICE = ("url", "user_id", "agent_id", "workspace_id")
+
+
+def retired_settings(home: Home) -> Path:
+    """Where uninstalling leaves the settings, so that the next install finds the same memories."""
+    return home.state / "uninstalled.json"
+
+
+def earlier_settings(home: Home) -> Settings | None:
+    return settings.load(home.settings) or settings.load(retired_settings(home))
+
+
+def copied_from(home: Home, earlier: Settings | None) -> Home | None:
+    """The home that this one is a copy of. One that has only been moved, or restored elsewhere, has none."""
+    if earlier is None or earlier.install.home is None:
+        return None
+    origin = Home(Path(earlier.install.home))
+    if not origin.path.is_dir() or origin.path.samefile(home.path):
+        return None
+    theirs = earlier_settings(origin)
+    return origin if theirs is None or theirs.space == earlier.space else None
+
+
+def configure(
+    home: Home, connection: Connection, earlier: Settings | None, record: Mapping[str, str | None]
+) -> Config:
+    """The configuration that `home` is to have. `record` updates what the last install recorded."""
+    values = earlier.model_dump(mode="json", exclude_unset=True) if earlier else {}
+    if earlier and earlier.service != connection.service:
+        values = {key: value for key, value in values.items() if key not in _OF_ONE_SERVICE}
+    if earlier is None or copied_from(home, earlier):
+        values["space"] = _new_space(home)
+    install = {**values.pop("install", {}), **record, "home": str(home.path)}
+    if (selected := hermes_config.selected_provider(home)) != hermes_config.PROVIDER:
+        install["previous_provider"] = selected
+    values = {"service": None, "url": None} | values | {"service": connection.service, "url": connection.url}
+    values = _without_none({**values, **connection.settings, "install": _without_none(install)})
+    others = {name: value for name, value in envfile.read(home.env).items() if name not in envfile.CREDENTIALS}
+    return Config(home, settings.parse(values, "The settings"), others | dict(connection.credentials), str(home.env))
+
+
+def changes_for(config: Config) -> list[Change]:
+    """`memory.provider` comes last, so that Hermes never selects a Satchel that is half there."""
+    home, new = config.home, config.settings
+    credentials = {name: config.variables.get(name) for name in envfile.CREDENTIALS}
+    names = ", ".join(name for name, value in credentials.items() if value)
+    env = Change.of(
+        Edit(home.env, envfile.edited(home.env, credentials), _OWNER_ONLY),
+        f"{f'set {names}' if names else 'no key'}; only you can read the file",
+    )
+    edits = (Edit(home.settings, settings.serialized(new)), Edit(retired_settings(home), None))
+    owners = f", owners {', '.join(new.owners)}" if new.owners else ""
+    previous = new.install.previous_provider
+    return [
+        *([env] if names or home.env.exists() else []),
+        Change(
+            home.settings,
+            f"service {new.service}{f' at {new.url}' if new.url else ''}, space {new.space}{owners}",
+            tuple(edit for edit in edits if edit.is_needed()),
+        ),
+        Change.of(
+            Edit(home.hermes_config, hermes_config.selecting(home, hermes_config.PROVIDER)),
+            f"memory.provider: {hermes_config.PROVIDER}{f' (was {previous})' if previous else ''}",
+        ),
+    ]
+
+
+def _new_space(home: Home) -> str:
+    name = re.sub(r"[^A-Za-z0-9_.-]", "-", home.profile).lstrip("_.-")[:64] or "profile"
+    return f"{name}-{secrets.token_hex(3)}"
+
+
+def _without_none(values: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in values.items() if value is not None}

@@ -1,0 +1,41 @@
+"""`satchel install`: plan, show, apply, prove; and undo if any of it fails."""
+
+import compileall
+import shutil
+from contextlib import ExitStack
+
+from satchel_hermes import plugin_folder, setup
+from satchel_hermes.commands.output import say, tell
+from satchel_hermes.config import Config
+from satchel_hermes.home import Home
+from satchel_hermes.private_service import PrivateService, service_home
+from satchel_hermes.setup.changes import applied
+from satchel_installer.plan import Request, make_plan
+
+
+def install(home: Home, request: Request) -> None:
+    say(f"Hermes home: {home.path} (profile {home.profile})")
+    plan = make_plan(home, request)
+    setup.show(home, plan.changes)
+    if request.dry_run:
+        say("This was a dry run: nothing was changed.")
+        return
+    with applied(plan.changes) as undo:
+        if not home.state.exists():
+            undo.callback(shutil.rmtree, home.state, ignore_errors=True)
+        _renew_private_service(plan.config, undo)
+        setup.confirm(plan.config)
+    compileall.compile_dir(home.plugin, quiet=2)  # Or the first chat would have to.
+    say(f"Satchel is installed. Hermes remembers from its next chat on; `{home.command('status')}` shows how it does.")
+    for note in (setup.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home)):
+        say(note)
+    for problem in plugin_folder.problems(home):
+        tell(f"Warning: {problem}")
+
+
+def _renew_private_service(config: Config, undo: ExitStack) -> None:
+    """A running one may be of an older release, or know another key. Chats that use it find the new one."""
+    if config.is_private and service_home(config) == config.home:
+        service = PrivateService(config.home)
+        undo.callback(service.stop)
+        service.restart_with_key(config)

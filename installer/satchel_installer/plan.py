@@ -1,0 +1,120 @@
+"""Works out everything that an install will change, before it changes anything."""
+
+import sqlite3
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from satchel_hermes import hermes_config
+from satchel_hermes.config import Config, load_config
+from satchel_hermes.errors import UsageError
+from satchel_hermes.home import Home
+from satchel_hermes.private_service import service_home
+from satchel_hermes.settings import PRIVATE, Settings
+from satchel_hermes.setup import activation, connection, proof
+from satchel_hermes.setup.changes import Change
+from satchel_hermes.setup.connection import Connection
+from satchel_installer import owners, plugin, private
+
+_KEY_PROMPT = "API key (hidden), or Enter to keep memories on this computer: "
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for."""
+
+    wish: Connection = field(default_factory=Connection)
+    owners: Sequence[str] = ()
+    share_with: Home | None = None
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    changes: Sequence[Change]
+    notes: Sequence[str]  # What to tell the user once it is done.
+
+
+def make_plan(home: Home, request: Request) -> Plan:
+    """Read the home, ask what is open and check the key. Whatever is wrong is raised here, with nothing changed."""
+    earlier = activation.earlier_settings(home)
+    hermes_config.selecting(home, hermes_config.PROVIDER)  # Refuses a broken file before any question is asked.
+    chosen, host = _connect(home, request, earlier)
+    if chosen.service == PRIVATE:
+        private.require_server_extra()
+    if linked := _owners(home, request, earlier):
+        chosen = replace(chosen, settings={**chosen.settings, "owners": linked})
+    config = activation.configure(home, chosen, earlier, _record(chosen, host, request.dry_run))
+    if not config.is_private:
+        proof.check(config)
+    return Plan(config, [plugin.change_for(home), *activation.changes_for(config)], _notes(config, earlier))
+
+
+def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[Connection, Home | None]:
+    """The connection, and the other home whose private service it reaches, if any."""
+    other = request.share_with
+    if other is None and request.wish == Connection() and earlier and earlier.install.service_home:
+        host = service_home(Config(home, earlier, {}))
+        if not host.settings.exists() or not load_config(host).is_private:
+            return connection.private(host, {}), host
+        other = host
+    if other is None:
+        return connection.choose(home, request.wish, earlier, key_prompt=_KEY_PROMPT), None
+    theirs = load_config(other)
+    if home in (other, service_home(theirs)):
+        raise UsageError(f"That is already the service of profile {home.profile}. Give --share-with another profile.")
+    ids = {key: value for key in ("user_id", "workspace_id") if (value := getattr(theirs.settings, key))}
+    shared = Connection(theirs.settings.service, theirs.settings.url, connection.stored_credentials(other), ids)
+    return shared, service_home(theirs) if theirs.is_private else None
+
+
+def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]:
+    picked = list(request.owners)
+    may_ask = not picked and earlier is None and not request.dry_run and connection.is_interactive()
+    if may_ask and (candidates := owners.allow_listed(home)):
+        picked = owners.offer(candidates)
+    try:
+        checked = Settings.model_validate({"service": PRIVATE, "space": "any", "owners": picked}).owners
+    except ValueError:
+        raise UsageError("--owner takes a platform and an id, such as telegram:101.") from None
+    return list(dict.fromkeys([*(earlier.owners if earlier else []), *checked]))
+
+
+def _record(chosen: Connection, host: Home | None, dry_run: bool) -> Mapping[str, str | None]:
+    if chosen.service != PRIVATE:
+        return dict.fromkeys(("python", "model_cache", "service_home"))
+    cache = None if dry_run else private.fetch_model()
+    record = {"python": sys.executable, "service_home": str(host.path) if host else None}
+    return record | ({"model_cache": cache} if cache else {})
+
+
+def _notes(config: Config, earlier: Settings | None) -> list[str]:
+    home, notes = config.home, []
+    if earlier and (origin := activation.copied_from(home, earlier)):
+        notes.append(
+            f"This home is a copy of {origin.path}, so it now has a space of its own. "
+            f"What it remembered until now: `{home.command(f'list --space {earlier.space}')}`."
+        )
+    if earlier and Config(home, earlier, {}).address != config.address:
+        notes.append("Earlier memories stay with the service used until now. `export` and `import` can move them.")
+    if not config.settings.owners and (candidates := owners.allow_listed(home)):
+        notes.append(
+            f"The gateway admits {', '.join(candidates[:10])}. Each gets a memory of their own. "
+            f"If one is you, run `{home.command('install --owner ID')}`."
+        )
+    if earlier is None and _has_history(home):
+        notes.append(f"Hermes has earlier chats here. To remember them, run `{home.command('import --history')}`.")
+    return notes
+
+
+def _has_history(home: Home) -> bool:
+    path = home.path / "state.db"
+    # Even a read-only connection makes the log files of a database that has none.
+    access = "mode=ro" if path.with_name("state.db-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&{access}", uri=True, timeout=1)) as database:
+            return database.execute("SELECT 1 FROM messages WHERE role = 'user' LIMIT 1").fetchone() is not None
+    except sqlite3.Error:
+        return False

@@ -1,0 +1,79 @@
+"""`satchel uninstall`: gives the home back as it was, and keeps the memories unless told otherwise."""
+
+import shutil
+import stat
+from pathlib import Path
+
+from satchel_hermes import envfile, hermes_config, settings, setup
+from satchel_hermes.commands.output import say
+from satchel_hermes.errors import SetupError
+from satchel_hermes.home import Home
+from satchel_hermes.private_service import PrivateService
+from satchel_hermes.settings import PRIVATE, Settings
+from satchel_hermes.setup import activation, connection
+from satchel_hermes.setup.changes import Change, Edit, applied
+
+
+def uninstall(home: Home, *, purge: bool) -> None:
+    say(f"Hermes home: {home.path} (profile {home.profile})")
+    earlier = activation.earlier_settings(home)
+    if purge and (guests := [other.profile for other in home.siblings() if connection.shares_service_of(other, home)]):
+        raise SetupError(
+            f"The memories of profile {guests[0]} are kept here too. "
+            f"Run `satchel --profile {guests[0]} uninstall` first, or leave out --purge."
+        )
+    changes = [change for change in _changes(home, earlier, purge) if change.edits]
+    folders = [path for path in (home.plugin, *([home.state] if purge else [])) if path.is_symlink() or path.exists()]
+    if not changes and not folders:
+        say("Satchel is not installed here.")
+        return
+    setup.show(home, changes)
+    with applied(changes):
+        PrivateService(home).stop()
+    for folder in folders:
+        _delete(folder)
+        setup.show(home, [Change(folder, "delete", (Edit(folder, None),))])
+    say(f"Satchel is uninstalled. {_fate_of_memories(home, earlier, purge)}".strip())
+    say(setup.RESTART_NOTE)
+
+
+def _changes(home: Home, earlier: Settings | None, purge: bool) -> list[Change]:
+    changes = []
+    if hermes_config.selected_provider(home) == hermes_config.PROVIDER:
+        previous = earlier.install.previous_provider if earlier else None
+        edit = Edit(home.hermes_config, hermes_config.selecting(home, previous) or None)
+        changes.append(Change.of(edit, f"memory.provider: {previous or 'none'}"))
+    if names := [name for name in envfile.CREDENTIALS if name in envfile.read(home.env)]:
+        edit = Edit(home.env, envfile.edited(home.env, dict.fromkeys(names)) or None)
+        changes.append(Change.of(edit, f"remove {', '.join(names)}"))
+    if earlier and home.settings.exists():
+        retired = Edit(activation.retired_settings(home), settings.serialized(earlier), 0o600)
+        edits = (*([] if purge else [retired]), Edit(home.settings, None))
+        changes.append(Change(home.settings, "delete" if purge else "move into satchel/", edits))
+    return changes
+
+
+def _delete(folder: Path) -> None:
+    try:
+        if folder.is_symlink():
+            folder.unlink()
+            return
+        for path in folder.glob(".git/objects/*/*"):  # Read-only, which on Windows also forbids deleting.
+            path.chmod(stat.S_IWRITE)
+        shutil.rmtree(folder)
+    except OSError as error:
+        raise SetupError(
+            f"Satchel is switched off, but {error.filename} cannot be deleted: {error.strerror}. "
+            "Close Hermes, then uninstall again."
+        ) from error
+
+
+def _fate_of_memories(home: Home, earlier: Settings | None, purge: bool) -> str:
+    if earlier is None:
+        return ""
+    if earlier.service != PRIVATE or earlier.install.service_home:
+        place = earlier.install.service_home or earlier.url or earlier.service
+        return f"Its memories are still kept at {place}, in the space {earlier.space}."
+    if purge:
+        return "Its memories are deleted."
+    return f"Its memories stay in {home.state} for the next install; `--purge` deletes them."
