@@ -58,7 +58,7 @@ def _add_command(subparsers: Any, name: str, summary: str, examples: str) -> arg
 
 
 def _install(options: argparse.Namespace) -> int:
-    from satchel_hermes.setup.connection import Connection
+    from satchel_hermes.setup.destination import Destination
     from satchel_installer.install import install
     from satchel_installer.plan import Request
 
@@ -68,7 +68,7 @@ def _install(options: argparse.Namespace) -> int:
         raise UsageError("--api-key and --url name a service, so they cannot go with --local or --share-with.")
     credentials = {envfile.API_KEY: options.api_key.strip()} if options.api_key else {}
     request = Request(
-        wish=Connection(options.service, options.url, credentials),
+        wish=Destination(options.service, options.url, credentials),
         owners=[owner for listed in options.owner for owner in listed.split(",")],
         share_with=find_home(options.share_with) if options.share_with else None,
         dry_run=options.dry_run,

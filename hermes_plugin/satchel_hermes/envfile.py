@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
+from satchel_hermes.errors import SetupError
 from satchel_hermes.files import read_text
 
 API_KEY = "SATCHEL_API_KEY"
@@ -51,5 +52,9 @@ def _text(path: Path) -> str:
 
 def _quoted(value: str) -> str:
     if _NEEDS_NO_QUOTES.fullmatch(value):
+        return value
+    if value.endswith("\\"):  # python-dotenv takes the closing quote after any backslash for an escaped one.
+        if re.search(r"""^[\s'"]|\s#|[\r\n]""", value):
+            raise SetupError("A .env file cannot hold that password, since it ends in a backslash. Choose another.")
         return value
     return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"

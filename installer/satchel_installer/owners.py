@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from satchel_hermes import envfile
 from satchel_hermes.commands.output import tell
 from satchel_hermes.home import Home
-from satchel_hermes.setup.connection import ask
+from satchel_hermes.setup.destination import ask
 
 _ALLOW_LIST = re.compile(r"(?!GATEWAY_)(\w+?)(?<!_GROUP)_ALLOWED_USERS")
 _PLATFORMS = {"qq": "qqbot"}  # Where the variable is not named after the platform.

@@ -12,9 +12,9 @@ from satchel_hermes.errors import UsageError
 from satchel_hermes.home import Home
 from satchel_hermes.private_service import service_home
 from satchel_hermes.settings import PRIVATE, Settings
-from satchel_hermes.setup import activation, connection, proof
+from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change
-from satchel_hermes.setup.connection import Connection
+from satchel_hermes.setup.destination import Destination
 from satchel_installer import owners, plugin, private
 
 _KEY_PROMPT = "API key (hidden), or Enter to keep memories on this computer: "
@@ -24,7 +24,7 @@ _KEY_PROMPT = "API key (hidden), or Enter to keep memories on this computer: "
 class Request:
     """What the user asked for."""
 
-    wish: Connection = field(default_factory=Connection)
+    wish: Destination = field(default_factory=Destination)
     owners: Sequence[str] = ()
     share_with: Home | None = None
     dry_run: bool = False
@@ -52,27 +52,27 @@ def make_plan(home: Home, request: Request) -> Plan:
     return Plan(config, [plugin.change_for(home), *activation.changes_for(config)], _notes(config, earlier))
 
 
-def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[Connection, Home | None]:
-    """The connection, and the other home whose private service it reaches, if any."""
+def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[Destination, Home | None]:
+    """The destination, and the other home whose private service it reaches, if any."""
     other = request.share_with
-    if other is None and request.wish == Connection() and earlier and earlier.install.service_home:
+    if other is None and request.wish == Destination() and earlier and earlier.install.service_home:
         host = service_home(Config(home, earlier, {}))
         if not host.settings.exists() or not load_config(host).is_private:
-            return connection.private(host, {}), host
+            return destination.private(host, {}), host
         other = host
     if other is None:
-        return connection.choose(home, request.wish, earlier, key_prompt=_KEY_PROMPT), None
+        return destination.choose(home, request.wish, earlier, key_prompt=_KEY_PROMPT), None
     theirs = load_config(other)
     if home in (other, service_home(theirs)):
         raise UsageError(f"That is already the service of profile {home.profile}. Give --share-with another profile.")
     ids = {key: value for key in ("user_id", "workspace_id") if (value := getattr(theirs.settings, key))}
-    shared = Connection(theirs.settings.service, theirs.settings.url, connection.stored_credentials(other), ids)
+    shared = Destination(theirs.settings.service, theirs.settings.url, destination.stored_credentials(other), ids)
     return shared, service_home(theirs) if theirs.is_private else None
 
 
 def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]:
     picked = list(request.owners)
-    may_ask = not picked and earlier is None and not request.dry_run and connection.is_interactive()
+    may_ask = not picked and earlier is None and not request.dry_run and destination.is_interactive()
     if may_ask and (candidates := owners.allow_listed(home)):
         picked = owners.offer(candidates)
     try:
@@ -82,7 +82,7 @@ def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]
     return list(dict.fromkeys([*(earlier.owners if earlier else []), *checked]))
 
 
-def _record(chosen: Connection, host: Home | None, dry_run: bool) -> Mapping[str, str | None]:
+def _record(chosen: Destination, host: Home | None, dry_run: bool) -> Mapping[str, str | None]:
     if chosen.service != PRIVATE:
         return dict.fromkeys(("python", "model_cache", "service_home"))
     cache = None if dry_run else private.fetch_model()
@@ -112,9 +112,9 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
 def _has_history(home: Home) -> bool:
     path = home.path / "state.db"
     # Even a read-only connection makes the log files of a database that has none.
-    access = "mode=ro" if path.with_name("state.db-wal").exists() else "immutable=1"
+    access = "mode=ro" if path.with_name("state.db-wal").exists() else "mode=ro&immutable=1"
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&{access}", uri=True, timeout=1)) as database:
+        with closing(sqlite3.connect(f"{path.as_uri()}?{access}", uri=True, timeout=1)) as database:
             return database.execute("SELECT 1 FROM messages WHERE role = 'user' LIMIT 1").fetchone() is not None
     except sqlite3.Error:
         return False

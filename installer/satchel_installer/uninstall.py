@@ -10,14 +10,14 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home import Home
 from satchel_hermes.private_service import PrivateService
 from satchel_hermes.settings import PRIVATE, Settings
-from satchel_hermes.setup import activation, connection
+from satchel_hermes.setup import activation, destination
 from satchel_hermes.setup.changes import Change, Edit, applied
 
 
 def uninstall(home: Home, *, purge: bool) -> None:
     say(f"Hermes home: {home.path} (profile {home.profile})")
     earlier = activation.earlier_settings(home)
-    if purge and (guests := [other.profile for other in home.siblings() if connection.shares_service_of(other, home)]):
+    if purge and (guests := [other.profile for other in home.siblings() if destination.shares_service_of(other, home)]):
         raise SetupError(
             f"The memories of profile {guests[0]} are kept here too. "
             f"Run `satchel --profile {guests[0]} uninstall` first, or leave out --purge."

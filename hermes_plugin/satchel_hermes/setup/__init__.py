@@ -8,7 +8,7 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home import Home
 from satchel_hermes.runtime import runtime_for
 from satchel_hermes.settings import PRIVATE
-from satchel_hermes.setup import activation, connection, proof
+from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change, applied
 
 RESTART_NOTE = "If a gateway is running, restart it: `hermes gateway restart`."
@@ -17,11 +17,11 @@ RESTART_NOTE = "If a gateway is running, restart it: `hermes gateway restart`."
 def run_setup(home: Home) -> None:
     """Check and activate a home that has settings; ask for a key and a URL in one that has none."""
     earlier = activation.earlier_settings(home)
-    chosen = connection.choose(home, connection.Connection(), earlier, key_prompt="API key: ")
+    chosen = destination.choose(home, destination.Destination(), earlier, key_prompt="API key: ")
     config = activation.configure(home, chosen, earlier, {})
     if chosen.service == PRIVATE and not (home.settings.exists() and config.settings.install.python):
         raise SetupError(
-            f"There is no API key. Run this on a terminal, or set SATCHEL_API_KEY and {connection.URL_VARIABLE}. "
+            f"There is no API key. Run this on a terminal, or set SATCHEL_API_KEY and {destination.URL_VARIABLE}. "
             f"For the private service, install Satchel with its `server` extra and run `{home.command('install')}`."
         )
     changes = activation.changes_for(config)

@@ -10,7 +10,7 @@ from satchel_hermes.config import Config
 from satchel_hermes.home import Home
 from satchel_hermes.settings import Settings
 from satchel_hermes.setup.changes import Change, Edit
-from satchel_hermes.setup.connection import Connection
+from satchel_hermes.setup.destination import Destination
 
 _OWNER_ONLY = 0o600
 _OF_ONE_SERVICE = ("url", "user_id", "agent_id", "workspace_id")
@@ -37,21 +37,21 @@ def copied_from(home: Home, earlier: Settings | None) -> Home | None:
 
 
 def configure(
-    home: Home, connection: Connection, earlier: Settings | None, record: Mapping[str, str | None]
+    home: Home, destination: Destination, earlier: Settings | None, record: Mapping[str, str | None]
 ) -> Config:
     """The configuration that `home` is to have. `record` updates what the last install recorded."""
     values = earlier.model_dump(mode="json", exclude_unset=True) if earlier else {}
-    if earlier and earlier.service != connection.service:
+    if earlier and earlier.service != destination.service:
         values = {key: value for key, value in values.items() if key not in _OF_ONE_SERVICE}
     if earlier is None or copied_from(home, earlier):
         values["space"] = _new_space(home)
     install = {**values.pop("install", {}), **record, "home": str(home.path)}
     if (selected := hermes_config.selected_provider(home)) != hermes_config.PROVIDER:
         install["previous_provider"] = selected
-    values = {"service": None, "url": None} | values | {"service": connection.service, "url": connection.url}
-    values = _without_none({**values, **connection.settings, "install": _without_none(install)})
+    values = {"service": None, "url": None} | values | {"service": destination.service, "url": destination.url}
+    values = _without_none({**values, **destination.settings, "install": _without_none(install)})
     others = {name: value for name, value in envfile.read(home.env).items() if name not in envfile.CREDENTIALS}
-    return Config(home, settings.parse(values, "The settings"), others | dict(connection.credentials), str(home.env))
+    return Config(home, settings.parse(values, "The settings"), others | dict(destination.credentials), str(home.env))
 
 
 def changes_for(config: Config) -> list[Change]:

@@ -18,8 +18,8 @@ URL_VARIABLE = "SATCHEL_URL"
 
 
 @dataclass(frozen=True)
-class Connection:
-    """A way to a service. As a user's wish, any part may be left out; `choose` fills it in."""
+class Destination:
+    """A service and the way into it. As a user's wish, any part may be left out; `choose` fills it in."""
 
     service: str | None = None
     url: str | None = None
@@ -27,14 +27,14 @@ class Connection:
     settings: Mapping[str, object] = field(default_factory=dict)  # What else belongs in `satchel.json`.
 
 
-def choose(home: Home, wish: Connection, earlier: Settings | None, *, key_prompt: str) -> Connection:
+def choose(home: Home, wish: Destination, earlier: Settings | None, *, key_prompt: str) -> Destination:
     """Complete `wish` from what the home has, then from the environment, then by asking on a terminal."""
     saved = _saved(home)
     names_a_place = bool(wish.service or wish.url)
     if wish.service == PRIVATE or (saved.service == PRIVATE and not names_a_place and not wish.credentials):
         return private(home, wish.settings)
     fits = saved.service != PRIVATE and (not wish.service or saved.service in (None, wish.service))
-    kept = saved if fits else Connection()
+    kept = saved if fits else Destination()
     url = wish.url or (None if kept.service else os.environ.get(URL_VARIABLE))
     credentials = wish.credentials or _at_hand(kept, saved, prefer_environment=names_a_place)
     if not credentials and _needs_credentials(wish.service or kept.service):
@@ -48,15 +48,15 @@ def choose(home: Home, wish: Connection, earlier: Settings | None, *, key_prompt
     url = url or next((known.url for known in (kept, earlier) if known and service and known.service == service), None)
     if not url and not (service and services.protocol(service).default_url):
         url = _ask_for_url(service)
-    return Connection(service or "satchel", url and url.strip(), credentials, wish.settings)
+    return Destination(service or "satchel", url and url.strip(), credentials, wish.settings)
 
 
-def private(home: Home, further: Mapping[str, object]) -> Connection:
+def private(home: Home, further: Mapping[str, object]) -> Destination:
     """The home's own service. Its key stays the same for as long as this profile, or one that shares it, has it."""
     holders = [home, *(sibling for sibling in home.siblings() if shares_service_of(sibling, home))]
     keys = [stored_credentials(holder).get(envfile.API_KEY) for holder in holders if _is_private(holder)]
     key = next(filter(None, keys), None) or services.KEY_PREFIX + secrets.token_urlsafe(32)
-    return Connection(PRIVATE, None, {envfile.API_KEY: key}, further)
+    return Destination(PRIVATE, None, {envfile.API_KEY: key}, further)
 
 
 def shares_service_of(guest: Home, host: Home) -> bool:
@@ -77,17 +77,17 @@ def ask(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
-def _saved(home: Home) -> Connection:
+def _saved(home: Home) -> Destination:
     """What the home has now. A cloned profile has its source's `.env` but no settings to say what that opens."""
     credentials = stored_credentials(home)
     found = settings.load(home.settings)
     for sibling in home.siblings() if credentials and not found else []:
         if (theirs := _readable_settings(sibling)) and stored_credentials(sibling) == credentials:
             found = theirs
-    return Connection(found and found.service, found and found.url, credentials)
+    return Destination(found and found.service, found and found.url, credentials)
 
 
-def _at_hand(kept: Connection, saved: Connection, *, prefer_environment: bool) -> Mapping[str, str]:
+def _at_hand(kept: Destination, saved: Destination, *, prefer_environment: bool) -> Mapping[str, str]:
     inherited = _credentials(os.environ)
     if inherited.items() <= saved.credentials.items():  # Hermes puts `.env` into the environment.
         return kept.credentials
@@ -97,7 +97,7 @@ def _at_hand(kept: Connection, saved: Connection, *, prefer_environment: bool) -
     return kept.credentials
 
 
-def _service_for(credentials: Mapping[str, str], url: str | None, kept: Connection) -> str | None:
+def _service_for(credentials: Mapping[str, str], url: str | None, kept: Destination) -> str | None:
     same_place = kept.service if url in (None, kept.url) else None
     detected = services.detect(credentials.get(envfile.API_KEY))
     return (kept.service or detected) if credentials == kept.credentials else (detected or same_place)

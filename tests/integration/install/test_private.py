@@ -1,0 +1,48 @@
+import pytest
+
+from satchel_hermes.home import Home
+from satchel_hermes.private_service import PrivateService
+from support.installing import CONFIG, ENV, found, key_of, lived_in_home, satchel, settings_of
+
+pytestmark = pytest.mark.usefixtures("no_model")
+
+
+def test_memories_outlive_an_uninstall_unless_it_purges(home):
+    done = satchel(home, "install")
+    assert "by keyword only" in done.stderr
+    satchel(home, "store", "The loom has 8 shafts")
+
+    satchel(home, "uninstall")
+
+    assert PrivateService(Home(home)).url() is None
+    assert sorted(path.name for path in home.iterdir()) == [".env", "config.yaml", "satchel"]
+    assert [(home / name).read_bytes().decode() for name in ("config.yaml", ".env")] == [CONFIG, ENV]
+    satchel(home, "install")
+    assert found(home, "loom") == ["The loom has 8 shafts"]
+
+    satchel(home, "uninstall", "--purge")
+
+    assert sorted(path.name for path in home.iterdir()) == [".env", "config.yaml"]
+    assert "not installed" in satchel(home, "uninstall").stdout
+
+
+def test_profiles_share_one_service_and_only_the_workspace(home):
+    work = lived_in_home(home / "profiles" / "work")
+    satchel(home, "install")
+    satchel(home, "store", "The diary is in the attic")
+    satchel(home, "config", "write_scope", "workspace")
+    satchel(home, "store", "The printer is in the attic")
+
+    satchel(work, "install", "--share-with", "default")
+
+    assert found(work, "attic") == ["The printer is in the attic"]
+    assert not (work / "satchel" / "memory.db").exists()
+    assert "profile work" in satchel(home, "uninstall", "--purge", status=1).stderr
+
+    satchel(home, "uninstall")
+    satchel(work, "install")
+    satchel(home, "install")
+
+    assert key_of(work) == key_of(home)
+    assert settings_of(work)["install"]["service_home"] == str(home)
+    assert found(work, "attic") == ["The printer is in the attic"]
