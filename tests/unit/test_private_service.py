@@ -1,0 +1,47 @@
+import sys
+
+import pytest
+
+from satchel import UnavailableError
+from satchel_hermes import private_service, settings
+from satchel_hermes.config import Config
+from satchel_hermes.home import Home
+from satchel_hermes.private_service import PrivateService
+
+
+def config_of(path, python=sys.executable, **variables):
+    values = {"service": "local", "space": "s", "install": {"python": python}}
+    return Config(Home(path), settings.parse(values, "test"), variables)
+
+
+def test_a_port_is_not_trusted_once_the_lock_is_free(tmp_path):
+    home = Home(tmp_path)
+    home.state.mkdir()
+    (home.state / "service.lock").touch()
+    (home.state / "service.json").write_text('{"port": 4000}', encoding="utf-8")
+
+    assert PrivateService(home).url() is None
+
+
+def test_a_missing_interpreter_is_reported_with_the_repair(tmp_path):
+    config = config_of(tmp_path, python=str(tmp_path / "gone"))
+
+    with pytest.raises(UnavailableError, match=r"gone.*`satchel install`"):
+        PrivateService(config.home).wait(config, 30)
+
+
+def test_a_service_that_dies_at_once_is_quoted(tmp_path):
+    config = config_of(tmp_path)
+
+    with pytest.raises(UnavailableError, match="stopped as it started: The private service has no key"):
+        PrivateService(config.home).wait(config, 30)
+
+
+def test_the_service_inherits_no_secret_but_its_own_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret")
+    monkeypatch.setenv("HF_TOKEN", "secret")
+    config = config_of(tmp_path, SATCHEL_API_KEY="own", SATCHEL_PASSWORD="secret", SLACK_TOKEN="secret")
+
+    environment = private_service.environment(config)
+
+    assert environment["SATCHEL_API_KEY"] == "own" and "secret" not in environment.values()
