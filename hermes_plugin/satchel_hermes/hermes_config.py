@@ -56,7 +56,8 @@ def _read(home: Home) -> tuple[str, _Node]:
 
 
 def _compose(text: str) -> _Node:
-    from ruamel.yaml import YAML, YAMLError  # Slow to import, and no chat needs it.
+    from ruamel.yaml import YAML  # Slow to import, and no chat needs it.
+    from ruamel.yaml.error import YAMLError
 
     try:
         return YAML(typ="safe", pure=True).compose(text)

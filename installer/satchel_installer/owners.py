@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 
 from satchel_hermes import envfile
-from satchel_hermes.commands.output import tell
+from satchel_hermes.commands.output import ask, tell
 from satchel_hermes.home import Home
-from satchel_hermes.setup.destination import ask
 
 _ALLOW_LIST = re.compile(r"(?!GATEWAY_)(\w+?)(?<!_GROUP)_ALLOWED_USERS")
 _PLATFORMS = {"qq": "qqbot"}  # Where the variable is not named after the platform.
@@ -24,7 +23,7 @@ def offer(candidates: list[str]) -> list[str]:
         tell(f"  {number}. {identity}")
     choices = {str(number): identity for number, identity in enumerate(candidates, 1)}
     while True:
-        answers = ask("Which are you? Numbers, `all`, or Enter for none: ").lower().replace(",", " ").split()
+        answers = (ask("Which are you? Numbers, `all`, or Enter for none:") or "").lower().replace(",", " ").split()
         if answers == ["all"]:
             return candidates
         if all(answer in choices for answer in answers):

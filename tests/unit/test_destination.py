@@ -15,6 +15,11 @@ from satchel_installer import owners
 HERE, THERE = "http://127.0.0.1:1", "http://127.0.0.1:2"
 
 
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO())
@@ -100,6 +105,6 @@ def test_only_people_allowed_in_direct_chats_are_offered_as_owners(home, monkeyp
     candidates = owners.allow_listed(home)
 
     assert candidates == ["telegram:101", "telegram:202", "matrix:@a:example.org", "qqbot:5"]
-    monkeypatch.setattr("sys.stdin", io.StringIO("9\n1, 4\n\n"))
+    monkeypatch.setattr("sys.stdin", Terminal("9\n1, 4\n\n"))
     assert owners.offer(candidates) == ["telegram:101", "qqbot:5"]
     assert owners.offer(candidates) == []

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from satchel import services
 from satchel_hermes import envfile, settings
-from satchel_hermes.commands.output import tell
+from satchel_hermes.commands.output import ask, tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import Home
 from satchel_hermes.settings import PRIVATE, Settings
@@ -72,11 +72,6 @@ def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def ask(question: str) -> str:
-    print(question, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
-
-
 def _saved(home: Home) -> Destination:
     """What the home has now. A cloned profile has its source's `.env` but no settings to say what that opens."""
     credentials = stored_credentials(home)
@@ -84,7 +79,7 @@ def _saved(home: Home) -> Destination:
     for sibling in home.siblings() if credentials and not found else []:
         if (theirs := _readable_settings(sibling)) and stored_credentials(sibling) == credentials:
             found = theirs
-    return Destination(found and found.service, found and found.url, credentials)
+    return Destination(found.service, found.url, credentials) if found else Destination(credentials=credentials)
 
 
 def _at_hand(kept: Destination, saved: Destination, *, prefer_environment: bool) -> Mapping[str, str]:
@@ -115,7 +110,7 @@ def _ask_for_key(prompt: str) -> dict[str, str]:
 
 
 def _ask_for_url(service: str | None) -> str:
-    if is_interactive() and (url := ask("URL of the service: ")):
+    if url := ask("URL of the service:"):
         return url
     cause = "The service has no default address" if service else "The API key is of no known kind"
     raise SetupError(
