@@ -1,5 +1,4 @@
 import asyncio
-import inspect
 import json
 import os
 from contextlib import ExitStack
@@ -9,27 +8,8 @@ import pytest
 import respx
 
 from satchel import AsyncClient, Client, _transport
+from support.awaited import Awaited
 from support.canned import CannedServer
-
-
-class Awaited:
-    """An AsyncClient called like a Client, so that one test serves both."""
-
-    def __init__(self, client, runner):
-        self._client, self._runner = client, runner
-
-    def __repr__(self):
-        return repr(self._client)
-
-    def __getattr__(self, name):
-        return lambda *args, **kwargs: self._finish(getattr(self._client, name)(*args, **kwargs))
-
-    def _finish(self, result):
-        if isinstance(result, AsyncClient):
-            return Awaited(result, self._runner)
-        if inspect.isasyncgen(result):
-            return iter(lambda: self._runner.get_loop().run_until_complete(anext(result, None)), None)
-        return self._runner.run(result)
 
 
 @pytest.fixture(autouse=True)
