@@ -1,56 +1,48 @@
 """`satchel serve` and `satchel keys`, for whoever hosts a service."""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter, _SubParsersAction
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from satchel import SatchelError
+from satchel_hermes.commands.arguments import Subparsers, command
 
 if TYPE_CHECKING:
     from satchel_server.store.base import Accounts
-
-    Subparsers = _SubParsersAction[ArgumentParser]
 
 _DEFAULT_PORT = 8765
 _MAX_NAME = 256
 
 
-def register(subparsers: "Subparsers") -> None:
-    serve = _command(
+def register(subparsers: Subparsers) -> None:
+    serve = command(
         subparsers,
         "serve",
-        "Run the memory service",
-        "satchel serve --database memory.db",
-        "satchel serve --database /srv/satchel/memory.db --host 0.0.0.0 --port 9000",
+        _serve,
+        "Run the memory service, for others to reach with a key.",
+        "serve --database memory.db",
+        "serve --database /srv/satchel/memory.db --host 0.0.0.0 --port 9000",
     )
-    _add_database(serve)
-    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-    serve.add_argument("--port", type=_port, default=_DEFAULT_PORT, help="0 picks a free one (default: %(default)s)")
-    serve.set_defaults(run=_serve)
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (%(default)s)")
+    serve.add_argument("--port", type=_port, default=_DEFAULT_PORT, help="the port, or 0 for a free one (%(default)s)")
 
     examples = {
-        "create": "satchel keys create ines --database memory.db",
-        "list": "satchel keys list --database memory.db",
-        "revoke": "satchel keys revoke 3f9a1c07b2e4 --database memory.db",
+        "create": "keys create ines --database memory.db",
+        "list": "keys list --database memory.db",
+        "revoke": "keys revoke 3f9a1c07b2e4 --database memory.db",
     }
-    keys = _command(subparsers, "keys", "Manage a service's API keys", *examples.values())
+    keys = command(subparsers, "keys", None, "Manage a service's API keys.", *examples.values())
     actions = keys.add_subparsers(required=True, metavar="ACTION")
-
-    create = _command(actions, "create", "Make a key and print it, once", examples["create"])
+    create = command(actions, "create", _create_key, "Make a key and print it, once.", examples["create"])
     create.add_argument("name", type=_name, metavar="NAME", help="the account that it opens, created if it is new")
-    create.set_defaults(run=_create_key)
-
-    listing = _command(actions, "list", "List the keys by id", examples["list"])
-    listing.set_defaults(run=_list_keys)
-
-    revoke = _command(actions, "revoke", "Stop a key from working; the account's memories stay", examples["revoke"])
+    listing = command(actions, "list", _list_keys, "List the keys by id.", examples["list"])
+    revoke = command(actions, "revoke", _revoke_key, "Stop a key from working. Memories stay.", examples["revoke"])
     revoke.add_argument("id", metavar="ID", help="the key's id, from `satchel keys list`")
-    revoke.set_defaults(run=_revoke_key)
 
-    for action in (create, listing, revoke):
-        _add_database(action)
+    for parser in (serve, create, listing, revoke):
+        parser.add_argument("--database", required=True, metavar="PATH_OR_URL", help="the service's SQLite file")
 
 
 def _serve(options: Namespace) -> int:
@@ -95,17 +87,6 @@ def _accounts(database: str, *, create: bool = False) -> Iterator["Accounts"]:
 
     with closing(open_store(database, create=create)) as store:
         yield store.accounts
-
-
-def _command(subparsers: "Subparsers", name: str, summary: str, *examples: str) -> ArgumentParser:
-    epilog = "\n  ".join(("examples:", *examples))
-    return subparsers.add_parser(
-        name, help=summary, description=f"{summary}.", epilog=epilog, formatter_class=RawDescriptionHelpFormatter
-    )
-
-
-def _add_database(parser: ArgumentParser) -> None:
-    parser.add_argument("--database", required=True, metavar="PATH_OR_URL", help="the service's SQLite file")
 
 
 def _port(text: str) -> int:

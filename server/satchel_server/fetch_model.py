@@ -10,7 +10,7 @@ def main() -> int:
         model_files()
         from huggingface_hub.constants import HF_HUB_CACHE
     except ImportError as error:
-        failure = f"The model needs {error.name}; install it with: pip install 'hermes-satchel[server]'"
+        failure = f'The model needs {error.name}; in Satchel\'s folder, run: pip install ".[server]"'
     except Exception as error:  # noqa: BLE001 - the hub's failures share no base class.
         failure = (
             f"The embedding model could not be downloaded ({type(error).__name__}); "

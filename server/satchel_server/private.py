@@ -1,6 +1,6 @@
 """The service of one Hermes home: `python -m satchel_server.private STATE_DIR [--new-key]`.
 
-It publishes its port before the slow imports, so that a client can connect at once and wait in the backlog.
+It publishes its port before it imports the server, so that a client can connect at once and wait in the backlog.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def main() -> int:
     except SatchelError as error:
         failure = str(error)
     except ImportError as error:
-        failure = f"The private service needs {error.name}. Install it with: pip install 'hermes-satchel[server]'"
+        failure = f'The private service needs {error.name}. In Satchel\'s folder, run: pip install ".[server]"'
     except OSError as error:
         failure = f"The private service cannot run in {options.state} ({error.strerror}). Check the folder and disk."
     else:

@@ -13,13 +13,7 @@ from satchel import Client
 from satchel_server import keys
 from satchel_server.store import open_store
 
-# Only the service's own commands are loaded, which is quicker than the whole command line.
-COMMANDS = [
-    sys.executable,
-    "-c",
-    "import argparse, sys; from satchel_cli.service_commands import register; parser = argparse.ArgumentParser();"
-    "register(parser.add_subparsers()); options = parser.parse_args(); sys.exit(options.run(options))",
-]
+SATCHEL = [sys.executable, "-m", "satchel_cli"]
 
 
 def wait_until(condition, seconds=60, what="the condition"):
@@ -72,7 +66,7 @@ class ServiceProcess:
 
     def start(self):
         """Returns once the port is open; the first request waits for the rest of the start."""
-        command = [*COMMANDS, "serve", "--database", self.database, "--port", str(self.port), *self._arguments]
+        command = [*SATCHEL, "serve", "--database", self.database, "--port", str(self.port), *self._arguments]
         with self.log.open("ab") as log:
             logged = log.tell()
             self.process = subprocess.Popen(

@@ -48,6 +48,8 @@ class Gate:
         except ClientDisconnect:
             return
         except Refusal as refusal:
+            if refusal.status >= 500:
+                logger.error("Request %s failed. %s", request_id, refusal)
             await refuse(refusal)(scope, receive, send_with_id)
         except Exception as error:  # noqa: BLE001 - logged without its message, which could quote a memory.
             frames = "".join(traceback.format_tb(error.__traceback__))

@@ -1,5 +1,6 @@
 """Where the service keeps all of its state."""
 
+import os
 from pathlib import Path
 
 from satchel.errors import SatchelError
@@ -12,4 +13,5 @@ def open_store(database: str, *, create: bool = True) -> Store:
         raise SatchelError("That kind of database URL is not supported. Give the path of an SQLite file.")
     from satchel_server.store.sqlite import SqliteStore
 
-    return SqliteStore(Path(database).expanduser(), create=create)
+    # Made absolute, a name such as ":memory:" is a file like any other.
+    return SqliteStore(Path(os.path.expanduser(database)).absolute(), create=create)  # noqa: PTH111 - never raises.

@@ -6,11 +6,11 @@ import pytest
 
 from satchel import AuthenticationError, Client, Turn
 from support.faults import LOSE_REPLY, PASS, FaultProxy
-from support.service import COMMANDS, wait_until
+from support.service import SATCHEL, wait_until
 
 
 def satchel(*arguments):
-    return subprocess.run([*COMMANDS, *arguments], capture_output=True, encoding="utf-8", timeout=60)
+    return subprocess.run([*SATCHEL, *arguments], capture_output=True, encoding="utf-8", timeout=60)
 
 
 def test_writes_are_stored_exactly_once_through_a_kill_and_lost_replies(own_service):

@@ -18,7 +18,7 @@ from satchel_server import writes
 from satchel_server.store import open_store
 from satchel_server.store.sqlite import database as connections
 from satchel_server.store.sqlite import schema, transaction
-from support.service import ServiceProcess, wait_until_indexed
+from support.service import ServiceProcess, wait_until_indexed, without_model
 
 ACCOUNT = 1
 
@@ -118,6 +118,40 @@ def test_erasing_is_not_acknowledged_while_a_reader_keeps_the_text_in_the_log(pa
         forget(store, "m")
 
         assert b"zqsecret" not in all_bytes(tmp_path)
+
+
+def test_an_erasure_cut_short_after_its_commit_is_finished_at_the_next_start(store, path, tmp_path, monkeypatch):
+    put(store, Memory(id="m", text="zqsecret"))
+    monkeypatch.setattr(store._database, "finish_erasure", lambda insist: None)
+    forget(store, "m")
+    assert b"zqsecret" in all_bytes(tmp_path)
+
+    with closing(open_store(str(path))):
+        assert b"zqsecret" not in all_bytes(tmp_path)
+
+
+def test_an_unforeseen_failure_is_logged_under_its_request_id_without_the_text(tmp_path):
+    with ServiceProcess(tmp_path, env=without_model(tmp_path)) as service:
+        client = service.client(retries=0)
+        with closing(sqlite3.connect(service.database)) as db:
+            db.execute("CREATE TRIGGER fail BEFORE INSERT ON memories BEGIN SELECT raise(ABORT, 'zqsecret'); END")
+
+        with pytest.raises(SatchelError) as failure:
+            client.store("zqsecret")
+
+        log = service.log.read_text(encoding="utf-8")
+        assert failure.value.status == 500
+        assert f"Request {failure.value.request_id} failed with IntegrityError" in log
+        assert "zqsecret" not in log + str(failure.value)
+
+
+def test_a_name_that_sqlite_treats_specially_is_an_ordinary_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = ":memory:" if sys.platform != "win32" else "memory"
+    with closing(open_store(name)) as store:
+        put(store, Memory(text="Kept"))
+
+    assert b"Kept" in (tmp_path / name).read_bytes()
 
 
 def test_a_full_disk_is_a_507_that_stores_no_part_of_the_batch(store):

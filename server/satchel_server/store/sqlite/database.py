@@ -1,6 +1,5 @@
 """Connections to one SQLite file: a single writer, and as many readers as are asked for."""
 
-import logging
 import os
 import sqlite3
 import threading
@@ -11,8 +10,6 @@ from pathlib import Path
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from satchel_server.errors import Refusal
-
-logger = logging.getLogger(__name__)
 
 _BUSY_SECONDS = 10
 
@@ -106,14 +103,14 @@ def _explained() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         match _code(error):
             case sqlite3.SQLITE_FULL:
-                refusal = Refusal(507, "The service's disk is full.")
+                status, sentence = 507, "The service's disk is full."
             case sqlite3.SQLITE_BUSY:
-                refusal = Refusal(503, "Another program has locked the database. Close it, or try again.")
+                status, sentence = 503, "Another program has locked the database. Close it, or try again."
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                refusal = Refusal(503, "The database is damaged. Restore it from a backup.")
+                status, sentence = 503, "The database is damaged. Restore it from a backup."
             case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
-                refusal = Refusal(503, "The database cannot be read or written. Check its disk and permissions.")
+                cure = "Check its path, its permissions and the room on its disk."
+                status, sentence = 503, f"The database cannot be read or written ({error.sqlite_errorname}). {cure}"
             case _:
                 raise
-        logger.error("%s (%s)", refusal, error.sqlite_errorname)
-        raise refusal from error
+        raise Refusal(status, sentence) from error

@@ -58,7 +58,7 @@ def pending(db: sqlite3.Connection) -> list[str]:
         raise SatchelError("It belongs to another program. Give another path.")
     applied = {name for (name,) in db.execute("SELECT name FROM migrations")}
     if applied - MIGRATIONS.keys():
-        raise SatchelError("It was written by a newer Satchel. Upgrade with: pip install -U 'hermes-satchel[server]'")
+        raise SatchelError("It was written by a newer Satchel. Upgrade Satchel to use it.")
     return [name for name in MIGRATIONS if name not in applied]
 
 
