@@ -11,7 +11,7 @@ from satchel_hermes.home import Home
 from satchel_hermes.private_service import PrivateService
 from satchel_hermes.settings import PRIVATE, Settings
 from satchel_hermes.setup import activation, destination
-from satchel_hermes.setup.changes import Change, Edit, applied
+from satchel_hermes.setup.changes import Change, Edit, applied, remove_if_empty
 
 
 def uninstall(home: Home, *, purge: bool) -> None:
@@ -33,6 +33,7 @@ def uninstall(home: Home, *, purge: bool) -> None:
     for folder in folders:
         _delete(folder)
         setup.show(home, [Change(folder, "delete", (Edit(folder, None),))])
+    remove_if_empty(home.plugin.parent)
     say(f"Satchel is uninstalled. {_fate_of_memories(home, earlier, purge)}".strip())
     say(setup.RESTART_NOTE)
 

@@ -40,4 +40,9 @@ def show(home: Home, changes: Iterable[Change]) -> None:
 def confirm(config: Config) -> None:
     """The last step of a setup, which fails unless memory works."""
     say(proof.round_trip(config))
-    runtime_for(config.home).account()  # Notes whose account the writes queued from now on belong to.
+    runtime = runtime_for(config.home)
+    try:
+        runtime.account()  # Notes whose account the writes queued from now on belong to.
+    finally:
+        runtime.connection.release()
+        runtime.database.close_idle()  # On Windows an open file could not be deleted again.

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from satchel_hermes.commands.output import tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.files import write_atomically
 
@@ -49,7 +50,8 @@ class Change:
 @contextmanager
 def applied(changes: Iterable[Change]) -> Iterator[ExitStack]:
     """Make the changes, and take them back if that or the block fails. The block may add its own steps to undo."""
-    with ExitStack() as undo:
+    undo = ExitStack()
+    try:
         for edit in (edit for change in changes for edit in change.edits):
             try:
                 _apply(edit, undo)
@@ -58,14 +60,17 @@ def applied(changes: Iterable[Change]) -> Iterator[ExitStack]:
                     f"Cannot change {edit.path}: {error.strerror}. Check its permissions and the free space."
                 ) from error
         yield undo
-        undo.pop_all()
+    except BaseException:
+        undo.close()
+        tell("That did not finish, so every change was taken back.")
+        raise
 
 
 def _apply(edit: Edit, undo: ExitStack) -> None:
     """Each step's undoing is noted before the step, so that an interrupt cannot fall between the two."""
     path, mode = edit.path, 0o600
     for folder in reversed([folder for folder in path.parents if not folder.exists()]):
-        undo.callback(_remove_if_empty, folder)
+        undo.callback(remove_if_empty, folder)
         folder.mkdir(mode=0o700 if edit.mode == 0o600 else 0o777)
     if edit.content is None and path.is_symlink():
         undo.callback(_restore_link, path, path.readlink())
@@ -91,7 +96,7 @@ def _restore_link(path: Path, target: Path) -> None:
         path.symlink_to(target)
 
 
-def _remove_if_empty(folder: Path) -> None:
+def remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
 
