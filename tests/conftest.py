@@ -23,6 +23,7 @@ def _isolated_session(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("HERMES_HOME", str(tmp_path_factory.mktemp("default-home")))
         patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each process would compile all that it imports.
         yield
     _stop_services(tmp_path_factory.getbasetemp())
 

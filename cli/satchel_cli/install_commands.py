@@ -1,31 +1,25 @@
 """`satchel install` and `satchel uninstall`. The installer is imported only when one of them runs."""
 
 import argparse
-from typing import Any
 
 from satchel_hermes import envfile
-from satchel_hermes.commands import home_of
+from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home import find_home
 from satchel_hermes.settings import PRIVATE, SERVICES
 
-_INSTALL_EXAMPLES = """\
-examples:
-  satchel install                              keep memories on this computer
-  satchel install --url https://memory.example.com    asks for the key, or takes SATCHEL_API_KEY
-  satchel install --owner telegram:101         share your memory with your Telegram chats
-  satchel --profile work install --share-with default
 
-Running it again updates the plugin and keeps the key and settings."""
-
-_UNINSTALL_EXAMPLES = """\
-examples:
-  satchel uninstall            memories stay, and the next install finds them
-  satchel uninstall --purge    also delete what this computer keeps"""
-
-
-def register(subparsers: Any) -> None:
-    install = _add_command(subparsers, "install", "Make Satchel the memory of a Hermes profile.", _INSTALL_EXAMPLES)
+def register(subparsers: Subparsers) -> None:
+    install = command(
+        subparsers,
+        "install",
+        _install,
+        "Make Satchel the memory of a Hermes profile, or update it.",
+        "install                                    # asks for a key; Enter keeps memories on this machine",
+        "install --url https://memory.example.com   # asks for the key, or takes SATCHEL_API_KEY",
+        "install --owner telegram:101               # your Telegram chats share your memory",
+        "install --profile work --share-with default",
+    )
     install.add_argument("--api-key", metavar="KEY", help="the service's key; the prompt keeps it out of your history")
     install.add_argument("--url", help="the service's address")
     place = install.add_mutually_exclusive_group()
@@ -33,28 +27,23 @@ def register(subparsers: Any) -> None:
         "--service", type=str.lower, choices=SERVICES, metavar="NAME", help=f"one of {', '.join(SERVICES)}"
     )
     place.add_argument(
-        "--local", dest="service", action="store_const", const=PRIVATE, help="use the private service on this computer"
+        "--local", dest="service", action="store_const", const=PRIVATE, help="use the private service on this machine"
     )
     place.add_argument("--share-with", metavar="PROFILE", help="use the same service as that profile")
     install.add_argument(
         "--owner", action="append", default=[], metavar="ID", help="a gateway identity that is you; may be repeated"
     )
     install.add_argument("--dry-run", action="store_true", help="show the changes without making them")
-    install.set_defaults(run=_install)
 
-    uninstall = _add_command(
-        subparsers, "uninstall", "Remove Satchel and restore the previous provider.", _UNINSTALL_EXAMPLES
+    uninstall = command(
+        subparsers,
+        "uninstall",
+        _uninstall,
+        "Remove Satchel and restore the previous provider.",
+        "uninstall           # memories stay, and the next install finds them",
+        "uninstall --purge",
     )
     uninstall.add_argument("--purge", action="store_true", help="also delete the private memories and the queue")
-    uninstall.set_defaults(run=_uninstall)
-
-
-def _add_command(subparsers: Any, name: str, summary: str, examples: str) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = subparsers.add_parser(
-        name, help=summary, description=summary, epilog=examples, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--profile", metavar="NAME", default=argparse.SUPPRESS, help="the Hermes profile")
-    return parser
 
 
 def _install(options: argparse.Namespace) -> int:

@@ -9,11 +9,6 @@ from satchel_cli import install_commands, service_commands
 from satchel_hermes import commands
 from satchel_hermes.commands.output import tell
 
-_EXTRAS = {
-    "server": ("fastapi", "starlette", "uvicorn", "numpy", "onnxruntime", "tokenizers", "huggingface_hub"),
-    "postgres": ("psycopg", "psycopg_pool", "pgvector"),
-    "mcp": ("mcp",),
-}
 _EXAMPLES = """examples:
   satchel install                           keep memories on this machine
   satchel install --api-key KEY --url URL   keep them with a service
@@ -34,6 +29,8 @@ def build_parser() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for group in (install_commands, commands, service_commands):
         group.register(subparsers)
+    for command in subparsers.choices.values():
+        command.add_argument("-p", "--profile", metavar="NAME", default=argparse.SUPPRESS, help="the Hermes profile")
     return parser
 
 
@@ -46,9 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return commands.run(options)
     except ModuleNotFoundError as error:
-        missing = (error.name or "").partition(".")[0]
-        extra = next((extra for extra, packages in _EXTRAS.items() if missing in packages), None)
-        if extra is None:
+        from satchel_installer import extras
+
+        if (extra := extras.providing(error.name or "")) is None:
             raise
-        tell(f'error: This needs the `{extra}` extra. In Satchel\'s folder, run: pip install ".[{extra}]"')
+        tell(f"error: This needs the `{extra}` extra. Install it with:\n  {extras.install_line(extra)}")
         return 1

@@ -43,7 +43,7 @@ def load_failure(home: Home) -> str | None:
         return None
     try:
         done = subprocess.run(
-            [python, "-I", "-X", "utf8", "-c", _PROBE],
+            [python, "-P", "-X", "utf8", "-c", _PROBE],
             env={**os.environ, "HERMES_HOME": str(home.path)},
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from satchel_hermes import hermes_config
 from satchel_hermes.config import Config, load_config
-from satchel_hermes.errors import UsageError
+from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home import Home
 from satchel_hermes.private_service import service_home
 from satchel_hermes.settings import PRIVATE, Settings
@@ -17,7 +17,7 @@ from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
 from satchel_installer import owners, plugin, private
 
-_KEY_PROMPT = "API key (hidden), or Enter to keep memories on this computer: "
+_KEY_PROMPT = "API key (hidden), or Enter to keep memories on this machine: "
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,11 @@ def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[De
     other = request.share_with
     if other is None and request.wish == Destination() and earlier and earlier.install.service_home:
         host = service_home(Config(home, earlier, {}))
+        if not host.state.is_dir():
+            raise SetupError(
+                f"This profile shares the service of {host.path}, which is gone. "
+                "Pass --share-with PROFILE if it has moved, or --local for a service of its own."
+            )
         if not host.settings.exists() or not load_config(host).is_private:
             return destination.private(host, {}), host
         other = host

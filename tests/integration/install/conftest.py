@@ -1,13 +1,13 @@
 import pytest
 
 from support.installing import lived_in_home
-from support.service import ServiceProcess, without_model
+from support.service import ServiceProcess, wait_until_indexed, without_model
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("server")
-    with ServiceProcess(folder, env=without_model(folder)) as running:
+    with ServiceProcess(tmp_path_factory.mktemp("server")) as running:
+        wait_until_indexed(running.client())
         yield running
 
 

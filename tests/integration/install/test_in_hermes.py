@@ -16,8 +16,19 @@ MARKER = "Remember that my test marker is satchel-001"
 
 
 @pytest.fixture
-def model():
-    with host.ScriptedModel(lambda request: "Noted.") as scripted:
+def mid_turn():
+    """Things to do while Hermes waits for the model's next reply."""
+    return []
+
+
+@pytest.fixture
+def model(mid_turn):
+    def reply(request):
+        while mid_turn:
+            mid_turn.pop()()
+        return "Noted."
+
+    with host.ScriptedModel(reply) as scripted:
         yield scripted
 
 
@@ -57,7 +68,9 @@ def source_copy(folder):
     return shutil.copytree(ROOT, folder, ignore=ignored)
 
 
-def test_from_a_wheel_the_private_service_carries_a_fact_and_a_paraphrase_between_chats(tmp_path, home, shown):
+def test_from_a_wheel_the_private_service_carries_a_fact_and_a_paraphrase_between_chats(
+    tmp_path, home, mid_turn, shown
+):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path / "dist"]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     (wheel,) = (tmp_path / "dist").iterdir()
@@ -66,8 +79,9 @@ def test_from_a_wheel_the_private_service_carries_a_fact_and_a_paraphrase_betwee
     satchel(home, "install", program=program)
     satchel(home, "store", "I am allergic to peanuts", program=program)
     assert found(home, "peanuts", program=program) == ["I am allergic to peanuts"]
+    mid_turn.append(lambda: satchel(home, "install", program=program))
     shown(MARKER)
-    satchel(home, "install", program=program)
+    assert not mid_turn
     satchel(home, "sync", program=program)
 
     assert "satchel-001" in shown("What is my test marker?")
@@ -91,15 +105,16 @@ def test_from_git_the_plugin_outlives_the_environment_that_installed_it(tmp_path
     assert "satchel-001" in shown("What is my test marker?")
 
 
-@pytest.mark.parametrize("piece", ["lib/satchel/client.py", "lib/satchel/services/native.py"])
-def test_status_names_a_missing_piece_and_the_repair(home, remote, hermes, piece):
+def test_status_names_a_missing_piece_and_the_repair(home, remote, hermes):
     satchel(home, "install", *remote)
-    (home / "plugins" / "satchel" / piece).unlink()
+    plugin = home / "plugins" / "satchel"
 
-    for done in (hermes("satchel", "status", status=1), satchel(home, "status", status=1)):
-        assert f"{piece} is missing" in done.stdout + done.stderr
-        assert "`satchel install`" in done.stdout + done.stderr
-    assert json.loads(hermes("satchel", "status", "--json", status=1).stdout)["healthy"] is False
+    (plugin / "lib/satchel/services/native.py").unlink()  # Imported only once it is used.
+    assert "native.py is missing. Run `satchel install`" in hermes("satchel", "status", status=1).stderr
+    (plugin / "lib/satchel/client.py").unlink()
+    report = json.loads(hermes("satchel", "status", "--json", status=1).stdout)
+    assert not report["healthy"] and "client.py is missing. Run `satchel install`" in report["last_error"]
+    assert "client.py is missing" in satchel(home, "status", status=1).stdout
 
     satchel(home, "install")
     hermes("satchel", "status")
