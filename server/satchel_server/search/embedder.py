@@ -2,14 +2,45 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+Vectors = NDArray[np.floating[Any]]
+
 MODEL = "Xenova/all-MiniLM-L6-v2"
-_FILES = ("tokenizer.json", "onnx/model.onnx")
+_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _MAX_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How to read a model's cosines. Ranking works on the scale of the default model, whose values these are."""
+
+    unrelated: float = 0.08  # The median cosine of a question with a passage on another subject.
+    related: float = 0.50  # The median cosine of a question with a passage that answers it.
+    foreign: float = 0.35  # As `unrelated`, when both are in one language other than English, in Latin letters.
+    multilingual: bool = False  # Whether it reads other scripts at all.
+
+    def standardise(self, cosines: Vectors, *, english: bool = True) -> Vectors:
+        unrelated = self.unrelated if english else self.foreign
+        stretch = (Calibration.related - Calibration.unrelated) / (self.related - self.unrelated)
+        return Calibration.unrelated + (cosines - unrelated) * stretch
+
+
+class Embedder(Protocol):
+    """Threads share one embedder. Its vectors have length 1."""
+
+    name: str
+    dimension: int
+    calibration: Calibration
+
+    def embed_query(self, text: str) -> Vectors: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
 
 
 def model_files() -> list[Path]:
@@ -21,28 +52,35 @@ def model_files() -> list[Path]:
     return [Path(path if isinstance(path, str) else hf_hub_download(MODEL, name)) for name, path in cached.items()]
 
 
-class Embedder:
+class OnnxEmbedder:
+    name = MODEL
+    dimension = 384
+    calibration = Calibration()
+
     def __init__(self) -> None:
-        tokenizer, weights = model_files()
+        tokenizer_file, weights_file = model_files()
         import onnxruntime
         from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
-        definition = Tokenizer.from_file(str(tokenizer))
-        definition.padding = definition.truncation = None
-        self._tokenizer = definition.compile()
+        # Each call stays on its caller's thread, so an import takes one core and a query never queues behind it.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(str(weights_file), options, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A unit vector for each text."""
-        return np.stack([self._embed(text) for text in texts])
-
-    def _embed(self, text: str) -> NDArray[np.float32]:
+    def embed_query(self, text: str) -> Vectors:
         tokens = self._tokenizer.encode(text).ids
-        ids = np.array([tokens[:_MAX_TOKENS]], dtype=np.int64)
+        if len(tokens) > _MAX_TOKENS:
+            tokens = [*tokens[: _MAX_TOKENS // 2], *tokens[-_MAX_TOKENS // 2 :]]
+        ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector: NDArray[np.float32] = self._session.run(None, inputs)[0][0].mean(axis=0)
+        vector: Vectors = self._session.run(None, inputs)[0][0].sum(axis=0)
         vector /= np.linalg.norm(vector)
         return vector
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        # One at a time: in a batch, 8-bit arithmetic would make each vector depend a little on the others.
+        return np.stack([self.embed_query(text) for text in texts])

@@ -1,15 +1,51 @@
-"""What search needs from a database."""
+"""What search needs from a database. A store only gathers candidates; `ranking` judges them, the same for all.
+
+A store indexes `passages.passages(memory)` in the transaction that writes the memory, and numbers each passage. A
+number is never used twice. Passages stand in threads: all those of one space with the same `passages.thread(memory)`,
+or else those of one memory, in order of the second in which they were said and then of their numbers.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from satchel.models import Memory, Query
+from satchel_server.search.question import Question
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+DEPTH = 50
+ESSAY_DEPTH = 15
+PERIOD_DEPTH = 20
+REACH = 2
 
 
 @dataclass(frozen=True)
-class Passage:
-    number: int
+class Pool:
+    """Candidate passages in any order, a row of each array for each."""
+
+    numbers: Integers
+    previous: Integers  # The number of the passage before it in its thread, in the pool or not; 0 for the first.
+    threads: Integers  # Equal for the passages of one thread.
+    said_at: Integers  # Microseconds since 1970.
+    chars: Integers
+    traits: Integers
+    active: Flags
+    vectors: Floats  # Unit vectors; zeros for a passage not yet embedded; no columns if the query has no vector.
+    holds: Flags  # A column for each of the question's terms.
+
+    frequencies: Integers  # For each term, how many visible passages hold it.
+    total: int  # How many passages are visible.
+
+
+@dataclass(frozen=True)
+class Excerpt:
     memory: Memory
     start: int
     stop: int
@@ -19,23 +55,37 @@ class Passage:
         return self.memory.text[self.start : self.stop]
 
 
+def rarity(frequencies: Integers, total: int) -> Floats:
+    """BM25's inverse document frequency."""
+    return np.log1p((total - frequencies + 0.5) / (frequencies + 0.5))
+
+
 class SearchIndex(ABC):
     @abstractmethod
-    def by_keyword(self, account: int, query: Query, words: Sequence[str], limit: int) -> dict[int, float]:
-        """The best passages that the query may see and that hold any of `words`, with their scores."""
+    def gather(self, account: int, query: Query, question: Question, vector: Floats | None) -> Pool | None:
+        """The candidates among the visible passages, or None if there are none.
+
+        Visible are those of the account that pass the query's filter and `skip_session`, and that are active unless
+        the purpose is `search`. Nothing else may be returned or counted.
+
+        There are two orders: by cosine with `vector`, and by the sum of `question.weights * rarity(...)` over the terms
+        held (of passages that hold any; among equals, the highest numbers). In each, take the first `DEPTH` passages
+        without `Trait.ESSAY`, the first `ESSAY_DEPTH` with it, and the first `PERIOD_DEPTH` without it that were said
+        within `question.periods`; and the latest `PERIOD_DEPTH` of those. Then add each one's visible neighbours in
+        its thread, up to `REACH` places either way.
+        """
 
     @abstractmethod
-    def vectors(self, account: int, query: Query) -> dict[int, bytes]:
-        """The vectors of the passages that the query may see."""
+    def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
+        """Those of these passages that still exist."""
 
     @abstractmethod
-    def passages(self, numbers: Sequence[int]) -> list[Passage]: ...
+    def unembedded(self, limit: int) -> dict[int, str]:
+        """The texts of passages that have no vector, newest first, so that an import does not hold up a chat."""
 
     @abstractmethod
-    def unembedded(self, limit: int) -> list[Passage]: ...
-
-    @abstractmethod
-    def save_vectors(self, vectors: dict[int, bytes]) -> None: ...
+    def save_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
+        """Passages that were erased meanwhile stay erased."""
 
     @abstractmethod
     def backlog(self, account: int) -> int:

@@ -3,7 +3,7 @@
 import logging
 import threading
 
-from satchel_server.search.embedder import MODEL, Embedder
+from satchel_server.search.embedder import MODEL, Embedder, OnnxEmbedder
 from satchel_server.search.index import SearchIndex
 
 logger = logging.getLogger(__name__)
@@ -49,13 +49,12 @@ class Indexer:
                 self._work.wait()
 
     def _catch_up(self) -> None:
-        self.embedder = self.embedder or Embedder()
+        self.embedder = self.embedder or OnnxEmbedder()
         self.problem = None
         self.busy = True
         self.tried_loading.set()
-        while not self._closing.is_set() and (passages := self._index.unembedded(_BATCH)):
-            vectors = self.embedder.embed([passage.text for passage in passages])
-            self._index.save_vectors({p.number: v.tobytes() for p, v in zip(passages, vectors, strict=True)})
+        while not self._closing.is_set() and (texts := self._index.unembedded(_BATCH)):
+            self._index.save_vectors(list(texts), self.embedder.embed_passages(list(texts.values())))
         self.busy = False
 
     def _explain(self, error: Exception) -> str:

@@ -1,56 +1,139 @@
-"""Fuses keyword and vector scores into one list of matches."""
+"""Scores the candidates of a query, from 0 to 1.
+
+A score answers two questions. Does the query bear on memory at all? That rests on the strongest `support` of any
+passage, on a scale that does not depend on what else is stored. And how does this passage compare with the best one?
+That is a weighted sum of its features.
+"""
+
+from itertools import compress
 
 import numpy as np
 
 from satchel.models import Match, Query
-from satchel_server.search.embedder import Embedder
-from satchel_server.search.index import Passage, SearchIndex
-from satchel_server.search.passages import terms
+from satchel_server.search import weights
+from satchel_server.search.embedder import Calibration, Embedder
+from satchel_server.search.features import Evidence, features
+from satchel_server.search.index import Flags, Floats, SearchIndex
+from satchel_server.search.passages import Trait
+from satchel_server.search.question import read
+from satchel_server.search.selection import select
 
-_CANDIDATES = 200
-_FLOOR = 0.36
-_SEARCH_FLOOR = 0.25
-_KEYWORD_WEIGHT = 0.3
+_FITTED = np.array(list(weights.FITTED.values()))
+_UNMISTAKABLE_CHARS = 7  # Short words meet by chance.
+_MOST_VERSIONS = 2
+_HOUR_MICROS = 3600 * 10**6
+
+
+def merit(evidence: Evidence) -> Floats:
+    """The log odds that each passage is what was asked for, up to a constant."""
+    found = features(evidence)
+    merits: Floats = _FITTED @ np.array([found[name] for name in weights.FITTED]) + adjustment(evidence)
+    return merits
+
+
+def adjustment(evidence: Evidence) -> Floats:
+    """The part of merit that is set by hand."""
+    pool, identifiers = evidence.pool, evidence.question.identifiers
+    found: Floats = 1e-7 * (pool.said_at - pool.said_at.max()) / _HOUR_MICROS  # Of equals, the newer.
+    found += weights.SAVED * evidence.has(Trait.SAVED)
+    found += weights.ONLY_ASKS * evidence.has(Trait.ONLY_ASKS)
+    found += weights.INACTIVE * ~pool.active
+    if identifiers.any():
+        found += weights.HOLDS_IDENTIFIER * pool.holds[:, identifiers].mean(axis=1)
+    return found
+
+
+def lift_later_versions(evidence: Evidence, merits: Floats) -> Floats:
+    """Put what seems to update the best passage just ahead of it, the latest first.
+
+    That is a later statement much like it, which either answers to all the same words or says that something changed.
+    """
+    pool, question, best = evidence.pool, evidence.question, np.argmax(merits)
+    if question.periods:
+        return merits
+    lacks = pool.holds[best] & ~pool.holds
+    restates = ~lacks.any(axis=1) & (merits >= merits[best] - weights.VERSION_MERIT)
+    changes = evidence.has(Trait.CHANGE) & ~lacks[:, question.identifiers | question.names].any(axis=1)
+    rows = np.flatnonzero(
+        (restates & (pool.said_at > pool.said_at[best] + _HOUR_MICROS) | changes & (pool.said_at > pool.said_at[best]))
+        & (evidence.meaning >= evidence.meaning[best] - weights.VERSION_MEANING)
+        & (pool.traits & ~pool.traits[best] & (Trait.ASSISTANT | Trait.ESSAY | Trait.ONLY_ASKS) == 0)
+        & pool.active
+    )
+    alike = pool.vectors[rows] @ pool.vectors[best] >= weights.VERSION_COSINE
+    same_words = (pool.holds[rows] & pool.holds[best]).any(axis=1)
+    rows = rows[np.where(evidence.embedded[rows] & evidence.embedded[best], alike, same_words)]
+    rows = rows[np.argsort(-merits[rows])[:_MOST_VERSIONS]]
+    lifted = merits.copy()
+    lifted[rows[np.argsort(pool.said_at[rows])]] = merits[best] + 0.1 * np.arange(1, len(rows) + 1)
+    return lifted
+
+
+def support(evidence: Evidence) -> Floats:
+    """How surely each passage is about the question, on the scale of a cosine."""
+    pool, question = evidence.pool, evidence.question
+    if question.periods and not question.subject.any():  # "What did we talk about last week?"
+        return 1.0 * (evidence.within | (evidence.coverage > 0.99))
+    found: Floats = evidence.meaning + weights.SUPPORT_COVERAGE * evidence.coverage
+    found += weights.SUPPORT_NAME * pool.holds[:, question.names].any(axis=1)
+    exact = pool.holds[:, question.identifiers].any(axis=1)
+    if any(len(term) >= _UNMISTAKABLE_CHARS for term in compress(question.terms, question.subject)):
+        exact |= evidence.coverage > 0.99
+    return np.where(exact, 1, found)
+
+
+def confidence(evidence: Evidence, supports: Floats) -> float:
+    """The chance that the query bears on memory at all. Long answers touch on many things, so they count for less."""
+    question = evidence.question
+    best = np.max(supports + weights.SUPPORT_ESSAY * (evidence.has(Trait.ESSAY) & (not question.asks_assistant)))
+    best += weights.SUPPORT_PERSONAL * question.personal
+    return float(1 / (1 + np.exp((weights.SUPPORT_EVEN - best) / weights.SUPPORT_SPREAD)))
+
+
+def score(evidence: Evidence, merits: Floats, query: Query) -> Floats:
+    """Each passage's score, which is 0 if it is not to be shown."""
+    supports = support(evidence)
+    eligible = _worth_recalling(evidence, supports) if query.purpose == "recall" else _worth_listing(evidence, supports)
+    if not eligible.any():
+        return np.zeros(len(merits))
+    behind = np.minimum(0, merits - merits[eligible].max())
+    scores: Floats = eligible * confidence(evidence, supports * eligible) * np.exp(behind / weights.SCORE_SPREAD)
+    default_floor = weights.FLOOR if query.purpose == "recall" else 0
+    return scores * (scores >= (default_floor if query.min_score is None else query.min_score))
+
+
+def _worth_listing(evidence: Evidence, supports: Floats) -> Flags:
+    """What matches by itself: a word, or else its meaning."""
+    word_weights = evidence.question.weights
+    has_word = evidence.pool.holds @ word_weights >= min(0.5, word_weights.sum() or 1)
+    listed: Flags = has_word | (supports >= weights.SUPPORT_TO_LIST)
+    return listed
+
+
+def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
+    """What has some support of its own, and what goes on from a passage that has much."""
+    question = evidence.question
+    if not (question.subject.any() or question.periods or question.personal):  # "Thanks, see you!"
+        return np.zeros(len(supports), dtype=bool)
+    goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
+    carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)
+    return ((supports >= weights.SUPPORT_TO_RECALL) | carried) & ~evidence.has(Trait.FILLER)
+
+
+def weigh(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> Evidence | None:
+    """The evidence on a query's candidates, if it has any. Without a model, that is by keyword alone."""
+    question = read(query.text, query.now)
+    vector = embedder.embed_query(query.text) if embedder else None
+    calibration = embedder.calibration if embedder else Calibration()
+    if not (question.latin or calibration.multilingual):
+        vector = None
+    pool = index.gather(account, query, question, vector)
+    return Evidence(pool, question, vector, calibration) if pool else None
 
 
 def search(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> list[Match]:
-    words = terms(query.text)
-    keyword = index.by_keyword(account, query, words, _CANDIDATES) if words else {}
-    cosine = _cosines(index, embedder, account, query) if embedder else {}
-    nearest = sorted(cosine, key=cosine.__getitem__, reverse=True)[:_CANDIDATES]
-    best_keyword = max(keyword.values(), default=0) or 1
-
-    scored = []
-    for passage in index.passages([*{*keyword, *nearest}]):
-        shared = len(set(words) & set(terms(passage.text))) / max(1, len(words))
-        # Until a passage has a vector, the share of the query's words in it stands in for its meaning.
-        meaning = cosine.get(passage.number, 0.8 * shared)
-        if meaning >= _FLOOR or (query.purpose != "recall" and (shared or meaning >= _SEARCH_FLOOR)):
-            lexical = keyword.get(passage.number, 0) / best_keyword
-            scored.append(((1 - _KEYWORD_WEIGHT) * max(0, meaning) + _KEYWORD_WEIGHT * lexical, passage))
-    scored.sort(key=lambda entry: (entry[0], entry[1].memory.said_at), reverse=True)
-    return _pack(scored, query)
-
-
-def _cosines(index: SearchIndex, embedder: Embedder, account: int, query: Query) -> dict[int, float]:
-    vectors = index.vectors(account, query)
-    if not vectors:
-        return {}
-    matrix = np.frombuffer(b"".join(vectors.values()), dtype=np.float32).reshape(len(vectors), -1)
-    return dict(zip(vectors, (matrix @ embedder.embed([query.text])[0]).tolist(), strict=True))
-
-
-def _pack(scored: list[tuple[float, Passage]], query: Query) -> list[Match]:
-    """The best passage of each memory, while there is room."""
-    matches: dict[tuple[str, str], Match] = {}
-    used = 0
-    for score, passage in scored:
-        memory, text = passage.memory, passage.text
-        if len(matches) == query.limit or score < (query.min_score or 0):
-            break
-        if (memory.space, memory.id) in matches or (query.max_chars and used + len(text) > query.max_chars):
-            continue
-        used += len(text)
-        fields = {**dict(memory), "text": text}
-        matches[memory.space, memory.id] = Match(**fields, score=min(1, score), excerpt=text != memory.text)
-    return list(matches.values())
+    evidence = weigh(index, embedder, account, query)
+    if evidence is None:
+        return []
+    merits = lift_later_versions(evidence, merit(evidence))
+    return select(index, evidence, score(evidence, merits, query), merits, query)

@@ -38,8 +38,9 @@ class SqliteStore(Store):
             transaction = SqliteTransaction(db, self.index, account)
             yield transaction
             if transaction.erased_text:
-                self.index.scrub(db)
                 self._database.note_erasure()
+        if transaction.erased_text:
+            self.index.refresh(account)
         self._database.finish_erasure(insist=transaction.erased_text or transaction.may_repeat_erasure)
 
     def get(self, account: int, memory_id: str, spaces: Sequence[str]) -> Memory | None:

@@ -1,96 +1,182 @@
-"""Passages, their keywords (FTS5) and their vectors."""
+"""Passages on disk, and the shelves in memory that follow them.
+
+Every change to a space's passages stamps them with its next revision, so a shelf catches up by reading what is newer
+than itself, whichever process wrote it. An erased passage leaves a row that holds only its number, for that reason.
+"""
 
 import sqlite3
+import struct
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from satchel.models import Memory, Query
-from satchel_server.search.index import Passage, SearchIndex
-from satchel_server.search.passages import spans, terms
-from satchel_server.store.sqlite import rows
+from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex
+from satchel_server.search.passages import Passage, checksum, passages, thread
+from satchel_server.search.question import Question
+from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.database import Database
+from satchel_server.store.sqlite.gathering import TYPES, gather, thread_number
+from satchel_server.store.sqlite.shelf import ERASED, FIELDS, Shelf
 
 TABLES = (
+    """CREATE TABLE shelves (
+        shelf INTEGER PRIMARY KEY, account INTEGER NOT NULL, space TEXT NOT NULL, revision INTEGER NOT NULL,
+        UNIQUE (account, space)
+    )""",
+    # What is made from the text lies in cells, little-endian. `terms` is the 64 bits of traits and a 32-bit checksum
+    # of each term; `vector` is 16-bit floats. An erased passage has 0 for both.
     """CREATE TABLE passages (
-        passage INTEGER PRIMARY KEY AUTOINCREMENT, memory INTEGER NOT NULL,
-        start INTEGER NOT NULL, stop INTEGER NOT NULL, vector BLOB
+        passage INTEGER PRIMARY KEY AUTOINCREMENT, shelf INTEGER NOT NULL, revision INTEGER NOT NULL, memory INTEGER,
+        start INTEGER NOT NULL, chars INTEGER NOT NULL, type INTEGER NOT NULL, active INTEGER NOT NULL,
+        turn INTEGER NOT NULL, thread INTEGER NOT NULL, said_at INTEGER NOT NULL,
+        terms INTEGER NOT NULL, vector INTEGER
     )""",
     "CREATE INDEX passages_by_memory ON passages (memory)",
-    "CREATE INDEX passages_to_embed ON passages (passage) WHERE vector IS NULL",
-    "CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, tokenize = 'ascii')",
+    "CREATE INDEX passages_by_revision ON passages (shelf, revision)",
+    "CREATE INDEX passages_to_embed ON passages (passage, shelf) WHERE vector IS NULL",
 )
 
-_PASSAGES = "passages CROSS JOIN memories ON number = memory"
+_ROWS_AT_ONCE = 2048
+
+
+@dataclass
+class _Shelves:
+    by_space: defaultdict[str, Shelf] = field(default_factory=lambda: defaultdict(Shelf))
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class SqliteIndex(SearchIndex):
-    """`add`, `change`, `remove` and `scrub` run inside the transaction that writes the memory numbered `number`."""
+    """`add`, `change` and `remove` run inside the transaction that writes the memory numbered `number`."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._accounts: dict[int, _Shelves] = {}
 
     def add(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
-        for start, stop in spans(memory.text):
-            sql = "INSERT INTO passages (memory, start, stop) VALUES (?, ?, ?)"
-            passage = db.execute(sql, (number, start, stop)).lastrowid
-            words = " ".join(terms(memory.text[start:stop]))
-            db.execute("INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)", (passage, words))
+        session = thread(memory)
+        shared = (
+            *_next_revision(db, account, memory.space),
+            number,
+            TYPES.index(memory.type),
+            memory.status == "active",
+            memory.origin.kind == "turn",
+            thread_number(memory.space, session) if session else -number,
+            rows.to_micros(memory.said_at),
+        )
+        db.executemany(
+            """INSERT INTO passages (shelf, revision, memory, type, active, turn, thread, said_at, start, chars, terms)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [(*shared, p.start, p.stop - p.start, cells.put(db, _pack(p))) for p in passages(memory)],
+        )
 
     def change(self, db: sqlite3.Connection, account: int, number: int, old: Memory, new: Memory) -> None:
-        if old.text != new.text:
+        if (old.text, old.type, old.origin, old.said_at) != (new.text, new.type, new.origin, new.said_at):
             self.remove(db, account, number, old)
             self.add(db, account, number, new)
+        elif old.status != new.status:
+            _, revision = _next_revision(db, account, new.space)
+            sql = "UPDATE passages SET revision = ?, active = ? WHERE memory = ?"
+            db.execute(sql, (revision, new.status == "active", number))
 
     def remove(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
-        db.execute(
-            "DELETE FROM passage_terms WHERE rowid IN (SELECT passage FROM passages WHERE memory = ?)", (number,)
-        )
-        db.execute("DELETE FROM passages WHERE memory = ?", (number,))
+        for held in db.execute("SELECT terms, vector FROM passages WHERE memory = ?", (number,)).fetchall():
+            for cell in filter(None, held):
+                cells.wipe(db, cell)
+        _, revision = _next_revision(db, account, memory.space)
+        sql = f"""UPDATE passages SET revision = ?, memory = NULL, start = 0, chars = 0, type = {ERASED}, active = 0,
+                  turn = 0, thread = 0, said_at = 0, terms = 0, vector = 0 WHERE memory = ?"""
+        db.execute(sql, (revision, number))
 
-    def scrub(self, db: sqlite3.Connection) -> None:
-        """FTS5 keeps deleted words until its segments are merged."""
-        db.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+    def refresh(self, account: int) -> None:
+        """Bring what is in memory up to date now, so that nothing erased lingers there."""
+        if shelves := self._accounts.get(account):
+            with shelves.lock:
+                self._catch_up(account, shelves, list(shelves.by_space))
 
-    def by_keyword(self, account: int, query: Query, words: Sequence[str], limit: int) -> dict[int, float]:
-        condition, parameters = _visible(account, query)
-        sql = f"""SELECT passage, -bm25(passage_terms) AS score FROM passage_terms CROSS JOIN {_PASSAGES}
-                  WHERE passage_terms MATCH ? AND passage = passage_terms.rowid AND {condition}
-                  ORDER BY score DESC LIMIT ?"""
+    def gather(self, account: int, query: Query, question: Question, vector: Floats | None) -> Pool | None:
+        shelves = self._accounts.setdefault(account, _Shelves())
+        with shelves.lock:
+            return gather(self._catch_up(account, shelves, query.spaces), query, question, vector)
+
+    def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
+        sql = f"""SELECT passage, start, chars, {rows.COLUMNS}
+                  FROM (SELECT passage, start, chars, memory FROM passages WHERE passage {rows.AMONG})
+                  CROSS JOIN memories ON number = memory"""
         with self._database.read() as db:
-            return dict(db.execute(sql, [" OR ".join(f'"{word}"' for word in words), *parameters, limit]))
+            found = db.execute(sql, (rows.array(numbers),)).fetchall()
+        return {number: Excerpt(rows.to_memory(row), start, start + chars) for number, start, chars, *row in found}
 
-    def vectors(self, account: int, query: Query) -> dict[int, bytes]:
-        condition, parameters = _visible(account, query)
-        sql = f"""SELECT passage, vector FROM memories JOIN passages ON memory = number
-                  WHERE {condition} AND vector IS NOT NULL"""
+    def unembedded(self, limit: int) -> dict[int, str]:
+        sql = f"""SELECT passage, substr({rows.TEXT}, start + 1, chars)
+                  FROM passages CROSS JOIN memories ON number = memory
+                  WHERE vector IS NULL ORDER BY passage DESC LIMIT ?"""
         with self._database.read() as db:
-            return dict(db.execute(sql, parameters))
+            return dict(db.execute(sql, (limit,)))
 
-    def passages(self, numbers: Sequence[int]) -> list[Passage]:
-        sql = f"SELECT passage, start, stop, {rows.COLUMNS} FROM {_PASSAGES} WHERE passage {rows.AMONG}"
-        with self._database.read() as db:
-            found = db.execute(sql, (rows.array(numbers),))
-            return [Passage(number, rows.to_memory(row), start, stop) for number, start, stop, *row in found]
-
-    def unembedded(self, limit: int) -> list[Passage]:
-        with self._database.read() as db:
-            found = db.execute("SELECT passage FROM passages WHERE vector IS NULL LIMIT ?", (limit,)).fetchall()
-        return self.passages([number for (number,) in found])
-
-    def save_vectors(self, vectors: dict[int, bytes]) -> None:
+    def save_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
+        packed = dict(zip(numbers, map(bytes, vectors.astype("<f2")), strict=True))
         with self._database.write() as db:
-            db.executemany("UPDATE passages SET vector = ?2 WHERE passage = ?1", vectors.items())
+            sql = f"SELECT passage, shelf FROM passages WHERE passage {rows.AMONG} AND vector IS NULL"
+            waiting = dict(db.execute(sql, (rows.array(numbers),)))
+            sql = f"UPDATE shelves SET revision = revision + 1 WHERE shelf {rows.AMONG} RETURNING shelf, revision"
+            revisions = dict(db.execute(sql, (rows.array(waiting.values()),)))
+            db.executemany(
+                "UPDATE passages SET vector = ?, revision = ? WHERE passage = ?",
+                [(cells.put(db, packed[number]), revisions[shelf], number) for number, shelf in waiting.items()],
+            )
 
     def backlog(self, account: int) -> int:
-        sql = f"SELECT count(*) FROM {_PASSAGES} WHERE vector IS NULL AND account = ?"
+        sql = """SELECT count(*) FROM passages INDEXED BY passages_to_embed CROSS JOIN shelves USING (shelf)
+                 WHERE vector IS NULL AND account = ?"""
         with self._database.read() as db:
             return int(db.execute(sql, (account,)).fetchone()[0])
 
+    def _catch_up(self, account: int, shelves: _Shelves, spaces: Sequence[str]) -> dict[str, Shelf]:
+        """The shelves of those spaces that were ever written to."""
+        sql = f"SELECT space, shelf, revision FROM shelves WHERE account = ? AND space {rows.AMONG}"
+        with self._database.read() as db:
+            found = db.execute(sql, (account, rows.array(spaces))).fetchall()
+            for space, number, revision in found:
+                if shelves.by_space[space].revision != revision:
+                    shelf = shelves.by_space.pop(space)  # If reading fails half-way, the next search starts afresh.
+                    _read_changes(db, number, shelf)
+                    shelf.revision = revision
+                    shelves.by_space[space] = shelf
+        return {space: shelves.by_space[space] for space, *_ in found}
 
-def _visible(account: int, query: Query) -> tuple[str, list[object]]:
-    sql, parameters = rows.condition(account, query)
-    if query.purpose != "search":
-        sql += " AND status = 'active'"
-    if query.skip_session:
-        sql += " AND NOT (kind = 'turn' AND session IS ? AND said_at >= ?)"
-        parameters += [query.skip_session, rows.to_micros(query.skip_since) if query.skip_since else -(2**63)]
-    return sql, parameters
+
+def _read_changes(db: sqlite3.Connection, number: int, shelf: Shelf) -> None:
+    changed = "FROM passages WHERE shelf = ? AND revision > ?"
+    found = db.execute(
+        f"SELECT {', '.join(FIELDS[:-1])}, {cells.content('terms')} {changed} ORDER BY +passage",
+        (number, shelf.revision),
+    )
+    fields, terms = [], []
+    while batch := found.fetchmany(_ROWS_AT_ONCE):
+        *columns, packed = zip(*batch, strict=True)
+        traits = [int.from_bytes(held[:8], "little") if held else 0 for held in packed]
+        fields.append(np.array([*columns, traits], dtype=np.int64).T)
+        terms += [held[8:] if held else b"" for held in packed]
+    if fields:
+        shelf.update(np.concatenate(fields), terms)
+    del fields, terms
+    found = db.execute(f"SELECT passage, {cells.content('vector')} {changed} AND vector", (number, shelf.revision))
+    while batch := found.fetchmany(_ROWS_AT_ONCE):
+        numbers, vectors = zip(*batch, strict=True)
+        shelf.put_vectors(numbers, np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(numbers), -1))
+
+
+def _next_revision(db: sqlite3.Connection, account: int, space: str) -> tuple[int, int]:
+    sql = """INSERT INTO shelves (account, space, revision) VALUES (?, ?, 1)
+             ON CONFLICT (account, space) DO UPDATE SET revision = revision + 1 RETURNING shelf, revision"""
+    ((shelf, revision),) = db.execute(sql, (account, space)).fetchall()
+    return shelf, revision
+
+
+def _pack(passage: Passage) -> bytes:
+    checksums = set(map(checksum, passage.terms))
+    return struct.pack(f"<q{len(checksums)}I", passage.traits, *checksums)

@@ -1,0 +1,132 @@
+"""Chooses which scored passages fill the room, and turns them into matches."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from satchel.models import Match, Query
+from satchel_server.search import lexicon, weights
+from satchel_server.search.features import Evidence
+from satchel_server.search.index import Excerpt, Floats, Integers, SearchIndex
+from satchel_server.search.passages import Trait
+from satchel_server.search.terms import fold, terms
+
+_LABEL_CHARS = 24  # What a client adds to a match to show its date and source.
+_READ_AT_ONCE = 32
+_MOST_TO_VARY = 200
+_DETAIL = re.compile(r"\d+|\b(?:not?|never|without)\b|n['’]t\b|[不没沒]|ない|ません|않")
+
+
+@dataclass
+class _Choice:
+    row: int
+    excerpt: Excerpt
+    traits: int
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(terms(self.excerpt.text)) - lexicon.ASKING
+
+    @cached_property
+    def details(self) -> set[str]:
+        """Numbers and negations, which change a meaning while hardly moving its vector."""
+        return set(_DETAIL.findall(fold(self.excerpt.text)))
+
+    def repeats(self, other: "_Choice") -> bool:
+        answers_it = other.traits & ~self.traits & Trait.ASKS
+        adds_little = len(self.terms - other.terms) <= weights.REPEAT_NEW_TERMS * len(self.terms)
+        return adds_little and self.details == other.details and not answers_it
+
+    def standing(self) -> tuple[bool, object]:
+        """Of two that say the same, the user's own words are shown, and then the later."""
+        return not self.traits & Trait.ASSISTANT, self.excerpt.memory.said_at
+
+
+def select(index: SearchIndex, evidence: Evidence, scores: Floats, merits: Floats, query: Query) -> list[Match]:
+    """A match for each memory, best first."""
+    by_memory: dict[tuple[str, str], list[_Choice]] = {}
+    for choice in _fill(index, evidence, _priority(evidence, np.flatnonzero(scores), merits, query), query):
+        by_memory.setdefault((choice.excerpt.memory.space, choice.excerpt.memory.id), []).append(choice)
+    matches = [_match(group, float(max(scores[choice.row] for choice in group))) for group in by_memory.values()]
+    return sorted(matches, key=lambda match: -match.score)
+
+
+def _priority(evidence: Evidence, rows: Integers, merits: Floats, query: Query) -> list[int]:
+    rows = rows[np.argsort(-merits[rows], kind="stable")]
+    if query.purpose == "knowledge":
+        return list(_varied(evidence, rows[:_MOST_TO_VARY], merits))
+    if query.purpose == "recall" and query.max_chars:  # After the best, those most likely for their length.
+        value = merits[rows[1:]] - np.log(evidence.pool.chars[rows[1:]] + _LABEL_CHARS)
+        rows[1:] = rows[1:][np.argsort(-value, kind="stable")]
+    return list(rows.tolist())
+
+
+def _varied(evidence: Evidence, rows: Integers, merits: Floats) -> Iterator[int]:
+    """Maximal marginal relevance: each next passage pays for resembling one before it."""
+    vectors, left, overlap = evidence.pool.vectors[rows], merits[rows], np.zeros(len(rows))
+    for _ in rows:
+        best = np.argmax(left - weights.VARIETY * overlap)
+        yield int(rows[best])
+        left[best] = -np.inf
+        overlap = np.maximum(overlap, vectors @ vectors[best])
+
+
+def _fill(index: SearchIndex, evidence: Evidence, waiting: list[int], query: Query) -> list[_Choice]:
+    """Take passages in order while they fit. A search shows every memory, but only one passage of each."""
+    pool, room = evidence.pool, query.max_chars or np.inf
+    costs = (pool.chars + _LABEL_CHARS).tolist()
+    chosen: list[_Choice] = []
+    memories: set[tuple[str, str]] = set()
+    while waiting := [row for row in waiting if costs[row] <= room]:
+        batch, waiting = waiting[:_READ_AT_ONCE], waiting[_READ_AT_ONCE:]
+        excerpts = index.excerpts(pool.numbers[batch].tolist())
+        twins = _twins(evidence, batch, [*batch, *(choice.row for choice in chosen)])
+        for row in batch:
+            if costs[row] > room or not (excerpt := excerpts.get(int(pool.numbers[row]))):
+                continue
+            choice, memory = _Choice(row, excerpt, int(pool.traits[row])), (excerpt.memory.space, excerpt.memory.id)
+            if memory in memories if query.purpose == "search" else _absorbed(choice, chosen, twins.get(row, set())):
+                continue
+            room -= costs[row]
+            chosen.append(choice)
+            memories.add(memory)
+            if len(memories) == query.limit:
+                return chosen
+    return chosen
+
+
+def _twins(evidence: Evidence, rows: list[int], others: list[int]) -> dict[int, set[int]]:
+    """For each row, the others whose vectors do not rule out that they say the same."""
+    vectors, embedded = evidence.pool.vectors, evidence.embedded
+    alike = (vectors[rows] @ vectors[others].T >= weights.REPEAT_COSINE) | ~embedded[rows, None] | ~embedded[others]
+    twins: dict[int, set[int]] = {}
+    for row, other in np.argwhere(alike).tolist():
+        twins.setdefault(rows[row], set()).add(others[other])
+    return twins
+
+
+def _absorbed(choice: _Choice, chosen: list[_Choice], twins: set[int]) -> bool:
+    """Whether a passage already chosen says the same. If this is the better copy, it takes that one's place."""
+    for other in chosen:
+        if other.row in twins and choice.repeats(other):
+            if choice.standing() > other.standing() and other.repeats(choice):
+                other.excerpt, other.traits = choice.excerpt, choice.traits
+            return True
+    return False
+
+
+def _match(group: list[_Choice], score: float) -> Match:
+    """The chosen passages of one memory, in their own order, with an ellipsis for what lies between."""
+    memory = group[0].excerpt.memory
+    spans: list[list[int]] = []
+    for start, stop in sorted((choice.excerpt.start, choice.excerpt.stop) for choice in group):
+        if spans and not memory.text[spans[-1][1] : start].strip() and start - spans[-1][1] < _LABEL_CHARS:
+            spans[-1][1] = stop
+        else:
+            spans.append([start, stop])
+    text = " … ".join(memory.text[start:stop] for start, stop in spans)
+    excerpt = text != memory.text.strip()
+    return Match(**{**vars(memory), "text": text if excerpt else memory.text}, score=score, excerpt=excerpt)
