@@ -21,7 +21,7 @@ and a breakfast that starts early enough for walkers. Ask for a room at the back
 cable car to Vogel saves a thousand metres of climbing if the cloud is high. Thunderstorms build after two o'clock in
 summer, so start early, and carry a shell even when the morning is perfectly clear.
 
-**Eating.** Try the buckwheat dumplings with walnuts, and the trout from the Soca. Mountain huts serve a barley stew that
+**Eating.** Try the buckwheat dumplings with walnuts, and the trout from the Soca. The huts serve a barley stew that
 is filling and costs little. On Fridays there is an open-air kitchen in the capital's market square, which is the
 easiest way to taste many things in one afternoon."""
 
