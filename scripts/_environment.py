@@ -4,8 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
+
+try:
+    import tomllib
+except ImportError:
+    sys.exit(f"Satchel needs Python 3.11 or later. Run this script with one, such as: python3.11 {sys.argv[0]}")
 
 ROOT = Path(__file__).resolve().parents[1]
 
