@@ -39,7 +39,6 @@ class Connection:
         url = self._private_service(config).wait(config, deadline.left()) if config.is_private else None
         with self._lock:
             if self._client is None or self._client_for != (config, url):
-                # A call may be under way on the old client; its sockets close when it is collected.
                 self._client, self._client_for = config.client(url), (config, url)
             client = self._client
         if url != self._answering and url:
@@ -70,10 +69,9 @@ class Connection:
         return config.redact(f"{error} {where}; `{config.home.command('install')}` replaces it.")
 
     def release(self) -> None:
+        """Let go of the client. Its sockets close once no call is using it."""
         with self._lock:
-            client, self._client = self._client, None
-        if client is not None:
-            client.close()
+            self._client = None
 
     def _private_service(self, config: Config) -> PrivateService:
         home = service_home(config)

@@ -102,8 +102,13 @@ class Writer:
             write = Write("update", memory_id, space, body=json.dumps({"status": "archived"}))
         else:
             write = Write("forget", memory_id, space, text)
-        if archive or not Outbox.withdraw(connection, memory_id, space):
-            Outbox.append(connection, self._config(), [write])
+        config = self._config()
+        # A service that mints ids tells us the one to delete only if an unanswered store is sent again.
+        unanswered = not config.can(Capability.BATCH) and any(
+            w.attempted for w in Outbox(self._database).about(memory_id)
+        )
+        if archive or unanswered or not Outbox.withdraw(connection, memory_id, space):
+            Outbox.append(connection, config, [write])
         connection.execute("DELETE FROM recent WHERE space = ? AND memory_id = ?", (space, memory_id))
         _outdate_profiles(connection, write)
 

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
@@ -62,6 +63,7 @@ class Transport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._pool = endpoint.open_pool(httpx.Client)
+        weakref.finalize(self, self._pool.close).atexit = False
 
     def run(self, flow: Flow[T], seconds: float, retries: int) -> T:
         call = _Call(self._endpoint, seconds, retries)
