@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 _MODULES = {
-    "server": ("fastapi", "starlette", "uvicorn", "numpy", "onnxruntime", "tokenizers", "huggingface_hub"),
+    "server": ("fastapi", "starlette", "uvicorn", "numpy", "onnxruntime", "tokenizers", "huggingface_hub", "Stemmer"),
     "postgres": ("psycopg", "psycopg_pool", "pgvector"),
     "mcp": ("mcp",),
 }
