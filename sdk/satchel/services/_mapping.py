@@ -61,6 +61,14 @@ def scoped_id(access: Access, space: str, owner_id: str) -> str:
     return name if len(name) <= _MAX_ID else f"{name[: _MAX_ID - 17]}#{digest(name)}"
 
 
+def user_ids(profile: str, beside: Mapping[str, str]) -> dict[str, str]:
+    """`Service.ids_for`, where a user id keeps memories apart. The default profile has the services' own plugins' one."""
+    if profile == "default" and not beside:
+        return {}
+    user = beside.get("user_id", DEFAULT_USER)
+    return {"workspace_id": user, **beside, "user_id": f"{user}-{profile}"}
+
+
 def writes(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
     """The messages of each turn together, and every other memory alone, in order."""
     for _, group in groupby(memories, lambda memory: (memory.space, mark(memory)) if is_turn(memory) else object()):

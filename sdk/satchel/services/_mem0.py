@@ -36,6 +36,10 @@ class Mem0Base(RecordService):
     def having(self, space: str, key: str, value: str) -> Flow[list[Memory]]:
         """The memories of `space` with this entry in their metadata."""
 
+    @classmethod
+    def ids_for(cls, profile: str, beside: Mapping[str, str]) -> dict[str, str]:
+        return mapping.user_ids(profile, beside)
+
     def send(self, request: Request) -> Flow[Reply]:
         return (yield request)
 

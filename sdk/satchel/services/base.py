@@ -102,6 +102,11 @@ class Service(ABC):
     def __init__(self, access: Access) -> None:
         self.access = access
 
+    @classmethod
+    def ids_for(cls, profile: str, beside: Mapping[str, str]) -> dict[str, str]:
+        """The ids that give a profile memories of its own, in the workspace of the one whose ids are `beside`."""
+        return {}
+
     @abstractmethod
     def headers(self) -> dict[str, str]:
         """The headers that authenticate the next request."""

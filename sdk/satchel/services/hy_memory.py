@@ -34,6 +34,10 @@ class HyMemory(RecordService):
 
     _lite: bool | None = None
 
+    @classmethod
+    def ids_for(cls, profile: str, beside: Mapping[str, str]) -> dict[str, str]:
+        return mapping.user_ids(profile, beside)
+
     def headers(self) -> dict[str, str]:
         """The server checks none; a key is for a proxy in front of it."""
         return {"Authorization": f"Bearer {self.access.api_key}"} if self.access.api_key else {}
@@ -62,9 +66,9 @@ class HyMemory(RecordService):
         hits = yield from self._search(memory.text[: self.max_chars], [memory.space], _ANY_SCORE, [_session(memory)])
         # Without a label, the session holds other memories too, and only the text tells this one.
         texts = [part.text.strip() for part in mapping.parts([memory], self.max_chars)]
-        hits = [hit for hit in hits if memory.label or any(text in hit["content"] for text in texts)]
+        hits = [hit for hit in hits if _is_labelled(memory) or any(text in hit["content"] for text in texts)]
         found = yield from self._completed(hits, Query(text="copies", spaces=[memory.space], limit=_MAX_FOUND))
-        return [copy for copy in found if memory.label or copy.text.strip() in texts]
+        return [copy for copy in found if _is_labelled(memory) or copy.text.strip() in texts]
 
     def candidates(self, query: Query) -> Flow[list[Match]]:
         least = floor(query, _RECALL_FLOOR, _SEARCH_FLOOR)
@@ -156,11 +160,16 @@ class HyMemory(RecordService):
         return mapping.restore(record["memory_id"], record["content"], space, None, **known)
 
 
+def _is_labelled(memory: Memory) -> bool:
+    """A mirrored entry's label only repeats its text, and a session of its own would keep it out of the profile."""
+    return memory.label is not None and memory.origin.kind != "mirror"
+
+
 def _session(memory: Memory) -> str:
     if mapping.is_turn(memory):
         return memory.origin.session or "default_session"
     pinned = "/pinned" if memory.pinned else ""
-    return f"{_SAVED}/{memory.type}{pinned}{f'/{mapping.mark(memory)}' if memory.label else ''}"
+    return f"{_SAVED}/{memory.type}{pinned}{f'/{mapping.mark(memory)}' if _is_labelled(memory) else ''}"
 
 
 def _succeeded(reply: Reply) -> Record:

@@ -33,6 +33,10 @@ class Metronix(LoginService, RecordService):
     token_field = "token"
     max_chars = 8_000  # A record may have 32,768, but its embedding would not reach the end.
 
+    @classmethod
+    def ids_for(cls, profile: str, beside: Mapping[str, str]) -> dict[str, str]:
+        return {**beside, "agent_id": profile}  # As Metronix's own plugin names the agent.
+
     def key_headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"}
 

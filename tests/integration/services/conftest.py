@@ -83,6 +83,12 @@ def peer(request, start):
     return start(request.param)
 
 
+@pytest.fixture(params=[*DOUBLES, "hy-memory", *LIVE])
+def other(request, start):
+    """Each service but Satchel's own."""
+    return start(request.param)
+
+
 @pytest.fixture
 def flavour():
     return Client
