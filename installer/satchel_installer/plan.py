@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
+from satchel import services
 from satchel_hermes import hermes_config
+from satchel_hermes.commands.output import tell
 from satchel_hermes.config import Config, load_config
 from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home import Home
@@ -15,7 +17,7 @@ from satchel_hermes.settings import PRIVATE, Settings
 from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
-from satchel_installer import owners, plugin, private
+from satchel_installer import adopt, owners, plugin, private, sign_in
 
 _KEY_PROMPT = "API key (hidden), or Enter to keep memories on this machine: "
 
@@ -28,6 +30,8 @@ class Request:
     owners: Sequence[str] = ()
     share_with: Home | None = None
     dry_run: bool = False
+    adopt: bool = False
+    generate_token: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,33 @@ def make_plan(home: Home, request: Request) -> Plan:
     """Read the home, ask what is open and check the key. Whatever is wrong is raised here, with nothing changed."""
     earlier = activation.earlier_settings(home)
     hermes_config.selecting(home, hermes_config.PROVIDER)  # Refuses a broken file before any question is asked.
-    chosen, host = _connect(home, request, earlier)
+    adopted = _adopted(home, request, earlier)
+    chosen, host = (adopted, None) if adopted else _connect(home, request, earlier)
     if chosen.service == PRIVATE:
         private.require_server_extra()
     if linked := _owners(home, request, earlier):
         chosen = replace(chosen, settings={**chosen.settings, "owners": linked})
     config = activation.configure(home, chosen, earlier, _record(chosen, host, request.dry_run))
+    sign_in.require_support(config, for_token=request.generate_token)
     if not config.is_private:
         proof.check(config)
+    if request.generate_token and not request.dry_run:
+        config = sign_in.with_new_key(config)
     return Plan(config, [plugin.change_for(home), *activation.changes_for(config)], _notes(config, earlier))
+
+
+def _adopted(home: Home, request: Request, earlier: Settings | None) -> Destination | None:
+    """What another plugin is connected to, if the user wants that, amended by the options given."""
+    wish = request.wish
+    undecided = wish == Destination() and request.share_with is None and not home.settings.exists()
+    adoption = adopt.adopt(home, earlier) if request.adopt else adopt.offer(home, may_ask=undecided)
+    if adoption is None:
+        return None
+    for note in adoption.notes:
+        tell(note)
+    found = adoption.destination
+    credentials, settings = wish.credentials or found.credentials, {**found.settings, **wish.settings}
+    return Destination(found.service, wish.url or found.url, credentials, settings)
 
 
 def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[Destination, Home | None]:
@@ -70,7 +92,8 @@ def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[De
     theirs = load_config(other)
     if home in (other, service_home(theirs)):
         raise UsageError(f"That is already the service of profile {home.profile}. Give --share-with another profile.")
-    ids = {key: value for key in ("user_id", "workspace_id") if (value := getattr(theirs.settings, key))}
+    beside = activation.ids_in(theirs.settings.model_dump())
+    ids = {**services.protocol(theirs.settings.protocol).ids_for(home.profile, beside), **request.wish.settings}
     shared = Destination(theirs.settings.service, theirs.settings.url, destination.stored_credentials(other), ids)
     return shared, service_home(theirs) if theirs.is_private else None
 

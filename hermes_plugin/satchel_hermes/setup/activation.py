@@ -4,7 +4,9 @@ import re
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+from satchel import services
 from satchel_hermes import envfile, hermes_config, settings
 from satchel_hermes.config import Config
 from satchel_hermes.home import Home
@@ -13,7 +15,8 @@ from satchel_hermes.setup.changes import Change, Edit
 from satchel_hermes.setup.destination import Destination
 
 _OWNER_ONLY = 0o600
-_OF_ONE_SERVICE = ("url", "user_id", "agent_id", "workspace_id")
+_IDS = ("user_id", "agent_id", "workspace_id")
+_OF_ONE_SERVICE = ("url", *_IDS)
 
 
 def retired_settings(home: Home) -> Path:
@@ -45,6 +48,7 @@ def configure(
         values = {key: value for key, value in values.items() if key not in _OF_ONE_SERVICE}
     if earlier is None or copied_from(home, earlier):
         values["space"] = _new_space(home)
+    values |= _own_ids(home, destination, earlier, values)
     install = {**values.pop("install", {}), **record, "home": str(home.path)}
     if (selected := hermes_config.selected_provider(home)) != hermes_config.PROVIDER:
         install["previous_provider"] = selected
@@ -78,6 +82,22 @@ def changes_for(config: Config) -> list[Change]:
             f"memory.provider: {hermes_config.PROVIDER}{f' (was {previous})' if previous else ''}",
         ),
     ]
+
+
+def ids_in(values: Mapping[str, Any]) -> dict[str, str]:
+    return {key: values[key] for key in _IDS if values.get(key)}
+
+
+def _own_ids(
+    home: Home, destination: Destination, earlier: Settings | None, values: Mapping[str, Any]
+) -> dict[str, str]:
+    """Some services know nothing of the space's name, and keep profiles apart by ids alone."""
+    if destination.service not in services.NAMES or "user_id" in destination.settings:
+        return {}
+    protocol = services.protocol(destination.service)
+    if earlier is None or earlier.service != destination.service:
+        return protocol.ids_for(home.profile, {})
+    return protocol.ids_for(values["space"], ids_in(values)) if values["space"] != earlier.space else {}
 
 
 def _new_space(home: Home) -> str:

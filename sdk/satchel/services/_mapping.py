@@ -62,7 +62,7 @@ def scoped_id(access: Access, space: str, owner_id: str) -> str:
 
 
 def user_ids(profile: str, beside: Mapping[str, str]) -> dict[str, str]:
-    """`Service.ids_for`, where a user id keeps memories apart. The default profile has the services' own plugins' one."""
+    """`Service.ids_for`, where a user id keeps memories apart. The default profile keeps the default user."""
     if profile == "default" and not beside:
         return {}
     user = beside.get("user_id", DEFAULT_USER)

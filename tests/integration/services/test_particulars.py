@@ -253,3 +253,15 @@ def test_a_vity_error_keeps_its_message_and_its_wait(meet, wrap, status, kind):
         client.search(TRAIN)
 
     assert refusal.value.retry_after == 42
+
+
+@pytest.mark.parametrize("name", ["metronix", "mem0-server", "hy-memory"])
+def test_another_profiles_ids_share_the_workspace_and_nothing_else(start, connect, name):
+    peer = start(name)
+    ids = {key: value for key, value in peer.options.items() if key.endswith("_id")}
+    connect(peer).store(TRAIN)
+    connect(peer).store("Ines leads the team", space="workspace")
+
+    work = connect(peer, **services.protocol(name).ids_for("work", ids))
+
+    assert [hit.text for hit in work.search("Ines", spaces=["default", "workspace"])] == ["Ines leads the team"]

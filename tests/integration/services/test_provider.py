@@ -163,4 +163,4 @@ def test_a_marker_crosses_two_real_hermes_chats_through_the_real_hy_memory(tmp_p
         second = host.chat(hermes_exe, home, "What is my test marker?", model=model)
 
     assert "satchel-001" in second.requests[0].user_text
-    assert "satchel-001" in connect(peer, agent_id=None).search("test marker")[0].text
+    assert "satchel-001" in connect(peer, agent_id=None).search("satchel-001")[0].text

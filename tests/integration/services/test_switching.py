@@ -91,17 +91,17 @@ def test_a_password_is_never_sent_to_a_service_that_takes_none(home, start):
     assert server.calls == []
 
 
-@pytest.mark.parametrize("name", ["metronix", "mem0"])
-def test_profiles_and_copies_on_one_account_share_only_the_workspace(home, tmp_path, start, name):
-    server = start(name).server
-    satchel(home, "install", "--service", name, "--api-key", server.key, "--url", server.url)
-    satchel(home, "store", TRAIN)
-    satchel(home, "config", "write_scope", "workspace")
-    satchel(home, "store", "Ines leads the team")
+def test_profiles_and_copies_on_one_account_share_only_the_workspace(home, tmp_path, start, connect):
+    peer = start("mem0")
+    satchel(home, "install", "--api-key", peer.server.key, "--url", peer.url)
+    client = connect(peer, user_id=None, agent_id=None)
+    client.store(TRAIN)
+    client.store("Ines leads the team", space="workspace")
     copy = shutil.copytree(home, tmp_path / "copy")
     work = lived_in_home(home / "profiles" / "work")
 
     satchel(copy, "install")
     satchel(work, "install", "--share-with", "default")
 
+    assert len(found(home, "Ines")) == 2
     assert found(copy, "Ines") == found(work, "Ines") == ["Ines leads the team"]
