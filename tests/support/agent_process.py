@@ -1,6 +1,6 @@
 """A process that loads the installed plugin as Hermes does, says some turns, and ends in the way that it is told.
 
-Usage: agent_process.py ENDING MESSAGE..., with HERMES_HOME set. A message that starts with + is a built-in memory write.
+Usage: agent_process.py ENDING MESSAGE..., with HERMES_HOME set. A leading + makes a built-in memory write.
 """
 
 import sys
