@@ -15,7 +15,7 @@ from satchel_hermes.private_service import StillStartingError
 from satchel_hermes.recall import Recalled, has_profile, new_deadline, recall
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.screen.defuse import storable
-from satchel_hermes.screen.speech import is_filler, spoken
+from satchel_hermes.screen.speech import is_filler, spoken, without_recall
 from satchel_hermes.spaces import Caller, Reach, own_space
 from satchel_hermes.state.context import Context
 
@@ -105,7 +105,9 @@ class Chat:
         if speaker and self.caller.kind == "group" and not user.startswith("[") and not is_filler(user):
             user = f"[{speaker}] {user}"
         shown = [*self._last_shown, *self._snapshot]
-        capture(runtime, user, assistant, session=session or self.session, space=space, shown=shown)
+        capture(
+            runtime, user, without_recall(assistant).strip(), session=session or self.session, space=space, shown=shown
+        )
 
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
         self.runtime.mirror.hooked(target, old_text, new_text, self.reach, self.session)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from satchel import AuthenticationError, DeadlineError, InvalidRequestError, Memory, SatchelError, UnavailableError
 from satchel._text import keywords, mentions
-from satchel.models import MAX_BATCH, new_id
+from satchel.models import MAX_BATCH
 from satchel_hermes import builtin
 from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
-from satchel_hermes.state.database import marking
+from satchel_hermes.state.database import outdate_profiles
 from satchel_hermes.state.outbox import Outbox
 
 _AWAIT_DELIVERY_SECONDS = 3
@@ -84,7 +84,7 @@ def erase(runtime: Runtime, targets: Iterable[tuple[str, str]], subject: str | N
         except SatchelError as failure:
             error = failure
     with runtime.database.transaction() as connection:
-        connection.execute(*marking("revision", new_id()))
+        outdate_profiles(connection)
     runtime.profiles.clear()
     runtime.database.scrub()
     return Erasure([*dict.fromkeys(erased)], error)

@@ -34,7 +34,8 @@ from satchel_hermes.writer import Writer
 
 logger = logging.getLogger(__name__)
 
-_PROBE_EVERY_SECONDS = 1.0
+_FIRST_PROBE_PAUSE = 0.5
+_LONGEST_PROBE_PAUSE = 10.0
 _PRUNE_EVERY_SECONDS = 3600
 
 
@@ -152,12 +153,14 @@ class Runtime:
             self.recent.prune()
 
     def _probe(self) -> None:
+        pause = _FIRST_PROBE_PAUSE
         try:
             while self.breaker.needs_probe() and self.home.settings.exists():
                 try:
                     self.try_search()
                 except SatchelError as error:
-                    time.sleep(min(60, error.retry_after or _PROBE_EVERY_SECONDS))
+                    time.sleep(min(60, error.retry_after or pause))
+                    pause = min(pause * 1.2, _LONGEST_PROBE_PAUSE)
                 else:
                     self.breaker.record(succeeded=True)
                     self.worker.wake()

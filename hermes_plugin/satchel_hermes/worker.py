@@ -5,6 +5,7 @@ import random
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Literal
 
 Outcome = Literal["done", "again", "failed"]
@@ -13,6 +14,7 @@ Spawn = Callable[[Callable[[], None], str], threading.Thread]
 IDLE_SECONDS = 5.0
 _GATHER_SECONDS = 0.05
 _AGAIN_SECONDS = 0.25
+_LAST_CHANCE_SECONDS = 0.2
 _FIRST_BACKOFF = 0.5
 _LONGEST_BACKOFF = 15.0
 
@@ -43,9 +45,11 @@ class Worker:
         with self._changed:
             self._idle_at = max(self._idle_at, time.monotonic() + seconds + IDLE_SECONDS)
             if self._thread is None:
-                self._thread = self.spawn(self._run, "satchel-worker")
-                self._thread.start()
-                atexit.register(self.flush, 0.2)
+                thread = self.spawn(self._run, "satchel-worker")
+                with suppress(RuntimeError):  # Python is exiting. What is queued waits on disk for the next run.
+                    thread.start()
+                    self._thread = thread
+                    atexit.register(self.flush, _LAST_CHANCE_SECONDS)
 
     def hold_off(self, seconds: float) -> None:
         """The service asked for a pause."""

@@ -13,7 +13,7 @@ from satchel_hermes.config import Config
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.screen.defuse import storable
 from satchel_hermes.screen.injection import suspicion
-from satchel_hermes.state.database import Database, marking
+from satchel_hermes.state.database import Database, outdate_profiles
 from satchel_hermes.state.outbox import Outbox, Write
 from satchel_hermes.state.recent import Recent
 
@@ -61,7 +61,7 @@ class Writer:
         if author != "import":
             Recent.add(connection, screened)
         if any(memory.type != "episode" for memory in screened):
-            _outdate_profiles(connection, writes[0])
+            outdate_profiles(connection)
         return writes
 
     def capture(self, memories: Sequence[Memory]) -> None:
@@ -92,7 +92,7 @@ class Writer:
         write = Write("update", memory_id, space, text or "", body, "held" if hold else "queued", hold)
         with self._database.transaction() as connection:
             Outbox.append(connection, config, [write])
-            _outdate_profiles(connection, write)
+            outdate_profiles(connection)
         self._wake()
         return write
 
@@ -110,7 +110,7 @@ class Writer:
         if archive or unanswered or not Outbox.withdraw(connection, memory_id, space):
             Outbox.append(connection, config, [write])
         connection.execute("DELETE FROM recent WHERE space = ? AND memory_id = ?", (space, memory_id))
-        _outdate_profiles(connection, write)
+        outdate_profiles(connection)
 
     def _screened_memory(self, memory: Memory) -> Memory:
         fields = {"text": self.screened(memory.text), "tags": [*map(self.screened, memory.tags)]}
@@ -134,7 +134,3 @@ def _hold_reason(text: str, author: Author, config: Config) -> str | None:
         return _ALWAYS_HELD[author]
     reason = suspicion(text)
     return reason and f"It looks like prompt injection: {reason.rstrip('.')}."
-
-
-def _outdate_profiles(connection: sqlite3.Connection, cause: Write) -> None:
-    connection.execute(*marking("revision", cause.key))

@@ -86,7 +86,11 @@ class Transport:
         # Socket timeouts bound neither a name look-up nor a reply that drips, so the caller waits on a thread.
         reply: Future[Reply] = Future()
         timeout = call.time_left()
-        threading.Thread(target=self._fulfil, args=(reply, request, call), name="satchel-request", daemon=True).start()
+        thread = threading.Thread(target=self._fulfil, args=(reply, request, call), name="satchel-request", daemon=True)
+        try:
+            thread.start()
+        except RuntimeError:  # Python 3.12 starts no threads once it is exiting.
+            thread.run()
         with self._endpoint.network_errors():
             return reply.result(timeout)
 

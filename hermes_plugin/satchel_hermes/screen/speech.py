@@ -61,7 +61,7 @@ _LONGEST_FILLER = 160
 
 def spoken(text: str) -> str:
     """What the person said in a message that Hermes passes on as the user's. Empty if no person spoke."""
-    text = _without_history(_without_notes(_without_recall(text)))
+    text = _without_history(_without_notes(without_recall(text)))
     speaker = ""
     if not _is_machine(text) and not text.startswith(_INVOKED_SKILL) and (name := compiled(_SPEAKER).match(text)):
         speaker, text = name[0], _without_notes(text[name.end() :])
@@ -99,7 +99,7 @@ def _is_machine(text: str) -> bool:
     return bool(compiled(_MACHINE).match(text)) or (text.startswith("[IMPORTANT: ") and _CRON in text)
 
 
-def _without_recall(text: str) -> str:
+def without_recall(text: str) -> str:
     """Drop whole <memory-context> blocks. A lone tag is someone talking about one."""
     kept = []
     position = 0

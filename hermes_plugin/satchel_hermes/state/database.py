@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from satchel._filelock import FileLock
+from satchel.models import new_id
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.state.schema import MIGRATIONS
 
@@ -173,6 +174,11 @@ class Database:
 
 def marking(name: str, value: object) -> tuple[str, Sequence[object]]:
     return "INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, json.dumps(value))
+
+
+def outdate_profiles(connection: sqlite3.Connection) -> None:
+    """Tell every process of the home that the profiles it has cached may be wrong."""
+    connection.execute(*marking("revision", new_id()))
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -12,7 +12,7 @@ from satchel import Memory, Receipt
 from satchel.models import new_id
 from satchel_hermes.config import Config
 from satchel_hermes.state import routes
-from satchel_hermes.state.database import Database
+from satchel_hermes.state.database import Database, outdate_profiles
 
 Action = Literal["store", "replace", "update", "forget"]
 # A stranded write is a queued one that was made for another service or account.
@@ -162,6 +162,7 @@ class Outbox:
         """Put a write back in line, for the current account."""
         with self._database.transaction() as connection:
             routes.register(connection, config)
+            outdate_profiles(connection)
             connection.execute(
                 "UPDATE writes SET (state, reason, vetted, route, text, key) = ('queued', NULL, 1, ?, ?, ?) "
                 "WHERE seq = ?",
