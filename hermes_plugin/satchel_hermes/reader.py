@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from satchel import Capability, Match, Memory, NotFoundError, SatchelError, UnsupportedError
 from satchel._text import keywords, split
-from satchel.models import MAX_QUERY, Query
+from satchel.models import MAX_QUERY, Filter, Query
 from satchel_hermes.config import Config
 from satchel_hermes.connection import Connection, Deadline
 from satchel_hermes.errors import OutboxError
@@ -154,14 +154,19 @@ class Reader:
         ]
 
 
+def passes(among: Filter, memory: Memory) -> bool:
+    """Whether a memory is of the types and the time that `among` asks for."""
+    return not (
+        (among.types and memory.type not in among.types)
+        or (among.since and memory.said_at < among.since)
+        or (among.until and memory.said_at >= among.until)
+    )
+
+
 def _admits(query: Query, memory: Memory) -> bool:
     in_sight = memory.origin.session == query.skip_session and (query.skip_since or memory.said_at) <= memory.said_at
-    return not (
-        (query.purpose == "recall" and memory.status != "active")
-        or (query.skip_session and in_sight)
-        or (query.types and memory.type not in query.types)
-        or (query.since and memory.said_at < query.since)
-        or (query.until and memory.said_at >= query.until)
+    return passes(query, memory) and not (
+        (query.purpose == "recall" and memory.status != "active") or (query.skip_session and in_sight)
     )
 
 

@@ -2,13 +2,13 @@
 
 import sys
 from argparse import Namespace
-from itertools import islice
 from typing import get_args
 
-from satchel import Capability, Memory, Origin, SatchelError
+from satchel import Capability, Origin, SatchelError
 from satchel._text import keywords
-from satchel.models import MAX_BATCH, MAX_SPACES, MAX_TEXT, MemoryType, Query
+from satchel.models import MAX_BATCH, MAX_SPACES, MAX_TEXT, Listing, MemoryType, Query
 from satchel_hermes import forgetting, saving
+from satchel_hermes.browsing import browse, every_space
 from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, count, runtime_of
 from satchel_hermes.commands.output import confirm, counted, say, say_memories, tell
 from satchel_hermes.connection import Deadline
@@ -55,18 +55,17 @@ def register(subparsers: Subparsers) -> None:
 
 
 def spaces_of(runtime: Runtime, options: Namespace, deadline: Deadline) -> list[str]:
-    own = list(runtime.reach(OWNER).reads)
     seen = {caller.identity: caller.space for caller in runtime.callers.all()}
     if (options.space or options.all_spaces) and not runtime.config().can(Capability.SPACES):
         raise UsageError(f"{runtime.config().service_title} has no spaces. Leave out --space and --all-spaces.")
     if options.space:
         return [seen.get(options.space, options.space)]
     if options.all_spaces:
-        every = [*dict.fromkeys([*own, *seen.values(), *runtime.reader.profile_spaces(deadline)])]
+        every = every_space(runtime, deadline)
         if len(every) > MAX_SPACES:
             raise UsageError(f"This profile has more than {MAX_SPACES} spaces. Name one with --space.")
         return every
-    return own
+    return list(runtime.reach(OWNER).reads)
 
 
 def _search(options: Namespace) -> int:
@@ -87,22 +86,18 @@ def _search(options: Namespace) -> int:
 
 def _list(options: Namespace) -> int:
     runtime, deadline = runtime_of(options), Deadline(SECONDS)
-    spaces = spaces_of(runtime, options, deadline)
-    queued = runtime.reader.queued(spaces)
-    stored: list[Memory] = []
-    failure = None
-    try:
-        listing = runtime.connection.client(deadline).list(spaces=spaces, page_size=min(options.limit + 1, MAX_BATCH))
-        stored += islice(listing, options.limit + 1)
-    except SatchelError as error:
-        failure = error
-    unique = {(m.id, m.space): m for m in queued.amend([*stored, *queued.memories.values()])}
+    listing = Listing(spaces=spaces_of(runtime, options, deadline), page_size=min(options.limit + 1, MAX_BATCH))
+    pages = [browse(runtime, listing, deadline)]
+    while (cursor := pages[-1].next_cursor) and sum(len(page.memories) for page in pages) <= options.limit:
+        pages.append(browse(runtime, listing.model_copy(update={"cursor": cursor}), Deadline(SECONDS)))
+    unique = {(memory.id, memory.space): memory for page in pages for memory in page.memories}
+    failure = pages[-1].error
     memories = sorted(unique.values(), key=lambda memory: memory.said_at, reverse=True)
     if memories or not failure:
         say_memories(memories[: options.limit], as_json=options.json, with_space=options.all_spaces)
     if failure:
         return _only_queued(runtime, failure)
-    if len(memories) > options.limit:
+    if len(memories) > options.limit or cursor:
         tell(f"These are the newest {options.limit}. Raise --limit for more.")
     elif not memories:
         tell("No memories yet.")

@@ -1,0 +1,88 @@
+"""`satchel mcp`: the agent's tools for any MCP client, over stdio, as the profile's owner."""
+
+import asyncio
+import json
+from argparse import Namespace
+from typing import TYPE_CHECKING, Any
+
+from satchel import __version__
+from satchel.models import new_id
+from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.runtime import Runtime
+from satchel_hermes.spaces import OWNER
+from satchel_hermes.tool_schemas import Schema, schemas_for
+from satchel_hermes.tools import Tools
+
+if TYPE_CHECKING:
+    from mcp.server.lowlevel import Server
+
+_INSTRUCTIONS = (
+    "The user's long-term memory, shared with their other agents. Nothing is recalled or saved unless you call a tool: "
+    "look things up before asking the user to repeat them, and store what will matter in later conversations."
+)
+_READ_ONLY = {"satchel_recall", "satchel_knowledge", "satchel_profile", "satchel_meeting_recall"}
+_FLUSH_SECONDS = 10
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "Serve the memory tools to another agent, by MCP over stdio."
+    command(subparsers, "mcp", _run, summary, "mcp", "--profile work mcp")
+
+
+def _run(options: Namespace) -> int:
+    runtime = runtime_of(options)
+    server = _server(runtime, f"mcp-{new_id()}")
+    runtime.worker.wake()
+    with runtime.guard("recall"):
+        runtime.connection.warm_up()
+    try:
+        asyncio.run(_serve(server))
+    finally:
+        runtime.worker.wake()  # Now, even if the last attempt failed and the next is not due yet.
+        runtime.worker.flush(_FLUSH_SECONDS)
+    return 0
+
+
+async def _serve(server: "Server") -> None:
+    from mcp.server.stdio import stdio_server
+
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _server(runtime: Runtime, session: str) -> "Server":
+    from mcp import types
+    from mcp.server.lowlevel import Server
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": [*map(_definition, schemas_for(runtime))]})
+
+    async def call_tool(name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
+        text = await asyncio.to_thread(_call, runtime, session, name, arguments or {})
+        result = {"content": [{"type": "text", "text": text}], "isError": "error" in json.loads(text)}
+        return types.CallToolResult.model_validate(result)
+
+    about: dict[str, Any] = {"name": "satchel", "version": __version__, "instructions": _INSTRUCTIONS}
+    if not hasattr(Server, "call_tool"):
+        return Server(**about, on_list_tools=list_tools, on_call_tool=lambda _, it: call_tool(it.name, it.arguments))
+    server: Any = Server(**about)  # Version 1 of the SDK, which Hermes pins, takes its handlers by decorator.
+    server.list_tools()(list_tools)
+    server.call_tool(validate_input=False)(call_tool)
+    return server  # type: ignore[no-any-return]
+
+
+def _definition(schema: Schema) -> dict[str, Any]:
+    name = schema["name"]
+    hints = {"readOnlyHint": name in _READ_ONLY, "destructiveHint": name in ("satchel_update", "satchel_forget")}
+    return {
+        "name": name,
+        "description": schema["description"],
+        "inputSchema": schema["parameters"],
+        "annotations": hints,
+    }
+
+
+def _call(runtime: Runtime, session: str, name: str, arguments: dict[str, Any]) -> str:
+    with runtime.guard("internal"):
+        return Tools(runtime, runtime.reach(OWNER, session), session).call(name, arguments)
+    return json.dumps({"error": "Satchel could not run the tool. `satchel status` says why."})

@@ -1,0 +1,53 @@
+"""`satchel ui`: a page on loopback to read, correct and review memory."""
+
+import argparse
+import os
+import sys
+import threading
+from contextlib import suppress
+
+from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.commands.output import say, tell
+from satchel_hermes.errors import SetupError
+
+_FLUSH_SECONDS = 3
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "Search, correct and review your memory in a browser."
+    parser = command(subparsers, "ui", _run, summary, "ui", "ui --no-browser --port 8765")
+    parser.add_argument("--port", type=_port, default=0, metavar="N", help="the port on 127.0.0.1 (any that is free)")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text[:6]) > 65535:
+        raise argparse.ArgumentTypeError("give a whole number from 0 to 65535")
+    return int(text)
+
+
+def _run(options: argparse.Namespace) -> int:
+    from satchel_cli.viewer.server import Viewer
+
+    runtime = runtime_of(options)
+    try:
+        viewer = Viewer(runtime, options.port)
+    except OSError as error:
+        raise SetupError(f"Cannot listen on port {options.port}: {error.strerror}. Choose another --port.") from error
+    runtime.worker.wake()
+    with viewer, suppress(KeyboardInterrupt):
+        say(viewer.link())
+        tell("That address opens your memory, so keep it to yourself. Ctrl+C stops the viewer.")
+        if not options.no_browser and _has_desktop():
+            import webbrowser
+
+            # Other users can read a command line, so the browser is started with a link that works only once.
+            threading.Thread(target=webbrowser.open, args=[viewer.link_for_one_use()], daemon=True).start()
+        viewer.serve_forever()
+    runtime.worker.flush(_FLUSH_SECONDS)
+    return 0
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would take over the terminal with a text browser."""
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -1,0 +1,51 @@
+// Shows memory text, Satchel's own sentences, numbers and dates.
+
+import { h } from "./dom.js";
+
+// What a reader could not see, or what would reorder the text around it. Three flags are spelt with such characters.
+const FLAG = /(?:\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f})/u;
+const UNSEEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u206f\ufeff\u{e0000}-\u{e007f}]+/u;
+const SPECIAL = new RegExp(`(${FLAG.source}|${UNSEEN.source})`, "u");
+
+export const TYPES = {
+  fact: "Fact",
+  preference: "Preference",
+  profile: "Profile",
+  emotion: "Emotion",
+  knowledge: "Knowledge",
+  episode: "Conversation",
+};
+
+export function memoryText(text) {
+  const parts = text.split(SPECIAL).map((part, index) => (index % 2 && !FLAG.test(part) ? unseen(part) : part));
+  return h("p.text", { dir: "auto" }, parts);
+}
+
+function unseen(run) {
+  const codes = [...run].map((character) => character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0"));
+  const label = codes.length > 1 ? `${codes.length} invisible characters` : `U+${codes[0]}`;
+  return h("span.unseen", { title: "Invisible in other programs" }, label);
+}
+
+// Satchel's messages put commands in backticks.
+export function sentence(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
+export function counted(count, one, many = `${one}s`) {
+  return `${count.toLocaleString()} ${count === 1 ? one : many}`;
+}
+
+export function dateLabel(moment) {
+  const date = new Date(moment);
+  const part = (options) => date.toLocaleDateString(undefined, options);
+  const day = h("b", {}, part({ day: "numeric" }));
+  return h("time.date", { dateTime: date.toISOString() }, day, " ", part({ month: "short", year: "numeric" }));
+}
+
+export function ago(moment) {
+  if (!moment) return "Never";
+  const seconds = (Date.now() - new Date(moment)) / 1000;
+  const [unit, size] = [["day", 86400], ["hour", 3600], ["minute", 60]].find(([, size]) => seconds >= size) ?? [];
+  return unit ? `${counted(Math.round(seconds / size), unit)} ago` : "Just now";
+}
