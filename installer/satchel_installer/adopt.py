@@ -53,11 +53,16 @@ class _Plugin:
         path = self.home.path / name
         try:
             values = json.loads((read_text(path) or "").strip() or "{}")
+        except json.JSONDecodeError as error:
+            raise SetupError(
+                f"{path} is not valid JSON (line {error.lineno}: {error.msg}). Correct it there."
+            ) from None
         except (ValueError, RecursionError):
             values = None
         if not isinstance(values, dict):
             raise SetupError(f"{path} does not hold a JSON object, so nothing was adopted. Correct it there.")
-        return {key.strip().lower(): value for key, value in values.items() if value not in (None, "")}
+        stripped = {key: value.strip() if isinstance(value, str) else value for key, value in values.items()}
+        return {key.strip().lower(): value for key, value in stripped.items() if value not in (None, "")}
 
 
 def adopt(home: Home, earlier: Settings | None) -> Adoption:

@@ -73,11 +73,15 @@ def to_memory(access: Access, record: Record, spaces: Sequence[str]) -> Memory |
     space = space_of(access, record, spaces)
     if space is None:
         return None
+    noted = record["metadata"] or noted_in_tags(record)
+    if record["source_type"].startswith("hermes_turn_"):  # Captured by Metronix's own plugin.
+        role = record["source_type"].removeprefix("hermes_turn_")
+        noted = {"satchel_type": "episode", "satchel_kind": "turn", "satchel_role": role}
     return mapping.restore(
         record["id"],
         record["content"],
         space,
-        record["metadata"] or noted_in_tags(record),
+        noted,
         type="preference" if record["kind"] == "preference" else "fact",
         pinned=record["kind"] == "pinned",
         tags=[tag for tag in record["tags"] if tag and not tag.startswith("satchel_")],

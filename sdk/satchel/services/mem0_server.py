@@ -51,14 +51,16 @@ class Mem0Server(LoginService, Mem0Base):
         return by_rank(rankings)
 
     def having(self, space: str, key: str, value: str) -> Flow[list[Memory]]:
-        # Only a search can filter by metadata.
+        records = yield from self._listing(space)
+        if len(records) < _MAX_LISTED:
+            return self.memories((r for r in records if (r.get("metadata") or {}).get(key) == value), [space])
+        # A search can filter by metadata, but its index is approximate.
         return [*(yield from self._search("memory", space, _MAX_LISTED, 0.0, **{key: value}))]
 
     def everything(self, spaces: Sequence[str]) -> Flow[list[Memory]]:
         memories = []
         for space in spaces:
-            params: dict[str, str | int] = {"user_id": self.user(space), "top_k": _MAX_LISTED}
-            records = (yield from self.send(Request("GET", "/memories", params=params))).json()["results"]
+            records = yield from self._listing(space)
             if len(records) >= _MAX_LISTED:
                 raise self.cannot(f"list {_MAX_LISTED} memories or more. Search them instead")
             memories += self.memories(records, [space])
@@ -66,6 +68,12 @@ class Mem0Server(LoginService, Mem0Base):
 
     def erase(self, memory: Memory) -> Flow[None]:
         (yield from self.send(Request("DELETE", self.path(memory.id)))).json()
+
+    def _listing(self, space: str) -> Flow[list[Record]]:
+        reply = yield from self.send(
+            Request("GET", "/memories", params={"user_id": self.user(space), "top_k": _MAX_LISTED})
+        )
+        return list(reply.json()["results"])
 
     def _search(self, text: str, space: str, most: int, least: float, **metadata: str) -> Flow[list[Match]]:
         body = {"query": text, "filters": {"user_id": self.user(space), **metadata}, "top_k": most, "threshold": least}

@@ -115,6 +115,13 @@ def test_spaces_become_metronix_scopes_and_turns_never_expire(meet):
     assert (turn["scope"], turn.get("ttl_expires_at")) == ("per_agent", None)
 
 
+def test_a_turn_that_metronixs_own_plugin_captured_keeps_its_speaker(meet):
+    server, client = meet("metronix", agent_id="hermes")
+    server.keep(TRAIN, scope="session", source_type="hermes_turn_assistant")
+
+    assert [(memory.type, memory.origin.role) for memory in client.list()] == [("episode", "assistant")]
+
+
 def test_a_metronix_document_keeps_one_label_until_it_is_forgotten(meet):
     server, client = meet("metronix")
     client.store("An older draft", type="knowledge", label="travel.md")
@@ -152,6 +159,8 @@ def test_a_mem0_server_with_more_than_it_can_list_says_so(meet):
 
     with pytest.raises(UnsupportedError, match="Search them"):
         client.page()
+    client.store(TRAIN, pinned=True)
+    assert [memory.text for memory in client.profile()] == [TRAIN]
 
 
 @pytest.mark.parametrize("name", ["mem0", "mem0-server"])

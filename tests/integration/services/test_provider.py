@@ -106,6 +106,27 @@ def test_the_mirror_follows_an_entry_as_it_is_added_replaced_and_removed(runtime
     assert report(runtime).refused == 0
 
 
+def test_an_entry_removed_after_its_reply_was_lost_leaves_no_copy(runtime, network, stored, monkeypatch):
+    forward = network._forward
+
+    def lose_the_reply_to_the_write(request):
+        reply = forward(request)
+        if TRAIN.encode() in request.body and b'"query"' not in request.body:
+            raise ConnectionAbortedError
+        return reply
+
+    chat(runtime, "first").mirror("user", "", TRAIN)
+    with monkeypatch.context() as patch, pytest.raises(SatchelError):
+        patch.setattr(network, "_forward", lose_the_reply_to_the_write)
+        runtime.courier.deliver()
+    assert stored("Ines") == [TRAIN]
+
+    chat(runtime, "first").mirror("user", "night train", "")
+    runtime.courier.deliver()
+
+    assert stored("Ines") == []
+
+
 def test_the_forget_tool_erases_only_after_a_preview(runtime, stored):
     say(runtime, TRAIN)
     assert tool(runtime, "store", text="Ines is allergic to walnuts")["state"] == "delivered"
