@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from satchel import Capability, Client, services
 from satchel_hermes import envfile, settings
@@ -81,6 +82,35 @@ def load_config(home: Home) -> Config:
     if found is None:
         raise not_installed(home)
     return with_credentials(home, found)
+
+
+def stored_values(home: Home) -> dict[str, Any]:
+    values = settings.read_values(home.settings)
+    if values is None:
+        raise not_installed(home)
+    return values
+
+
+def change_setting(home: Home, key: str, value: object) -> object:
+    """Save one setting, or with None its default. A file that is wrong elsewhere can be repaired a key at a time."""
+    before = stored_values(home)
+    after = {name: kept for name, kept in before.items() if name != key}
+    if value is not None:
+        after[key] = settings.parse_value(key, value)
+    if _is_sound(before):
+        changed = settings.parse(after, "Nothing was changed")
+        if key == "url" and changed.service != settings.PRIVATE:
+            with_credentials(home, changed).client().close()  # Refuses a malformed URL, or one with a password in it.
+    settings.save_values(home.settings, after)
+    return after.get(key)
+
+
+def _is_sound(values: Mapping[str, Any]) -> bool:
+    try:
+        settings.parse(values, "")
+    except SetupError:
+        return False
+    return True
 
 
 def not_installed(home: Home) -> SetupError:

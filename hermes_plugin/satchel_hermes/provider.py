@@ -10,6 +10,7 @@ from agent.memory_provider import MemoryProvider
 from satchel import SatchelError
 from satchel_hermes import envfile, host
 from satchel_hermes.chat import Chat
+from satchel_hermes.config import change_setting
 from satchel_hermes.runtime import runtime_for
 from satchel_hermes.spaces import Caller
 from satchel_hermes.tool_schemas import schemas_for
@@ -130,7 +131,14 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         self._runtime.worker.flush(_EXIT_SECONDS)
 
     def get_config_schema(self) -> list[dict[str, Any]]:
-        return [{"key": "api_key", "description": "Memory service API key", "secret": True, "env_var": envfile.API_KEY}]
+        return [
+            {"key": "api_key", "description": "The service's API key", "secret": True, "env_var": envfile.API_KEY},
+            {"key": "url", "description": "Its address, unless it is the private service"},
+        ]
+
+    def save_config(self, values: Mapping[str, Any], hermes_home: str) -> None:
+        if url := values.get("url"):
+            change_setting(host.current_home(hermes_home), "url", url)
 
     def get_status_config(self, _: object) -> dict[str, str]:
         if reason := self.unavailable_reason():

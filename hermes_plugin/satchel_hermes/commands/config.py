@@ -2,13 +2,12 @@
 
 import json
 from argparse import Namespace
-from typing import Any
 
 from satchel_hermes import settings
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.commands.output import say, tell
-from satchel_hermes.config import not_installed, with_credentials
-from satchel_hermes.errors import SetupError, UsageError
+from satchel_hermes.config import change_setting, stored_values
+from satchel_hermes.errors import UsageError
 
 
 def register(subparsers: Subparsers) -> None:
@@ -21,9 +20,7 @@ def register(subparsers: Subparsers) -> None:
 
 def _config(options: Namespace) -> int:
     home = home_of(options)
-    values = settings.read_values(home.settings)
-    if values is None:
-        raise not_installed(home)
+    values = stored_values(home)
     key = (options.key or "").lower().replace("-", "_")
     if options.unset and (not key or options.value is not None):
         raise UsageError("--unset takes a key and no value.")
@@ -36,27 +33,11 @@ def _config(options: Namespace) -> int:
             say(shown if key else f"{name:<18} {shown}{'' if name in values else '  (default)'}")
         return 0
 
-    was_sound = _is_sound(values)
-    values = {name: value for name, value in values.items() if name != key}
-    if not options.unset:
-        values[key] = settings.parse_value(key, _read(options.value))
-    if was_sound:
-        changed = settings.parse(values, "Nothing was changed")
-        if key == "url" and changed.service != settings.PRIVATE:
-            with_credentials(home, changed).client().close()  # Refuses a malformed URL, or one with a password in it.
-    settings.save_values(home.settings, values)
-    say(f"{key} is back to its default." if options.unset else f"{key} = {_spelled(values[key])}")
+    saved = change_setting(home, key, None if options.unset else _read(options.value))
+    say(f"{key} is back to its default." if saved is None else f"{key} = {_spelled(saved)}")
     if key in ("service", "url", "space"):
         tell("Memories stay where they are; they do not move with this setting.")
     return 0
-
-
-def _is_sound(values: dict[str, Any]) -> bool:
-    try:
-        settings.parse(values, "")
-    except SetupError:
-        return False
-    return True
 
 
 def _read(typed: str) -> object:

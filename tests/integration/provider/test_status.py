@@ -105,3 +105,9 @@ def test_config_repairs_a_file_that_other_commands_refuse(profile):
     profile.ok("config", "colour", "--unset")
 
     profile.ok("list")
+
+
+def test_the_form_in_hermess_dashboard_saves_the_address(profile, service):
+    profile.chat().provider.save_config({"url": service.url}, str(profile.home.path))
+
+    assert profile.status()["url"] == service.url
