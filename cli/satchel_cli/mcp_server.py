@@ -21,7 +21,7 @@ _INSTRUCTIONS = (
     "look things up before asking the user to repeat them, and store what will matter in later conversations."
 )
 _READ_ONLY = {"satchel_recall", "satchel_knowledge", "satchel_profile", "satchel_meeting_recall"}
-_FLUSH_SECONDS = 10
+_FLUSH_SECONDS = 5
 
 
 def register(subparsers: Subparsers) -> None:
@@ -38,8 +38,8 @@ def _run(options: Namespace) -> int:
     try:
         asyncio.run(_serve(server))
     finally:
-        runtime.worker.wake()  # Now, even if the last attempt failed and the next is not due yet.
-        runtime.worker.flush(_FLUSH_SECONDS)
+        with runtime.guard("write"):  # Not by the worker, which may be waiting out an earlier failure.
+            runtime.courier.deliver(patience=_FLUSH_SECONDS, send_seconds=_FLUSH_SECONDS)
     return 0
 
 
