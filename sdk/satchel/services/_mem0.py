@@ -16,7 +16,15 @@ from satchel.services.base import Capability, Flow, Reply, Request, Write, batch
 Record = Mapping[str, Any]
 
 CAPABILITIES = frozenset(
-    {Capability.SPACES, Capability.LIST, Capability.GET, Capability.UPDATE, Capability.DELETE, Capability.PROFILE}
+    {
+        Capability.SPACES,
+        Capability.LIST,
+        Capability.GET,
+        Capability.UPDATE,
+        Capability.PIN,
+        Capability.DELETE,
+        Capability.PROFILE,
+    }
 )
 RECALL_FLOOR = 0.3
 SEARCH_FLOOR = 0.1

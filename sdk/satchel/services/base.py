@@ -27,6 +27,7 @@ class Capability(StrEnum):
     LIST = "list"
     GET = "get"
     UPDATE = "update"
+    PIN = "pin"  # An update can change the pin, type and tags too, and not only the text.
     DELETE = "delete"
     ARCHIVE = "archive"
     PROFILE = "profile"

@@ -194,6 +194,16 @@ def test_an_update_changes_the_text_in_place(client):
     assert [match.id for match in found(client, CAT, CAT)] == [saved.id]
 
 
+def test_pinning_a_stored_memory_puts_it_in_the_profile(client):
+    saved = client.store(TRAIN)
+    if refuses(client, Capability.PIN, lambda: client.update(saved.id, pinned=True)):
+        return
+
+    client.update(saved.id, pinned=True)
+
+    assert [memory.id for memory in client.profile()] == [saved.id]
+
+
 def test_archiving_takes_a_memory_out_of_recall(client):
     saved = client.store(TRAIN)
     if refuses(client, Capability.ARCHIVE, lambda: client.update(saved.id, status="archived")):
