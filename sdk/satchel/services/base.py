@@ -160,7 +160,10 @@ class Service(ABC):
     def error(self, reply: Reply) -> tuple[type[errors.SatchelError], str, float | None]:
         """The kind of a failed reply, what to say about it, and how long the service asks us to wait."""
         kind, cure = _ERRORS.get(reply.status, (errors.UnavailableError, "Check the URL and the service's log."))
-        return kind, f"{_detail(reply)} {cure}".strip(), _retry_after(reply.headers.get("retry-after"))
+        detail = _detail(reply)
+        if reply.status == 404 and detail in ("", "Not Found."):  # No such route, rather than no such memory.
+            cure = f"Check that the URL is {self.title}'s."
+        return kind, f"{detail} {cure}".strip(), _retry_after(reply.headers.get("retry-after"))
 
 
 def batches(memories: Iterable[Memory], most: int, most_chars: int) -> Iterator[list[Memory]]:

@@ -7,6 +7,7 @@ from satchel import (
     Client,
     InvalidRequestError,
     Memory,
+    NotFoundError,
     QuotaError,
     RateLimitError,
     Turn,
@@ -274,3 +275,8 @@ def test_another_profiles_ids_share_the_workspace_and_nothing_else(start, connec
     work = connect(peer, **services.protocol(name).ids_for("work", ids))
 
     assert [hit.text for hit in work.search("Ines", spaces=["default", "workspace"])] == ["Ines leads the team"]
+
+
+def test_the_address_of_another_service_is_named_as_the_fault(start, connect):
+    with pytest.raises(NotFoundError, match="Check that the URL is Metronix's"):
+        connect(start("metronix"), start("vity").url).check()
