@@ -68,6 +68,7 @@ class Chat:
             self._withheld.add(exact(storable(spoken(self._message))))
         self._message, self._turn_began, self._off_record = message, time.time(), False
         self.notes_shown = 0
+        self._watch(self.session)
 
     def keep_off_record(self) -> None:
         """A turn that asks to forget something names it, and so must not be captured."""
@@ -100,6 +101,7 @@ class Chat:
         runtime, space = self.runtime, self.reach.turns_to
         user = spoken(user)
         runtime.worker.wake()  # A background review may have changed the built-in files meanwhile.
+        self._watch(session or self.session)
         if not self._is_on_record(user) or not (space and user and runtime.config().settings.auto_capture):
             return
         if speaker and self.caller.kind == "group" and not user.startswith("[") and not is_filler(user):
@@ -118,8 +120,14 @@ class Chat:
             self.runtime.contexts.restart(session)
         elif parent and session != parent and self.runtime.contexts.load(session) == Context():
             self.runtime.contexts.branch(session, parent)
+        if parent and session != parent:
+            self.runtime.watched.begin(session, 0)  # All that a branch begins with is a copy.
         self.session, self._told_of_outage = session, False
         self._subject = None
+
+    def _watch(self, session: str) -> None:
+        if self.runtime.config().settings.auto_capture and self.reach.turns_to:
+            self.runtime.watched.begin(session, self._turn_began or time.time())
 
     def _is_on_record(self, user: str) -> bool:
         if self._withheld and (key := exact(storable(user))) in self._withheld:

@@ -11,6 +11,7 @@ from satchel_hermes import builtin
 from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.database import outdate_profiles
+from satchel_hermes.state.imports import Imports
 from satchel_hermes.state.outbox import Outbox
 
 _AWAIT_DELIVERY_SECONDS = 3
@@ -133,6 +134,7 @@ def _purge(runtime: Runtime, memory_id: str, space: str) -> bool:
         )
         ids = [memory_id, *(alias for (alias,) in aliases)]
         unsent = [Outbox.withdraw(connection, each, space) for each in ids]
+        Imports.forget(connection, [(each, space) for each in ids])
         among = "memory_id IN (SELECT value FROM json_each(?))"
         connection.execute(f"UPDATE ledger SET text = NULL WHERE {among} AND space = ?", (json.dumps(ids), space))
         connection.execute(f"DELETE FROM shown WHERE {among}", (json.dumps(ids),))

@@ -6,6 +6,7 @@ from typing import Any
 from satchel import InvalidRequestError, NotFoundError
 from satchel.models import MAX_TEXT
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.state.imports import Imports
 from satchel_hermes.state.outbox import Outbox, Write
 
 
@@ -48,6 +49,8 @@ def reject(runtime: Runtime, writes: Sequence[Write]) -> None:
     with runtime.database.transaction() as connection:
         for write in writes:
             connection.execute("DELETE FROM writes WHERE seq = ?", (write.seq,))
+            if write.stores:
+                Imports.reject(connection, write.memory_id, write.space)
             if write.action == "store":
                 Outbox.withdraw(connection, write.memory_id, write.space)
                 connection.execute("UPDATE ledger SET text = NULL WHERE memory_id = ?", (write.memory_id,))

@@ -29,6 +29,7 @@ from satchel_hermes.state.health import Activity, Health
 from satchel_hermes.state.outbox import Outbox
 from satchel_hermes.state.pause import Pause
 from satchel_hermes.state.recent import Recent
+from satchel_hermes.state.watched import Watched
 from satchel_hermes.worker import Outcome, Worker
 from satchel_hermes.writer import Writer
 
@@ -49,6 +50,7 @@ class Runtime:
         self.callers = Callers(self.database)
         self.recent = Recent(self.database)
         self.pause = Pause(self.database)
+        self.watched = Watched(self.database)
         self.breaker = Breaker()
         self.worker = Worker(self._work, self._release)
         self.connection = Connection(self.config, self.database)

@@ -152,7 +152,7 @@ class Database:
                         Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
             logger.error("The outbox was damaged. It is kept as %s, and a new one was started.", kept)
             with closing(sqlite3.connect(kept)) as old, closing(self._open()) as new:
-                for table in ("routes", "writes", "aliases", "ledger", "callers", "marks"):
+                for table in ("routes", "writes", "aliases", "ledger", "callers", "imports", "watched", "marks"):
                     _salvage(old, new, table)
 
     @contextmanager

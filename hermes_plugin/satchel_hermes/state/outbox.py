@@ -13,6 +13,7 @@ from satchel.models import new_id
 from satchel_hermes.config import Config
 from satchel_hermes.state import routes
 from satchel_hermes.state.database import Database, outdate_profiles
+from satchel_hermes.state.imports import Imports
 
 Action = Literal["store", "replace", "update", "forget"]
 # A stranded write is a queued one that was made for another service or account.
@@ -153,6 +154,8 @@ class Outbox:
         with self._database.transaction() as connection:
             connection.execute(f"DELETE FROM writes WHERE {_among(writes)}")
             connection.executemany("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?)", aliases)
+            answered = zip(writes, receipts, strict=False)
+            Imports.forget(connection, [(w.memory_id, w.space) for w, r in answered if r.outcome == "forgotten"])
 
     def set_aside(self, write: Write, state: Literal["held", "refused"], reason: str) -> None:
         with self._database.transaction() as connection:

@@ -58,6 +58,16 @@ MIGRATIONS = (
     );
     CREATE TABLE callers (identity TEXT NOT NULL, space TEXT PRIMARY KEY, name TEXT, seen_at REAL NOT NULL);
     CREATE TABLE recalls (seq INTEGER PRIMARY KEY, at REAL NOT NULL, outcome TEXT NOT NULL, seconds REAL NOT NULL);
+    CREATE TABLE imports (
+        memory_id TEXT NOT NULL,
+        space TEXT NOT NULL,
+        fate TEXT NOT NULL,
+        account TEXT,
+        revision TEXT,
+        replaced TEXT,
+        PRIMARY KEY (memory_id, space)
+    ) WITHOUT ROWID;
+    CREATE TABLE watched (session TEXT PRIMARY KEY, since REAL NOT NULL) WITHOUT ROWID;
     CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL)
     """,
 )
