@@ -6,7 +6,17 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 _MODULES = {
-    "server": ("fastapi", "starlette", "uvicorn", "numpy", "onnxruntime", "tokenizers", "huggingface_hub", "Stemmer"),
+    "server": (
+        "fastapi",
+        "starlette",
+        "uvicorn",
+        "numpy",
+        "onnxruntime",
+        "tokenizers",
+        "huggingface_hub",
+        "Stemmer",
+        "prometheus_client",
+    ),
     "postgres": ("psycopg", "psycopg_pool", "pgvector"),
     "mcp": ("mcp",),
 }

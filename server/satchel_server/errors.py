@@ -15,3 +15,7 @@ class Refusal(SatchelError):
 
 def no_such_memory() -> Refusal:
     return Refusal(404, "There is no such memory in the spaces named.")
+
+
+def account_erased() -> Refusal:
+    return Refusal(401, "The account has been erased.")

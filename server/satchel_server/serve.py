@@ -16,19 +16,19 @@ from satchel_server.store import open_store
 logger = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 1
-_GRACE_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 120
 
 
-def serve(database: str, host: str, port: int) -> None:
+def serve(database: str, host: str, port: int, *, connections: int, rate_limit: int, grace_seconds: int) -> None:
     """What `satchel serve` does."""
     start_logging()
-    with listen(host, port) as listener, closing(Service(open_store(database))) as service:
+    with listen(host, port) as listener, closing(Service(open_store(database, connections=connections))) as service:
         address = f"[{host}]" if ":" in host else host
         logger.info("Serving on http://%s:%d", address, listener.getsockname()[1])
         if not service.store.accounts.keys():
             logger.warning("There is no key yet. Make one with: satchel keys create NAME --database DATABASE")
-        run(service, listener)
+        run(service, listener, grace_seconds=grace_seconds, rate_limit=rate_limit, monitored=True)
+    logger.info("Stopped")
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,9 +48,11 @@ def run(
     service: Service,
     listener: socket.socket,
     *,
+    grace_seconds: int,
+    rate_limit: int = 0,
+    monitored: bool = False,
     should_stop: Callable[[], bool] = lambda: False,
     before_closing: Callable[[], None] = lambda: None,
-    grace_seconds: int = _GRACE_SECONDS,
 ) -> None:
     """Answer requests until a signal arrives or `should_stop` says so, then let those under way finish."""
     service.start()
@@ -60,7 +62,7 @@ def run(
     # Accepted connections inherit this. Without it, each reply's body waits for the acknowledgement of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        create_app(service),
+        create_app(service, rate_limit=rate_limit, monitored=monitored),
         lifespan="off",
         ws="none",
         log_config=None,

@@ -25,7 +25,8 @@ a memory {MAX_TEXT:,} characters. A write sent again with the same `Idempotency-
 _ROUTING = {404: "There is no such route. Check the URL.", 405: "This route does not take that method."}
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(service: Service, *, rate_limit: int = 0, monitored: bool = False) -> FastAPI:
+    """`rate_limit` is in requests a minute for each key, and 0 means none."""
     # FastAPI silences this itself, but not for models that are built on first use, as the SDK's are.
     warnings.filterwarnings("ignore", "The 'alias' attribute with value 'body'")
     # The interactive pages are off because they load scripts from another host.
@@ -39,7 +40,12 @@ def create_app(service: Service) -> FastAPI:
     )
     routes.add(app, service)
     app.openapi = partial(_openapi, app)  # type: ignore[method-assign]
-    app.add_middleware(Gate, service=service)
+    record = None
+    if monitored:
+        from satchel_server.api.monitoring import Monitor  # A private service starts sooner without it.
+
+        record = Monitor(app, service).record
+    app.add_middleware(Gate, service=service, rate_limit=rate_limit, record=record)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

@@ -2,8 +2,11 @@
 
 import hashlib
 import logging
+import math
 import secrets
+import time
 import traceback
+from collections.abc import Callable
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -13,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from satchel.models import MAX_REQUEST_BYTES
 from satchel_server import keys
+from satchel_server.api.rate import RateLimit
 from satchel_server.errors import Refusal
 from satchel_server.service import Service
 from satchel_server.store.base import Caller
@@ -20,28 +24,35 @@ from satchel_server.store.base import Caller
 logger = logging.getLogger(__name__)
 
 MAX_NESTING = 16
-_OPEN_PATHS = ("/health", "/openapi.json")
+_OPEN_PATHS = ("/health", "/ready", "/metrics", "/openapi.json")
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'{}[]"'))
+
+Record = Callable[[Scope, str, int, float], None]
 
 
 class Gate:
     """Leaves `caller` and `request_digest` in the scope for the routes, and words every failure."""
 
-    def __init__(self, app: ASGIApp, service: Service) -> None:
+    def __init__(self, app: ASGIApp, service: Service, rate_limit: int, record: Record | None) -> None:
         self._app = app
         self._service = service
+        self._rate = RateLimit(rate_limit) if rate_limit else None
+        self._record = record
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request_id = secrets.token_hex(8)
+        request_id, began = secrets.token_hex(8), time.monotonic()
+        is_open = scope["path"] in _OPEN_PATHS
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode("ascii"))]
+                if self._record and not is_open:
+                    self._record(scope, request_id, message["status"], time.monotonic() - began)
             await send(message)
 
         try:
-            if scope["path"] in _OPEN_PATHS:
+            if is_open:
                 await self._app(scope, receive, send_with_id)
             else:
                 await self._admit(Request(scope, receive), send_with_id)
@@ -58,11 +69,14 @@ class Gate:
             await refuse(failure)(scope, receive, send_with_id)
 
     async def _admit(self, request: Request, send: Send) -> None:
-        caller = await self._authenticate(request.headers)
+        caller = request.scope["caller"] = await self._authenticate(request.headers)
+        if self._rate and (wait := self._rate.wait(caller.key_id)):
+            sentence = f"This key may make {self._rate.per_minute:,} requests a minute."
+            raise Refusal(429, sentence, {"Retry-After": str(math.ceil(wait))})
         with self._service.answering():
             body = await _read(request)
             _check_nesting(body)
-            request.scope.update(caller=caller, request_digest=_digest(request, body))
+            request.scope["request_digest"] = _digest(request, body)
 
             async def replay() -> Message:
                 return {"type": "http.request", "body": body}

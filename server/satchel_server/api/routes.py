@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 from satchel import __version__, wire
 from satchel.models import Account, Changes, Id, Listing, Memory, Model, Page, Query, Spaces
 from satchel_server import listing, preview, writes
-from satchel_server.errors import no_such_memory
+from satchel_server.errors import Refusal, no_such_memory
 from satchel_server.service import Service
 from satchel_server.store.base import Caller
 
@@ -34,6 +34,12 @@ def add(app: FastAPI, service: Service) -> None:
         """Answers without a key while the process runs."""
         return Health(status="ok", version=__version__)
 
+    @app.get("/ready", responses={503: {"model": Problem}})
+    def ready() -> Health:
+        """Answers without a key: 200 if the database does, and otherwise 503."""
+        service.store.check()
+        return Health(status="ready", version=__version__)
+
     _add_writes(app, service)
     _add_reads(app, service)
 
@@ -42,19 +48,19 @@ def _add_writes(app: FastAPI, service: Service) -> None:
     @_route(app, "POST /v1/memories", wire.Receipts, idempotent=True)
     def store(request: Request, body: wire.StoreRequest) -> Response:
         """Store all of these memories or none. They are on disk, and found by keyword, before the reply."""
-        with service.writing(_account(request)) as transaction:
+        with service.writing(_writable_account(request)) as transaction:
             return _json(writes.store(transaction, body, request.scope["request_digest"]))
 
     @_route(app, "PATCH /v1/memories/{id}", Memory, idempotent=True)
     def update(request: Request, id: Id, space: SpaceParameter, body: Changes) -> Response:
         """Change a memory in place. Text that is replaced is erased."""
-        with service.writing(_account(request)) as transaction:
+        with service.writing(_writable_account(request)) as transaction:
             return _json(writes.update(transaction, id, space, body, request.scope["request_digest"]))
 
     @_route(app, "POST /v1/forget", wire.Forgotten, idempotent=True)
     def forget(request: Request, body: wire.ForgetRequest) -> Response:
         """Erase these memories and whatever cites them as a source. Their ids are refused from now on."""
-        with service.writing(_account(request)) as transaction:
+        with service.writing(_writable_account(request)) as transaction:
             return _json(writes.forget(transaction, body, request.scope["request_digest"]))
 
 
@@ -99,6 +105,7 @@ def _add_reads(app: FastAPI, service: Service) -> None:
             Account(
                 id=caller.account_id,
                 name=caller.account_name,
+                read_only=caller.read_only,
                 indexing=service.search.backlog(caller.account),
                 semantic_search=service.search.state,
                 problem=service.search.problem,
@@ -120,6 +127,12 @@ def _route(app: FastAPI, route: str, reply: type[Model], idempotent: bool = Fals
 def _account(request: Request) -> int:
     caller: Caller = request.scope["caller"]
     return caller.account
+
+
+def _writable_account(request: Request) -> int:
+    if request.scope["caller"].read_only:
+        raise Refusal(403, "This API key is read-only.")
+    return _account(request)
 
 
 def _json(reply: Model) -> Response:

@@ -61,6 +61,8 @@ def rarity(frequencies: Integers, total: int) -> Floats:
 
 
 class SearchIndex(ABC):
+    poll_seconds: float | None = None  # How often to look for passages that another replica left unembedded.
+
     @abstractmethod
     def gather(self, account: int, query: Query, question: Question, vector: Floats | None) -> Pool | None:
         """The candidates among the visible passages, or None if there are none.

@@ -3,6 +3,7 @@
 import logging
 import threading
 
+from satchel_server.errors import Refusal
 from satchel_server.search.embedder import MODEL, Embedder, OnnxEmbedder
 from satchel_server.search.index import SearchIndex
 
@@ -44,9 +45,9 @@ class Indexer:
                 logger.warning("%s", self.problem)
                 self.busy = False
                 self.tried_loading.set()
-                self._closing.wait(_RETRY_SECONDS)
+                self._closing.wait((isinstance(error, Refusal) and self._index.poll_seconds) or _RETRY_SECONDS)
             else:
-                self._work.wait()
+                self._work.wait(self._index.poll_seconds)
 
     def _catch_up(self) -> None:
         self.embedder = self.embedder or OnnxEmbedder()
@@ -59,6 +60,8 @@ class Indexer:
 
     def _explain(self, error: Exception) -> str:
         cause = type(error).__name__
+        if isinstance(error, Refusal):
+            return f"New memories are found by keyword only, until indexing resumes. {error}"
         if self.embedder:
             return f"New memories are found by keyword only, as indexing failed ({cause}). Check the service's disk."
         return (

@@ -22,6 +22,7 @@ class Caller:
     account_id: str
     account_name: str
     key_id: str
+    read_only: bool
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class KeyRecord:
     id: str
     account_name: str
     created_at: datetime
+    read_only: bool
+
+
+@dataclass(frozen=True)
+class AccountRecord:
+    number: int
+    name: str
+    keys: int
+    memories: int
 
 
 class Position(NamedTuple):
@@ -44,7 +54,9 @@ class Accounts(ABC):
     def authenticate(self, key_digest: bytes) -> Caller | None: ...
 
     @abstractmethod
-    def add_key(self, account_name: str, key_digest: bytes, *, revoke_others: bool = False) -> KeyRecord:
+    def add_key(
+        self, account_name: str, key_digest: bytes, *, read_only: bool = False, revoke_others: bool = False
+    ) -> KeyRecord:
         """Add a key to the account of this name, which is created if it is new."""
 
     @abstractmethod
@@ -54,6 +66,10 @@ class Accounts(ABC):
     @abstractmethod
     def revoke(self, key_id: str) -> bool:
         """Whether there was such a key."""
+
+    @abstractmethod
+    def all(self) -> list[AccountRecord]:
+        """Every account, by name."""
 
 
 class Transaction(ABC):
@@ -137,6 +153,14 @@ class Store(ABC):
     @abstractmethod
     def spaces(self, account: int) -> list[Space]:
         """The spaces that hold memories, by name."""
+
+    @abstractmethod
+    def erase_account(self, account: int) -> None:
+        """Revoke its keys, then erase all that it holds. If this is cut short, calling it again finishes it."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise unless the database answers."""
 
     @abstractmethod
     def close(self) -> None: ...

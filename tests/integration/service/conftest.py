@@ -1,12 +1,21 @@
 import httpx
 import pytest
 
+from support.postgres import Postgres
 from support.service import ServiceProcess, without_model
 
 
-@pytest.fixture(scope="session", params=["sqlite"])
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres(fsync="off") as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
 def database(request, tmp_path_factory):
     """Makes an empty database of each supported kind, and returns its path or URL."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database
     return lambda: str(tmp_path_factory.mktemp("database") / "memory.db")
 
 

@@ -28,7 +28,7 @@ def test_only_health_and_the_schema_need_no_key(service, http):
 
     assert http.get("/health").json()["status"] == "ok"
     paths = http.get("/openapi.json").json()["paths"]
-    guarded = [(method, path) for path in paths.keys() - {"/health"} for method in paths[path]]
+    guarded = [(method, path) for path in paths.keys() - {"/health", "/ready"} for method in paths[path]]
     assert len(guarded) >= 10
     for method, path in guarded:
         assert "key" in detail(http.request(method, path), 401)

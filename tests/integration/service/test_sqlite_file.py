@@ -16,8 +16,9 @@ from satchel.models import Changes, Listing
 from satchel.wire import ForgetRequest, StoreRequest
 from satchel_server import writes
 from satchel_server.store import open_store
+from satchel_server.store.sql import transaction
 from satchel_server.store.sqlite import database as connections
-from satchel_server.store.sqlite import schema, transaction
+from satchel_server.store.sqlite import schema
 from support.service import ServiceProcess, wait_until_indexed, without_model
 
 ACCOUNT = 1
@@ -30,8 +31,14 @@ def path(tmp_path):
 
 @pytest.fixture
 def store(path):
-    with closing(open_store(str(path))) as opened:
+    with with_account(path) as opened:
         yield opened
+
+
+def with_account(path):
+    store = open_store(str(path))
+    store.accounts.add_key("ines", b"digest")
+    return closing(store)
 
 
 def all_bytes(folder):
@@ -104,7 +111,7 @@ def test_no_copy_of_erased_text_is_left_when_rows_move_between_pages(store, tmp_
 
 def test_erasing_is_not_acknowledged_while_a_reader_keeps_the_text_in_the_log(path, tmp_path, monkeypatch):
     monkeypatch.setattr(connections, "_BUSY_SECONDS", 0.05)
-    with closing(open_store(str(path))) as store:
+    with with_account(path) as store:
         put(store, Memory(id="m", text="zqsecret"))
         with closing(sqlite3.connect(path)) as backup:
             backup.execute("BEGIN")
@@ -148,7 +155,7 @@ def test_an_unforeseen_failure_is_logged_under_its_request_id_without_the_text(t
 def test_a_name_that_sqlite_treats_specially_is_an_ordinary_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name = ":memory:" if sys.platform != "win32" else "memory"
-    with closing(open_store(name)) as store:
+    with with_account(name) as store:
         put(store, Memory(text="Kept"))
 
     assert b"Kept" in (tmp_path / name).read_bytes()

@@ -3,15 +3,28 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from satchel_server.errors import Refusal
+from satchel_server.store.sql.connection import Row
+from satchel_server.store.sqlite import rows
 
 _BUSY_SECONDS = 10
+
+
+class Connection(sqlite3.Connection):
+    TEXT = rows.TEXT
+
+    def run(self, sql: str, *parameters: object) -> list[Row]:
+        values = [rows.array(value) if isinstance(value, list) else value for value in parameters]
+        return self.execute(sql.replace("IN ?", rows.AMONG), values).fetchall()
+
+    def run_each(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
+        self.executemany(sql, parameters)
 
 
 class Database:
@@ -24,7 +37,7 @@ class Database:
         self._lock = threading.Lock()
         with _explained():
             self._writer = self._connect(_BUSY_SECONDS)
-        self._idle_readers: list[sqlite3.Connection] = []
+        self._idle_readers: list[Connection] = []
         self._log_holds_erased_text = False
 
     def use_write_ahead_log(self) -> None:
@@ -39,7 +52,7 @@ class Database:
                 self._writer.execute("PRAGMA journal_mode = WAL")
 
     @contextmanager
-    def read(self) -> Iterator[sqlite3.Connection]:
+    def read(self) -> Iterator[Connection]:
         """A connection that sees one state of the database throughout."""
         with _explained():
             try:
@@ -54,7 +67,7 @@ class Database:
                 self._idle_readers.append(db)
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
+    def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends."""
         with self._lock, _explained():
             self._writer.execute("BEGIN IMMEDIATE")
@@ -81,8 +94,8 @@ class Database:
                 self._idle_readers.pop().close()
             self._writer.close()
 
-    def _connect(self, busy_seconds: float) -> sqlite3.Connection:
-        db = sqlite3.connect(self._path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
+    def _connect(self, busy_seconds: float) -> Connection:
+        db = Connection(self._path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
         for setting in ("synchronous = FULL", "secure_delete = ON", "temp_store = MEMORY"):
             db.execute(f"PRAGMA {setting}")
         return db

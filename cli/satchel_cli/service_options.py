@@ -1,0 +1,51 @@
+"""The options of the commands that host a service. Each is also an environment variable."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+
+_MAX_NAME = 256
+
+
+def add_option(
+    parser: ArgumentParser,
+    flag: str,
+    metavar: str,
+    meaning: str,
+    default: object = None,
+    read: Callable[[str], object] = str,
+) -> None:
+    """`--rate-limit` falls back on SATCHEL_RATE_LIMIT, and that on `default`. Without either, it is required."""
+    variable = f"SATCHEL_{flag.removeprefix('--').replace('-', '_').upper()}"
+    preset = os.environ.get(variable, "").strip() or default
+
+    def checked(text: str) -> object:
+        try:
+            return read(text)
+        except ArgumentTypeError as error:
+            raise ArgumentTypeError(f"{error}, here or in {variable}") from None
+
+    # The help shows the built-in default only: a variable may hold a password.
+    sources = variable if default is None else f"{variable}, or {default}"
+    parser.add_argument(
+        flag, metavar=metavar, type=checked, default=preset, required=preset is None, help=f"{meaning} ({sources})"
+    )
+
+
+def add_database(parser: ArgumentParser) -> None:
+    add_option(parser, "--database", "PATH_OR_URL", "an SQLite file, or postgresql://USER@HOST/NAME")
+
+
+def number(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text[:20]) <= most:
+            raise ArgumentTypeError(f"give a number from {least} to {most}")
+        return int(text[:20])
+
+    return read
+
+
+def account_name(text: str) -> str:
+    if not text.strip() or not text.isprintable() or len(text) > _MAX_NAME:
+        raise ArgumentTypeError(f"give a name of 1 to {_MAX_NAME} printable characters")
+    return text.strip()

@@ -1,0 +1,14 @@
+"""Terms as PostgreSQL's full-text search sees them.
+
+Satchel has stemmed them already. Each lexeme begins with a checksum of its account and space, so the index has a short
+list for each space rather than a long one for everybody. That is for speed only: visibility is checked apart.
+"""
+
+from collections.abc import Iterable
+
+from satchel_server.search.passages import checksum
+
+
+def lexemes(account: int, space: str, terms: Iterable[str]) -> list[str]:
+    place = checksum(f"{account} {space}")
+    return [f"{place:08x}{checksum(term):08x}" for term in terms]

@@ -1,0 +1,104 @@
+"""The search index in PostgreSQL. Nothing of it is held in a replica's memory."""
+
+import hashlib
+from collections.abc import Sequence
+
+from satchel.models import Memory, Query
+from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex
+from satchel_server.search.passages import Trait, passages, thread
+from satchel_server.search.question import Question
+from satchel_server.store.postgres.database import Connection, Database
+from satchel_server.store.postgres.gathering import Gathering
+from satchel_server.store.postgres.lexemes import lexemes
+from satchel_server.store.postgres.vectors import lease, save
+from satchel_server.store.sql import rows
+
+TABLES = (
+    # `turn_of` is the session of a captured turn. `second` is `said_at` rounded down, which orders a thread.
+    """CREATE TABLE passages (
+        passage BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, memory BIGINT NOT NULL, account BIGINT NOT NULL,
+        thread BIGINT NOT NULL, said_at BIGINT NOT NULL, second BIGINT NOT NULL, traits BIGINT NOT NULL,
+        start INTEGER NOT NULL, chars INTEGER NOT NULL, essay BOOLEAN NOT NULL, active BOOLEAN NOT NULL,
+        space TEXT COLLATE "C" NOT NULL, type TEXT NOT NULL, turn_of TEXT, terms TSVECTOR NOT NULL
+    )""",
+    "CREATE INDEX passages_by_memory ON passages (memory)",
+    "CREATE INDEX passages_by_space ON passages (account, space, essay, said_at) INCLUDE (active, type, turn_of)",
+    "CREATE INDEX passages_by_thread ON passages (thread, second, passage)",
+    # With a pending list, every search would read every account's latest writes.
+    "CREATE INDEX passages_by_term ON passages USING gin (terms) WITH (fastupdate = off)",
+)
+
+
+class PostgresIndex(SearchIndex):
+    poll_seconds = 5
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, db: Connection, account: int, number: int, memory: Memory) -> None:
+        session, said_at = thread(memory), rows.to_micros(memory.said_at)
+        cuts = passages(memory)
+        sql = f"""WITH added AS (
+                      INSERT INTO passages (
+                          memory, account, space, type, active, turn_of, thread, said_at, second,
+                          start, chars, traits, essay, terms
+                      )
+                      SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, start, chars, traits, traits & {Trait.ESSAY.value} <> 0,
+                             array_to_tsvector(string_to_array(terms, ' '))
+                      FROM unnest(?::int[], ?::int[], ?::bigint[], ?::text[]) AS cut (start, chars, traits, terms)
+                      ORDER BY start
+                      RETURNING passage, account
+                  )
+                  INSERT INTO unembedded TABLE added"""
+        db.run(
+            sql,
+            *(number, account, memory.space, memory.type, memory.status == "active"),
+            session if memory.origin.kind == "turn" else None,
+            _thread_number(account, memory.space, session) if session else -number,
+            *(said_at, said_at // 10**6),
+            [cut.start for cut in cuts],
+            [cut.stop - cut.start for cut in cuts],
+            [int(cut.traits) for cut in cuts],
+            [" ".join(lexemes(account, memory.space, cut.terms)) for cut in cuts],
+        )
+
+    def change(self, db: Connection, account: int, number: int, old: Memory, new: Memory) -> None:
+        if (old.text, old.type, old.origin, old.said_at) != (new.text, new.type, new.origin, new.said_at):
+            self.remove(db, account, number, old)
+            self.add(db, account, number, new)
+        elif old.status != new.status:
+            active = new.status == "active"
+            changed = db.run("UPDATE passages SET active = ? WHERE memory = ? RETURNING passage", active, number)
+            db.run("UPDATE vectors SET active = ? WHERE passage IN ?", active, [passage for (passage,) in changed])
+
+    def remove(self, db: Connection, account: int, number: int, memory: Memory) -> None:
+        db.run("DELETE FROM passages WHERE memory = ?", number)
+
+    def gather(self, account: int, query: Query, question: Question, vector: Floats | None) -> Pool | None:
+        with self._database.read() as db, db.transaction():
+            db.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            return Gathering(db, account, query).pool(question, vector)
+
+    def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
+        sql = f"""SELECT passage, start, chars, whole.* FROM passages,
+                  LATERAL (SELECT {rows.FIELDS}, body FROM memories WHERE number = memory OFFSET 0) whole
+                  WHERE passage IN ?"""
+        with self._database.read() as db:
+            found = db.run(sql, list(numbers))
+        return {number: Excerpt(rows.to_memory(row), start, start + chars) for number, start, chars, *row in found}
+
+    def unembedded(self, limit: int) -> dict[int, str]:
+        with self._database.read() as db:
+            return lease(db, limit)
+
+    def save_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
+        with self._database.write() as db:
+            save(db, numbers, vectors)
+
+    def backlog(self, account: int) -> int:
+        with self._database.read() as db:
+            return int(db.run("SELECT count(*) FROM unembedded WHERE account = ?", account)[0][0])
+
+
+def _thread_number(account: int, space: str, session: str) -> int:
+    return int.from_bytes(hashlib.blake2b(f"{account}\n{space}\n{session}".encode(), digest_size=8).digest()) >> 1

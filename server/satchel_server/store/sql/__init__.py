@@ -1,0 +1,82 @@
+"""The store in SQL that SQLite and PostgreSQL both read. Each adds its connections, locks and search index."""
+
+from abc import abstractmethod
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
+from satchel_server.store.base import Position, Store
+from satchel_server.store.sql import rows, schema
+from satchel_server.store.sql.accounts import SqlAccounts
+from satchel_server.store.sql.connection import Database
+from satchel_server.store.sql.transaction import SqlTransaction
+
+
+class SqlStore(Store):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.accounts = SqlAccounts(database)
+
+    @abstractmethod
+    def transaction(self, account: int) -> AbstractContextManager[SqlTransaction[Any]]: ...
+
+    def get(self, account: int, memory_id: str, spaces: Sequence[str]) -> Memory | None:
+        with self._database.read() as db:
+            return rows.get(db, account, memory_id, spaces)
+
+    def page(self, account: int, listing: Listing, after: Position | None, limit: int) -> list[Memory]:
+        sql, parameters = rows.condition(account, listing)
+        beyond, order = (">", "ASC") if listing.oldest_first else ("<", "DESC")
+        if listing.session:
+            sql += " AND session = ?"
+            parameters.append(listing.session)
+        if after:
+            said_at = rows.to_micros(after.said_at)
+            sql += f" AND (said_at, id) {beyond}= (?, ?) AND NOT (said_at = ? AND id = ? AND NOT space {beyond} ?)"
+            parameters += [said_at, after.id, said_at, after.id, after.space]
+        sql += f" ORDER BY said_at {order}, id {order}, space {order} LIMIT ?"
+        with self._database.read() as db:
+            return rows.select(db, sql, *parameters, limit)
+
+    def texts(self, account: int, within: Filter) -> Generator[tuple[str, str, str], None, None]:
+        for space in sorted(set(within.spaces)):
+            condition, parameters = rows.condition(account, within.model_copy(update={"spaces": [space]}))
+            after: tuple[int, str] | None = (-(2**62), "")
+            while after:
+                with self._database.read() as db:
+                    sql = f"""SELECT said_at, id, {db.TEXT} FROM memories
+                              WHERE {condition} AND (said_at, id) > (?, ?) ORDER BY said_at, id LIMIT {MAX_BATCH}"""
+                    batch = db.run(sql, *parameters, *after)
+                yield from ((space, memory_id, text) for _, memory_id, text in batch)
+                after = batch[-1][:2] if len(batch) == MAX_BATCH else None
+
+    def turn(self, account: int, space: str, turn: str) -> list[Memory]:
+        sql = f"account = ? AND turn = ? AND {rows.ONLY_IN_SPACES} ORDER BY said_at + 0"
+        with self._database.read() as db:
+            return rows.select(db, sql, account, turn, [space])
+
+    def profile(self, account: int, spaces: Sequence[str], limit: int) -> list[Memory]:
+        sql = f"account = ? AND space IN ? AND {schema.IN_PROFILE} ORDER BY pinned DESC, said_at DESC LIMIT ?"
+        with self._database.read() as db:
+            return rows.select(db, sql, account, list(spaces), limit)
+
+    def spaces(self, account: int) -> list[Space]:
+        sql = "SELECT space, count(*) FROM memories WHERE account = ? GROUP BY space ORDER BY space"
+        with self._database.read() as db:
+            return [Space(name=name, memories=count) for name, count in db.run(sql, account)]
+
+    def erase_account(self, account: int) -> None:
+        with self._database.write() as db:
+            db.run("DELETE FROM keys WHERE account = ?", account)
+        gone = False
+        while not gone:  # In batches, between which other accounts can write.
+            with self.transaction(account) as transaction:
+                gone = transaction.erase_part_of_account()
+
+    def check(self) -> None:
+        with self._database.read() as db:
+            db.run("SELECT count(*) FROM migrations")
+
+    def close(self) -> None:
+        self._database.close()

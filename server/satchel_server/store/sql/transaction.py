@@ -1,0 +1,144 @@
+"""The steps that writes are made of."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Generic, Protocol, TypeVar
+
+from satchel.models import MAX_BATCH, Memory
+from satchel_server.store.base import REPLIES_KEPT, Transaction
+from satchel_server.store.sql import rows, schema
+from satchel_server.store.sql.connection import Connection
+from satchel_server.store.sql.rows import ONLY_IN_SPACES
+
+Db = TypeVar("Db", bound=Connection)
+Db_contra = TypeVar("Db_contra", bound=Connection, contravariant=True)
+
+
+class Indexing(Protocol[Db_contra]):
+    """Keeps the search index in step, inside the transaction that writes the memory numbered `number`."""
+
+    def add(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
+
+    def change(self, db: Db_contra, account: int, number: int, old: Memory, new: Memory) -> None: ...
+
+    def remove(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
+
+
+class SqlTransaction(Transaction, Generic[Db]):
+    def __init__(self, db: Db, index: Indexing[Db], account: int) -> None:
+        self._db = db
+        self._index = index
+        self._account = account
+
+    @abstractmethod
+    def _keep_text(self, text: str) -> object:
+        """The value of the column `body` for this text."""
+
+    @abstractmethod
+    def _wipe_text(self, number: int) -> None:
+        """Called before a memory's `body` is replaced or deleted."""
+
+    def get(self, memory_id: str, spaces: Sequence[str]) -> Memory | None:
+        return rows.get(self._db, self._account, memory_id, spaces)
+
+    def labelled(self, space: str, label: str) -> Memory | None:
+        found = rows.select(self._db, "account = ? AND space = ? AND label = ?", self._account, space, label)
+        return found[0] if found else None
+
+    def with_text(self, space: str, text: str) -> list[Memory]:
+        clauses = "account = ? AND space = ? AND checksum = ? AND status = 'active' ORDER BY number"
+        found = rows.select(self._db, clauses, self._account, space, rows.checksum(text))
+        return [memory for memory in found if memory.text == text]
+
+    def citing(self, ids: Sequence[str], spaces: Sequence[str]) -> list[str]:
+        sql = f"""SELECT id FROM citations CROSS JOIN memories
+                  WHERE number = memory AND source IN ? AND account = ? AND {ONLY_IN_SPACES}"""
+        return [memory_id for (memory_id,) in self._db.run(sql, list(ids), self._account, list(spaces))]
+
+    def insert(self, memory: Memory) -> None:
+        row = {"account": self._account, **rows.to_row(memory), "body": self._keep_text(memory.text)}
+        sql = f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING number"
+        ((number,),) = self._db.run(sql, *row.values())
+        self._cite(number, memory)
+        self._index.add(self._db, self._account, number, memory)
+
+    def overwrite(self, memory: Memory) -> None:
+        ((number, old),) = self._find([memory.id], [memory.space])
+        row = rows.to_row(memory)
+        if old.text != memory.text:
+            self._wipe_text(number)
+            row["body"] = self._keep_text(memory.text)
+        assignments = ", ".join(f"{column} = ?" for column in row)
+        self._db.run(f"UPDATE memories SET {assignments} WHERE number = ?", *row.values(), number)
+        self._db.run("DELETE FROM citations WHERE memory = ?", number)
+        self._cite(number, memory)
+        self._index.change(self._db, self._account, number, old, memory)
+
+    def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
+        found = self._find(ids, spaces)
+        self._remove(found)
+        scope = hashlib.blake2b("\n".join(sorted(set(spaces))).encode("utf-8"), digest_size=16).digest()
+        sql = "INSERT INTO {} VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        self._db.run_each(sql.format("scopes"), [(self._account, scope, space) for space in spaces])
+        self._db.run_each(sql.format("tombstones"), [(self._account, memory_id, scope) for memory_id in ids])
+        return {memory.id for _, memory in found}
+
+    def erase_part_of_account(self) -> bool:
+        """Erase a batch of memories, or the account itself once it has none. Returns whether it is gone."""
+        if found := self._numbered("LIMIT ?", MAX_BATCH):
+            self._remove(found)
+        else:
+            self._drop_account()
+        return not found
+
+    def any_forgotten(self, space: str, ids: Sequence[str]) -> bool:
+        sql = """SELECT 1 FROM tombstones WHERE account = ? AND id IN ? AND (
+                     SELECT TRUE FROM scopes WHERE account = tombstones.account AND scope = tombstones.scope
+                     AND space = ?
+                 ) LIMIT 1"""
+        return self._value(sql, list(ids), space) is not None
+
+    def merged_into(self, space: str, memory_id: str) -> str | None:
+        return self._value("SELECT stored_as FROM merges WHERE account = ? AND space = ? AND id = ?", space, memory_id)
+
+    def record_merge(self, space: str, memory_id: str, stored_as: str) -> None:
+        sql = """INSERT INTO merges VALUES (?, ?, ?, ?)
+                 ON CONFLICT (account, space, id) DO UPDATE SET stored_as = excluded.stored_as"""
+        self._db.run(sql, self._account, space, memory_id, stored_as)
+
+    def reply_to(self, request: bytes) -> str | None:
+        return self._value("SELECT reply FROM replies WHERE account = ? AND request = ?", request)
+
+    def record_reply(self, request: bytes, reply: str) -> None:
+        serial = int(self._value("SELECT serial FROM replies WHERE account = ? ORDER BY serial DESC LIMIT 1") or 0) + 1
+        self._db.run("INSERT INTO replies VALUES (?, ?, ?, ?)", self._account, serial, request, reply)
+        self._db.run("DELETE FROM replies WHERE account = ? AND serial <= ?", self._account, serial - REPLIES_KEPT)
+
+    def _find(self, ids: Sequence[str], spaces: Sequence[str]) -> list[tuple[int, Memory]]:
+        return self._numbered(f"AND id IN ? AND {ONLY_IN_SPACES}", list(ids), list(spaces))
+
+    def _numbered(self, clauses: str, *parameters: object) -> list[tuple[int, Memory]]:
+        sql = f"SELECT number, {rows.FIELDS}, {self._db.TEXT} FROM memories WHERE account = ? {clauses}"
+        return [(number, rows.to_memory(row)) for number, *row in self._db.run(sql, self._account, *parameters)]
+
+    def _remove(self, found: list[tuple[int, Memory]]) -> None:
+        for number, memory in found:
+            self._index.remove(self._db, self._account, number, memory)
+            self._wipe_text(number)
+        numbers = [number for number, _ in found]
+        self._db.run("DELETE FROM citations WHERE memory IN ?", numbers)
+        self._db.run("DELETE FROM memories WHERE number IN ?", numbers)
+
+    def _drop_account(self) -> None:
+        for table in schema.ACCOUNT_TABLES:
+            self._db.run(f"DELETE FROM {table} WHERE account = ?", self._account)
+        self._db.run("DELETE FROM accounts WHERE number = ?", self._account)
+
+    def _cite(self, number: int, memory: Memory) -> None:
+        if sources := set(memory.origin.sources):
+            self._db.run_each("INSERT INTO citations VALUES (?, ?)", [(source, number) for source in sources])
+
+    def _value(self, sql: str, *parameters: object) -> str | None:
+        found = self._db.run(sql, self._account, *parameters)
+        return found[0][0] if found else None
