@@ -59,6 +59,16 @@ def to_record(access: Access, memory: Memory) -> dict[str, Any]:
     return record
 
 
+def to_document(access: Access, space: str, label: str, text: str) -> dict[str, str]:
+    match label.split(":", 2):
+        case ["wiki", _, path] if space in (mapping.owner_space(access), mapping.WORKSPACE):
+            # As Metronix's own importer names a page, so that one which it brought in is replaced and not doubled.
+            title, name, source_type = path, f"hermes-wiki-{mapping.digest(path)}", "hermes_llm_wiki"
+        case _:
+            title, name, source_type = label, f"satchel-{mapping.digest(f'{agent(access, space)} {label}')}", "satchel"
+    return {"content": text, "title": title, "doc_label": name, "source_type": source_type}
+
+
 def noted_in_tags(record: Record) -> dict[str, str]:
     return dict(tag.split("=", 1) for tag in record["tags"] if tag.startswith("satchel_") and "=" in tag)
 

@@ -164,8 +164,7 @@ class Metronix(LoginService, RecordService):
 
     def _publish(self, memory: Memory, text: str) -> Flow[None]:
         if memory.type == "knowledge" and memory.label:
-            label = f"satchel-{mapping.digest(f'{records.agent(self.access, memory.space)} {memory.label}')}"
-            body = {"content": text, "title": memory.label, "doc_label": label, "source_type": "satchel"}
+            body = records.to_document(self.access, memory.space, memory.label, text)
             if not (yield from self._call("POST", "/knowledge/store", body)).json()["success"]:
                 raise errors.UnavailableError("Metronix could not index the document. Check its log.")
 

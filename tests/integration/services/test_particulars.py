@@ -1,5 +1,7 @@
 """What is peculiar to one service or two, traps aside."""
 
+import hashlib
+
 import pytest
 
 from satchel import (
@@ -132,6 +134,16 @@ def test_a_metronix_document_keeps_one_label_until_it_is_forgotten(meet):
     client.delete(page.id)
 
     assert list(server.documents.values()) == ["(forgotten)"]
+
+
+def test_a_wiki_page_replaces_the_document_that_metronixs_own_importer_made(meet):
+    server, client = meet("metronix")
+    label = "hermes-wiki-" + hashlib.sha256(b"concepts/travel.md").hexdigest()[:16]
+    server.documents[label] = "An older draft"
+
+    client.store(TRAIN, type="knowledge", label="wiki:notes:concepts/travel.md")
+
+    assert server.documents == {label: TRAIN}
 
 
 def test_saving_what_a_turn_said_gives_metronix_a_memory_of_the_type_asked(meet):
