@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-import conversations
 import numpy as np
 
+from measure import conversations
 from satchel.models import Query, Turn
 from satchel_server.search import ranking, selection
 from satchel_server.search.embedder import Embedder, OnnxEmbedder
@@ -103,7 +103,7 @@ def held_out(everything: list[Example]) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/fit-weights", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of conversations")
     told = conversations.load(parser.parse_args().data)
     embedder, everything = OnnxEmbedder(), []

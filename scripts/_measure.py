@@ -1,0 +1,15 @@
+"""Runs a module of `measure` in an environment that has Hermes and the providers that Satchel is compared with."""
+
+import os
+import subprocess
+import sys
+
+from _environment import ROOT, prepare
+
+_REQUIREMENTS = ["hermes-agent==0.19.0", "mem0ai==2.2.1", "mnemosyne-memory==3.15.1", "psutil", "sqlite-vec", "time-machine"]
+
+
+def launch(module):
+    python = prepare("measure", ["server"], _REQUIREMENTS)
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "scripts")}
+    sys.exit(subprocess.call([python, "-m", f"measure.{module}", *sys.argv[1:]], env=environment))

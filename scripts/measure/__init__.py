@@ -1,0 +1,1 @@
+"""What scripts/bench, scripts/evaluate and scripts/fit-weights run."""

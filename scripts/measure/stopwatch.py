@@ -1,0 +1,42 @@
+"""Timing. Run as a module, it times the plugin's start in a process that has imported nothing of Satchel."""
+
+import json
+import sys
+import time
+from importlib import import_module
+from uuid import uuid4
+
+from measure import homes
+
+_ALREADY_IN_HERMES = ("httpx", "pydantic.main", "agent.memory_manager", "plugins.memory", "hermes_cli.config")
+
+
+def milliseconds(function, *arguments, **options):
+    began = time.perf_counter()
+    function(*arguments, **options)
+    return (time.perf_counter() - began) * 1000
+
+
+def prefetch(manager, prompt):
+    """The time of one recall in a new chat."""
+    session = uuid4().hex
+    manager.on_session_switch(session, reset=True)
+    began = time.perf_counter()
+    block = manager.prefetch_all(prompt, session_id=session)
+    spent = (time.perf_counter() - began) * 1000
+    assert "at the" in block, f"Nothing was recalled for: {prompt}"
+    return spent
+
+
+def main():
+    for module in _ALREADY_IN_HERMES:
+        import_module(module)
+    began = time.perf_counter()
+    manager = homes.start("satchel")
+    load = (time.perf_counter() - began) * 1000
+    print(json.dumps({"load": load, "recall": prefetch(manager, sys.argv[1])}))
+    manager.shutdown_all()
+
+
+if __name__ == "__main__":
+    main()
