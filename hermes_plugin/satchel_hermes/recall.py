@@ -8,12 +8,14 @@ from satchel.models import Query
 from satchel_hermes.block import Block
 from satchel_hermes.connection import Deadline
 from satchel_hermes.gist import Gist
-from satchel_hermes.private_service import StillStartingError
 from satchel_hermes.reader import Found
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.context import Context
 from satchel_hermes.state.health import RecallOutcome
 
+_CHAT_BLOCKS = 3
+_ONE_NOTE_CHARS = 450  # Room for a whole passage, which a smaller block then shortens.
+_ONE_NOTE_TOKENS = 135
 _PROFILE_SHARE = 0.3
 _PROFILE_WAIT_SECONDS = 0.25
 _WRAP_UP_SECONDS = 0.05  # Of the deadline, what is kept for writing the block.
@@ -46,7 +48,8 @@ def recall(
     settings = runtime.config().settings
     deadline = deadline or new_deadline(runtime)
     context = context or Context()
-    block = Block(settings.max_recall_tokens, [*context.shown, *snapshot], cite_sources=settings.cite_sources)
+    tokens = _allowance(settings.max_recall_tokens, context)
+    block = Block(tokens, [*context.shown, *snapshot], cite_sources=settings.cite_sources)
     reachable = runtime.breaker.allows(runtime.config().route)
     wants_profile = reachable and not context.has_profile and has_profile(runtime)
     if wants_profile:
@@ -61,7 +64,7 @@ def recall(
             limit=settings.recall_top_k,
             types=settings.recall_types,
             min_score=settings.recall_min_score,
-            max_chars=block.room,
+            max_chars=max(block.room, _ONE_NOTE_CHARS),
             skip_session=session or None,
             skip_since=context.since,
         )
@@ -91,10 +94,15 @@ def has_profile(runtime: Runtime) -> bool:
     return config.settings.profile_warmup and config.can(Capability.PROFILE)
 
 
+def _allowance(tokens: int, context: Context) -> int:
+    """Hermes sends every block again with each later request, so blocks shrink as a chat gathers them."""
+    left = tokens - context.shown_chars // (4 * _CHAT_BLOCKS)
+    return max(left, tokens // 8, min(tokens, _ONE_NOTE_TOKENS))
+
+
 def _search(runtime: Runtime, query: Query, deadline: Deadline) -> Found:
     found = runtime.reader.search(query, deadline)
-    if not isinstance(found.error, StillStartingError):
-        runtime.breaker.record(succeeded=found.error is None)
+    runtime.breaker.record(succeeded=found.error is None)
     if runtime.breaker.needs_probe():
         runtime.probe()
     return found if found.error else Found(runtime.reader.with_dependencies(found.matches, query.spaces, deadline))
