@@ -6,7 +6,14 @@ import sys
 
 from _environment import ROOT, prepare
 
-_REQUIREMENTS = ["hermes-agent==0.19.0", "mem0ai==2.2.1", "mnemosyne-memory==3.15.1", "psutil", "sqlite-vec", "time-machine"]
+_REQUIREMENTS = [
+    "hermes-agent==0.19.0",
+    "mem0ai==2.2.1",
+    "mnemosyne-memory==3.15.1",
+    "psutil",
+    "sqlite-vec",
+    "time-machine",
+]
 
 
 def launch(module):

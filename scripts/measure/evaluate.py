@@ -70,7 +70,9 @@ def _destination(options):
 
 
 def _options():
-    parser = argparse.ArgumentParser("scripts/evaluate", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        "scripts/evaluate", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("data", type=Path, help="a folder of conversations, or one")
     parser.add_argument("--provider", choices=homes.PROVIDERS, default="satchel")
     parser.add_argument("--tokens", type=int, nargs="+", default=conversations.BUDGETS, help="the budgets to score")

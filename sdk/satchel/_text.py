@@ -5,6 +5,7 @@ import unicodedata
 
 _IDEOGRAPHIC = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(f"([{_IDEOGRAPHIC}]+)|[^\\W_{_IDEOGRAPHIC}]+")
+_ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
 _FUNCTION_WORDS = """
@@ -37,6 +38,8 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of `text` without case or accents. Scripts that write no spaces give overlapping pairs."""
+    if text.isascii():
+        return text.translate(_ASCII_WORDS).split()
     found: list[str] = []
     for match in _WORD.finditer(fold(text)):
         if run := match[1]:
@@ -48,7 +51,7 @@ def words(text: str) -> list[str]:
 
 def keywords(text: str) -> set[str]:
     """What `text` is about: its words, less function words and English endings."""
-    return {_ENDING.sub("", word) for word in set(words(text)) - STOP_WORDS}
+    return {_ENDING.sub("", word) if word[-1] in "degs" else word for word in set(words(text)) - STOP_WORDS}
 
 
 def mentions(text: str, subject: str) -> bool:

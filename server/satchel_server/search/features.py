@@ -28,6 +28,8 @@ class Evidence:
         # Words stand in for meaning while a passage has no vector, and in a language that the model cannot read.
         self.meaning: Floats = 0.1 + 0.6 * self.coverage
         self.embedded: Flags = np.vecdot(pool.vectors, pool.vectors) > 0
+        if not calibration.multilingual:
+            self.embedded &= ~self.has(Trait.NOT_LATIN)
         if vector is not None:
             cosines = calibration.standardise(pool.vectors @ vector, english=question.english)
             self.meaning = np.where(self.embedded, cosines, self.meaning)

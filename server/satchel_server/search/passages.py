@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from satchel.models import Memory
 from satchel_server.search.lexicon import ASKING, MONTHS, WEEKDAYS
-from satchel_server.search.terms import terms
+from satchel_server.search.terms import fold, is_latin, terms
 
 PASSAGE_CHARS = 420
 _SHORTEST = PASSAGE_CHARS * 2 // 3
@@ -29,15 +29,16 @@ class Trait(IntEnum):
     STANDING = 1 << 9  # A habit, a taste or a rule.
     CHANGE = 1 << 10  # Says that something is no longer as it was.
     ONLY_ASKS = 1 << 11  # One short question, which states nothing.
+    NOT_LATIN = 1 << 12
 
 
 LEAD_SHIFT = 16
 
 _DATE_WORDS = "|".join(word for word in (*MONTHS, *WEEKDAYS) if word != "may")
 _SIGNS = {
-    Trait.ASKS: re.compile("[?？]"),
-    Trait.ENDS_ASKING: re.compile("[?？]$"),
-    Trait.ONLY_ASKS: re.compile(r"^[^.!。！,]{,80}[?？]$"),
+    Trait.ASKS: re.compile(r"\?"),
+    Trait.ENDS_ASKING: re.compile(r"\?$"),
+    Trait.ONLY_ASKS: re.compile(r"^[^.!。,]{,80}\?$"),
     Trait.FIRST_PERSON: re.compile(r"\b(?:i|my|we|our)\b"),
     Trait.TELLS_TIME: re.compile(
         rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last night|(?:week|weekend|month|year)s?|20\d\d"
@@ -71,8 +72,9 @@ def passages(memory: Memory) -> list[Passage]:
     found: list[Passage] = []
     for start, stop in cuts:
         text = memory.text[start:stop]
-        held, lowered = list(terms(text)), text.lower()
-        traits = shared | sum(trait for trait, sign in _SIGNS.items() if sign.search(lowered))
+        held, folded = list(terms(text)), fold(text)
+        traits = shared | sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
+        traits |= 0 if is_latin(folded) else Trait.NOT_LATIN
         traits |= Trait.FILLER if ASKING.issuperset(held) else checksum(held[0]) << LEAD_SHIFT
         found.append(Passage(start, stop, held, traits | (Trait.CONTINUES if found else 0)))
     return found

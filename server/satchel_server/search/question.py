@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satchel_server.search import dates, lexicon
-from satchel_server.search.terms import fold, is_english, is_identifier, terms, words
+from satchel_server.search.terms import fold, is_english, is_identifier, is_latin, terms, words
 
 MAX_TERMS = 64
 
@@ -24,8 +24,6 @@ _LOOKS_BACK = re.compile(
     r"\b(?:did|was|were|had|been|\w{3,}ed|said|told|went|got|made|ago|last|past|yesterday|from|about|(?:19|20)\d\d)\b"
 )
 _CAPITALISED = re.compile(r"(?<=[^.!?\s] )[A-Z]\w+")
-_OTHER_SCRIPT = re.compile(r"[^\W\d_a-z]")
-_LATIN = re.compile("[a-z]")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def read(text: str, now: datetime) -> Question:
     named = _shorten(list(weights))
     dating = terms(" ".join(period.phrase for period in periods if not period.relative))
     names = terms(" ".join(_CAPITALISED.findall(text)))
-    latin = 2 * len(_OTHER_SCRIPT.findall(folded)) <= len(_LATIN.findall(folded))
+    latin = is_latin(folded)
     asks_assistant = bool(_ASKS_ASSISTANT.search(folded))
     return Question(
         terms=named,

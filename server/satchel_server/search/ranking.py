@@ -36,7 +36,7 @@ def adjustment(evidence: Evidence) -> Floats:
     pool, identifiers = evidence.pool, evidence.question.identifiers
     found: Floats = 1e-7 * (pool.said_at - pool.said_at.max()) / _HOUR_MICROS  # Of equals, the newer.
     found += weights.SAVED * evidence.has(Trait.SAVED)
-    found += weights.ONLY_ASKS * evidence.has(Trait.ONLY_ASKS)
+    found += weights.ONLY_ASKS * evidence.has(Trait.ONLY_ASKS) * evidence.meaning
     found += weights.INACTIVE * ~pool.active
     if identifiers.any():
         found += weights.HOLDS_IDENTIFIER * pool.holds[:, identifiers].mean(axis=1)
@@ -51,18 +51,23 @@ def lift_later_versions(evidence: Evidence, merits: Floats) -> Floats:
     pool, question, best = evidence.pool, evidence.question, np.argmax(merits)
     if question.periods:
         return merits
-    lacks = pool.holds[best] & ~pool.holds
-    restates = ~lacks.any(axis=1) & (merits >= merits[best] - weights.VERSION_MERIT)
-    changes = evidence.has(Trait.CHANGE) & ~lacks[:, question.identifiers | question.names].any(axis=1)
     rows = np.flatnonzero(
-        (restates & (pool.said_at > pool.said_at[best] + _HOUR_MICROS) | changes & (pool.said_at > pool.said_at[best]))
-        & (evidence.meaning >= evidence.meaning[best] - weights.VERSION_MEANING)
-        & (pool.traits & ~pool.traits[best] & (Trait.ASSISTANT | Trait.ESSAY | Trait.ONLY_ASKS) == 0)
+        (pool.said_at > pool.said_at[best])
         & pool.active
+        & (pool.traits & ~pool.traits[best] & (Trait.ASSISTANT | Trait.ESSAY | Trait.ONLY_ASKS) == 0)
     )
-    alike = pool.vectors[rows] @ pool.vectors[best] >= weights.VERSION_COSINE
-    same_words = (pool.holds[rows] & pool.holds[best]).any(axis=1)
-    rows = rows[np.where(evidence.embedded[rows] & evidence.embedded[best], alike, same_words)]
+    lacks = pool.holds[best] & ~pool.holds[rows]
+    restates = ~lacks.any(axis=1) & (merits[rows] >= merits[best] - weights.VERSION_MERIT)
+    restates &= pool.said_at[rows] > pool.said_at[best] + _HOUR_MICROS
+    changes = evidence.has(Trait.CHANGE)[rows] & ~lacks[:, question.identifiers | question.names].any(axis=1)
+    # The less a passage is like the question, the more it must be like the best answer.
+    shortfall = np.maximum(0, evidence.meaning[best] - evidence.meaning[rows] - weights.VERSION_MEANING)
+    alike = np.where(
+        evidence.embedded[rows] & evidence.embedded[best],
+        pool.vectors[rows] @ pool.vectors[best] >= weights.VERSION_COSINE + shortfall,
+        (pool.holds[best] & ~lacks).any(axis=1) & (shortfall == 0),
+    )
+    rows = rows[(restates | changes) & alike]
     rows = rows[np.argsort(-merits[rows])[:_MOST_VERSIONS]]
     lifted = merits.copy()
     lifted[rows[np.argsort(pool.said_at[rows])]] = merits[best] + 0.1 * np.arange(1, len(rows) + 1)

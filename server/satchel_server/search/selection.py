@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -11,11 +12,10 @@ from satchel.models import Match, Query
 from satchel_server.search import lexicon, weights
 from satchel_server.search.features import Evidence
 from satchel_server.search.index import Excerpt, Floats, Integers, SearchIndex
-from satchel_server.search.passages import Trait
+from satchel_server.search.passages import LEAD_SHIFT, Trait
 from satchel_server.search.terms import fold, terms
 
 _LABEL_CHARS = 24  # What a client adds to a match to show its date and source.
-_READ_AT_ONCE = 32
 _MOST_TO_VARY = 200
 _DETAIL = re.compile(r"\d+|\b(?:not?|never|without)\b|n['’]t\b|[不没沒]|ない|ません|않")
 
@@ -77,35 +77,44 @@ def _varied(evidence: Evidence, rows: Integers, merits: Floats) -> Iterator[int]
 def _fill(index: SearchIndex, evidence: Evidence, waiting: list[int], query: Query) -> list[_Choice]:
     """Take passages in order while they fit. A search shows every memory, but only one passage of each."""
     pool, room = evidence.pool, query.max_chars or np.inf
-    costs = (pool.chars + _LABEL_CHARS).tolist()
+    costs, numbers, traits = (pool.chars + _LABEL_CHARS).tolist(), pool.numbers.tolist(), pool.traits.tolist()
     chosen: list[_Choice] = []
     memories: set[tuple[str, str]] = set()
-    while waiting := [row for row in waiting if costs[row] <= room]:
-        batch, waiting = waiting[:_READ_AT_ONCE], waiting[_READ_AT_ONCE:]
-        excerpts = index.excerpts(pool.numbers[batch].tolist())
-        twins = _twins(evidence, batch, [*batch, *(choice.row for choice in chosen)])
-        for row in batch:
-            if costs[row] > room or not (excerpt := excerpts.get(int(pool.numbers[row]))):
-                continue
-            choice, memory = _Choice(row, excerpt, int(pool.traits[row])), (excerpt.memory.space, excerpt.memory.id)
-            if memory in memories if query.purpose == "search" else _absorbed(choice, chosen, twins.get(row, set())):
-                continue
-            room -= costs[row]
-            chosen.append(choice)
-            memories.add(memory)
-            if len(memories) == query.limit:
-                return chosen
+    while batch := _take(waiting, costs, room, query.limit - len(memories)):
+        excerpts = index.excerpts([numbers[row] for row in batch])
+        twins = _twins(evidence, batch, [choice.row for choice in chosen])
+        for row in (row for row in batch if numbers[row] in excerpts):
+            choice = _Choice(row, excerpts[numbers[row]], traits[row])
+            memory = (choice.excerpt.memory.space, choice.excerpt.memory.id)
+            if not (memory in memories if query.purpose == "search" else _absorbed(choice, chosen, twins[row])):
+                room -= costs[row]
+                chosen.append(choice)
+                memories.add(memory)
     return chosen
 
 
-def _twins(evidence: Evidence, rows: list[int], others: list[int]) -> dict[int, set[int]]:
-    """For each row, the others whose vectors do not rule out that they say the same."""
-    vectors, embedded = evidence.pool.vectors, evidence.embedded
-    alike = (vectors[rows] @ vectors[others].T >= weights.REPEAT_COSINE) | ~embedded[rows, None] | ~embedded[others]
-    twins: dict[int, set[int]] = {}
-    for row, other in np.argwhere(alike).tolist():
-        twins.setdefault(rows[row], set()).add(others[other])
-    return twins
+def _take(waiting: list[int], costs: list[int], room: float, count: int) -> list[int]:
+    """Remove from `waiting` the first rows that fit together, so that no text is read in vain."""
+    taken: list[int] = []
+    left = []
+    for row in waiting:
+        if costs[row] <= room and len(taken) < count:
+            room -= costs[row]
+            taken.append(row)
+        else:
+            left.append(row)
+    waiting[:] = left
+    return taken
+
+
+def _twins(evidence: Evidence, rows: list[int], chosen: list[int]) -> dict[int, set[int]]:
+    """For each row, the others that may say the same: by their vectors, or else by their first terms."""
+    others = [*rows, *chosen]
+    vectors, leads = evidence.pool.vectors[others], evidence.pool.traits[others] >> LEAD_SHIFT
+    alike = vectors[: len(rows)] @ vectors.T >= weights.REPEAT_COSINE
+    if not (embedded := evidence.embedded[others]).all():
+        alike |= (leads[: len(rows), None] == leads) & ~(embedded[: len(rows), None] & embedded)
+    return {row: set(compress(others, flags)) for row, flags in zip(rows, alike.tolist(), strict=True)}
 
 
 def _absorbed(choice: _Choice, chosen: list[_Choice], twins: set[int]) -> bool:

@@ -19,10 +19,12 @@ _UNSPACED = (_HAN, _KATAKANA, _HIRAGANA, _HANGUL, _THAI)
 _WORD = re.compile(rf"(?:[^\W_{''.join(_UNSPACED)}]|[{_INDIC}])+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _RUN = re.compile("|".join(f"[{script}]+" for script in _UNSPACED))
+_LATIN_LETTER = re.compile("[a-z]")
+_OTHER_LETTER = re.compile(r"[^\W\d_a-z]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_COMPOUND = re.compile(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:@]{1,3}[a-z0-9]++)+")
-_IDENTIFIER = re.compile(r"[a-z].*\d|^\d{5,}$|^(?=.{6})\d.*[a-z].*\d|[a-z]{2}[_./@][a-z]{2}|\d\.\d+\.\d|-.*-.*-")
+_COMPOUND = re.compile(r"(?<![a-z0-9])/?[a-z0-9]++(?:[-_./:@]{1,3}[a-z0-9]++)+")
+_IDENTIFIER = re.compile(r"[a-z].*\d|^\d{5,}$|^(?=.{6})\d.*[a-z].*\d|[a-z]{2}[_.@][a-z]{2}|/.*/|\d\.\d+\.\d|-.*-.*-")
 _FAINT = 0.3
 _MAX_CHARS = 100
 
@@ -62,6 +64,11 @@ def terms(text: str) -> dict[str, float]:
 def is_identifier(term: str) -> bool:
     """Whether a term is a hostname, path, ticket number or the like, which means nothing but itself."""
     return bool(_IDENTIFIER.search(term))
+
+
+def is_latin(folded: str) -> bool:
+    """Whether Latin letters carry the text. A character of another script says about twice as much."""
+    return folded.isascii() or 2 * len(_OTHER_LETTER.findall(folded)) <= len(_LATIN_LETTER.findall(folded))
 
 
 def is_english(spelled: list[str]) -> bool:

@@ -3,17 +3,17 @@
 # The output of scripts/fit_weights.py: log odds for each unit of a feature. Fit again after changing a feature.
 FITTED = {
     "meaning": -0.64,
-    "meaning of the one before": -4.06,
+    "meaning of the one before": -4.05,
     "meaning of the second before": 1.26,
-    "meaning of the one after": 1.12,
-    "meaning joined to the one before": 8.98,
-    "best meaning in the thread": 3.33,
-    "words": 1.63,
+    "meaning of the one after": 1.13,
+    "meaning joined to the one before": 8.97,
+    "best meaning in the thread": 3.32,
+    "words": 1.62,
     "words of the one before": -0.04,
     "words of the second before": 0.10,
     "words of the one after": 0.31,
     "words joined to the one before": 0.42,
-    "words within two places": 2.30,
+    "words within two places": 2.31,
     "best words in the thread": 2.64,
     "opens with a word asked for": 1.33,
     "answers a question with the meaning": 0.52,
@@ -32,9 +32,9 @@ FITTED = {
     "in a long answer, asked for": 3.20,
 }
 
-# Further log odds, for what those conversations lack. Set by hand against tests/integration/recall.
+# Further log odds, for what those conversations lack. Set by hand against tests/integration/service/ranking.
 SAVED = 1.0
-ONLY_ASKS = -3.0
+ONLY_ASKS = -6.0  # Times its meaning: having asked the same before is no answer.
 INACTIVE = -3.0
 HOLDS_IDENTIFIER = 6.0
 
@@ -59,7 +59,7 @@ FLOOR = 0.3
 # A passage repeats another if their cosine is this high and no more than this share of its terms is new.
 REPEAT_COSINE = 0.75
 REPEAT_NEW_TERMS = 0.15
-# A later passage may be a new version of the best one if their cosine is this high and its merit this close.
+# A later passage may update the best one if their cosine is this high, and its merit and meaning this close.
 VERSION_COSINE = 0.35
 VERSION_MERIT = 2.5
 VERSION_MEANING = 0.2
