@@ -48,6 +48,7 @@ class Example:
 
 
 def tell(store: Store, embedder: Embedder, conversation: conversations.Conversation) -> None:
+    store.accounts.add_key("fit", b"")
     with store.transaction(ACCOUNT) as transaction:
         for number, session in enumerate(conversation.sessions):
             for place, (user, assistant) in enumerate(session.turns):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from satchel.models import Memory, Origin, Query
+from satchel_server import keys
 from satchel_server.search.passages import checksum
 from satchel_server.search.question import read
 from satchel_server.store import open_store
@@ -13,6 +14,12 @@ from satchel_server.store import open_store
 ACCOUNT = 1
 WORDS = ["kiln", "loom", "boat", "tent", "piano", "router", "glaze", "shed"]
 START = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+def opened(folder):
+    store = open_store(str(folder / "memory.db"))
+    store.accounts.add_key("first", keys.digest(keys.mint()))
+    return closing(store)
 
 
 def embed_backlog(store, limit=1000):
@@ -30,7 +37,7 @@ def gathered(store, text):
 
 def test_an_index_that_followed_every_change_equals_one_read_afresh(tmp_path):
     chance, stored = random.Random(1), []
-    with closing(open_store(str(tmp_path / "memory.db"))) as store:
+    with opened(tmp_path) as store:
         for _ in range(150):
             with store.transaction(ACCOUNT) as transaction:
                 step = chance.random()
@@ -53,7 +60,7 @@ def test_an_index_that_followed_every_change_equals_one_read_afresh(tmp_path):
             if chance.random() < 0.5:
                 gathered(store, "kiln")
 
-        with closing(open_store(str(tmp_path / "memory.db"))) as fresh:
+        with opened(tmp_path) as fresh:
             for text in ("kiln", "loom boat"):
                 assert gathered(store, text)["total"] > 50
                 assert gathered(store, text) == gathered(fresh, text)
@@ -61,14 +68,14 @@ def test_an_index_that_followed_every_change_equals_one_read_afresh(tmp_path):
 
 def test_forgetting_takes_the_vector_and_the_terms_off_the_disk(tmp_path):
     secret = Memory(text="zebrafrost", space="a")
-    with closing(open_store(str(tmp_path / "memory.db"))) as store, store.transaction(ACCOUNT) as transaction:
+    with opened(tmp_path) as store, store.transaction(ACCOUNT) as transaction:
         for memory in (secret, *(Memory(text=f"kiln {number}", space="a") for number in range(200))):
             transaction.insert(memory)
-    with closing(open_store(str(tmp_path / "memory.db"))) as store:
+    with opened(tmp_path) as store:
         traces = [embed_backlog(store)["zebrafrost"].astype("<f2").tobytes(), struct.pack("<I", checksum("zebrafrost"))]
     assert all(trace in (tmp_path / "memory.db").read_bytes() for trace in traces)
 
-    with closing(open_store(str(tmp_path / "memory.db"))) as store:
+    with opened(tmp_path) as store:
         assert gathered(store, "zebrafrost")["frequencies"] == [1]
         with store.transaction(ACCOUNT) as transaction:
             transaction.erase([secret.id], ["a"])
