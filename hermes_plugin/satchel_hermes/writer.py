@@ -55,8 +55,8 @@ class Writer:
     ) -> list[Write]:
         """`store`, inside the caller's transaction."""
         config = self._config()
-        screened = [self._screened_memory(memory) for memory in memories]
-        writes = [Write.storing(m, replace=replace, hold=_hold_reason(m.text, author, config)) for m in screened]
+        screened = [self.screened_memory(memory) for memory in memories]
+        writes = [Write.storing(m, replace=replace, hold=hold_reason(m.text, author, config)) for m in screened]
         Outbox.append(connection, config, writes)
         if author != "import":
             Recent.add(connection, screened)
@@ -87,7 +87,7 @@ class Writer:
             changes = Changes(text=text, **fields)
         if changes.tags:
             changes = changes.model_copy(update={"tags": [*map(self.screened, changes.tags)]})
-        hold = _hold_reason(text or "", author, config)
+        hold = hold_reason(text or "", author, config)
         body = changes.model_dump_json(exclude={"text"}, exclude_none=True)
         write = Write("update", memory_id, space, text or "", body, "held" if hold else "queued", hold)
         with self._database.transaction() as connection:
@@ -112,7 +112,7 @@ class Writer:
         connection.execute("DELETE FROM recent WHERE space = ? AND memory_id = ?", (space, memory_id))
         outdate_profiles(connection)
 
-    def _screened_memory(self, memory: Memory) -> Memory:
+    def screened_memory(self, memory: Memory) -> Memory:
         fields = {"text": self.screened(memory.text), "tags": [*map(self.screened, memory.tags)]}
         if fields == {"text": memory.text, "tags": memory.tags}:
             return memory
@@ -121,10 +121,10 @@ class Writer:
 
 
 def late_hold_reason(write: Write, config: Config) -> str | None:
-    return None if write.vetted else _hold_reason(write.text, "conversation", config)
+    return None if write.vetted else hold_reason(write.text, "conversation", config)
 
 
-def _hold_reason(text: str, author: Author, config: Config) -> str | None:
+def hold_reason(text: str, author: Author, config: Config) -> str | None:
     review = config.settings.review
     if author == "person" or (review == "off" and author != "model"):
         return None

@@ -27,6 +27,9 @@ class Imports:
         query = "SELECT space, fate, account, revision, replaced FROM imports WHERE memory_id = ?"
         return {space: Imported(*rest) for space, *rest in self._database.rows(query, memory_id)}
 
+    def spaces(self) -> list[str]:
+        return [space for (space,) in self._database.rows("SELECT DISTINCT space FROM imports")]
+
     @staticmethod
     def record(connection: sqlite3.Connection, memory_id: str, space: str, imported: Imported) -> None:
         connection.execute(

@@ -1,0 +1,43 @@
+"""`export` and `import`. What they need is loaded only when one of them runs."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.errors import UsageError
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "Write every memory of this profile to a folder of Markdown files."
+    parser = command(subparsers, "export", _export, summary, "export ~/memory")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new folder, or an earlier export to refresh")
+    parser.add_argument("--overwrite", action="store_true", help="replace files even if they hold what Satchel lacks")
+
+    summary = "Bring in a Satchel export, an Engram folder, a wiki, Markdown notes or Hermes's history."
+    examples = ["import ~/memory", "import ~/wiki --dry-run", "import --history"]
+    parser = command(subparsers, "import", _import, summary, *examples)
+    parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help="a folder, a Markdown file or a state.db")
+    parser.add_argument("--history", action="store_true", help="this profile's earlier chats")
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and store nothing")
+    parser.add_argument("--overwrite", action="store_true", help="let the files win over changes made in Satchel")
+    parser.add_argument("--include-archive", action="store_true", help="take a wiki's _archive folder too")
+    parser.add_argument("--name", help="what tells these notes from other folders' (the folder's own name)")
+
+
+def _export(options: Namespace) -> int:
+    from satchel_cli.transfer.exporter import export
+
+    export(runtime_of(options), options.folder.expanduser().resolve(), overwrite=options.overwrite)
+    return 0
+
+
+def _import(options: Namespace) -> int:
+    from satchel_cli.transfer.importer import Importer
+    from satchel_cli.transfer.sources import recognise
+
+    if options.history == (options.path is not None):
+        raise UsageError("Give either a PATH or --history.")
+    runtime = runtime_of(options)
+    path = runtime.home.path / "state.db" if options.history else options.path.expanduser().resolve()
+    source = recognise(runtime, path, name=options.name, include_archive=options.include_archive)
+    return Importer(runtime, dry_run=options.dry_run, overwrite=options.overwrite).run(source)

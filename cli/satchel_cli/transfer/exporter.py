@@ -1,0 +1,182 @@
+"""Writes a profile's memories to a folder, and touches nothing there that Satchel could not write again."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from satchel import Capability, Memory, SatchelError, UnsupportedError
+from satchel_cli.transfer import documents, manifest
+from satchel_cli.transfer.items import revision_of
+from satchel_cli.transfer.manifest import Hashes
+from satchel_cli.transfer.reading import UnreadableError, decode, is_link, read_bytes
+from satchel_cli.transfer.report import Progress, memories
+from satchel_cli.transfer.stored import everything_in, scratch_database
+from satchel_hermes.browsing import every_space
+from satchel_hermes.commands.output import counted, say, tell
+from satchel_hermes.commands.sync import deliver_all
+from satchel_hermes.connection import Deadline
+from satchel_hermes.files import write_atomically
+from satchel_hermes.runtime import Runtime
+from satchel_hermes.spaces import belongs_to_profile
+from satchel_hermes.state.imports import Imports
+
+_FILE_BYTES = 4 * 1024 * 1024  # A longer conversation goes on in a second file.
+
+
+def export(runtime: Runtime, folder: Path, *, overwrite: bool) -> None:
+    config = runtime.config()
+    if not config.can(Capability.LIST):
+        raise UnsupportedError(f"{config.service_title} cannot list its memories, so they cannot be exported.")
+    if folder.exists() and not folder.is_dir():
+        raise SatchelError(f"{folder} is a file. Name a folder.")
+    before = manifest.read(folder) or {}
+    with closing(scratch_database()) as scratch:
+        snapshot = _Snapshot(runtime, scratch)
+        after = {name: manifest.sha256(content) for name, content in snapshot.files()}
+        target = _Folder(runtime, folder, before, snapshot)
+        target.check(after, overwrite=overwrite)
+        target.write(after)
+    say(f"Exported {memories(snapshot.size)} to {folder}, in {counted(len(after), 'file')}.")
+    backlog = runtime.outbox.backlog(config)
+    if backlog.pending:
+        tell(f"Not in it: {counted(backlog.pending, 'write')} still queued. `satchel sync` says why.")
+    if waiting := backlog.held + backlog.refused:
+        tell(f"Not in it: {counted(waiting, 'write')} waiting in `satchel review`.")
+
+
+class _Snapshot:
+    """Everything is fetched before anything is written, so a service that fails half-way leaves the folder whole."""
+
+    def __init__(self, runtime: Runtime, scratch: sqlite3.Connection) -> None:
+        self._scratch = scratch
+        self._profile = runtime.config().settings.space
+        scratch.execute("CREATE TABLE memories (stem, space, id, json, UNIQUE (space, id))")
+        scratch.execute("CREATE INDEX by_stem ON memories (stem)")
+        try:
+            self.size = self._fetch(runtime)
+        except SatchelError as error:
+            raise SatchelError(f"{runtime.connection.explain(error)} Nothing was exported.") from error
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        for (stem,) in self._scratch.execute("SELECT DISTINCT stem FROM memories ORDER BY stem"):
+            for number, part in enumerate(self._parts(stem), 1):
+                yield f"{stem}{f'-{number}' * (number > 1)}.md", documents.render(part, self._profile).encode("utf-8")
+
+    def revision(self, memory: Memory) -> str | None:
+        query = "SELECT json FROM memories WHERE space = ? AND id = ?"
+        found = self._scratch.execute(query, (memory.space, memory.id)).fetchone()
+        return revision_of(Memory.model_validate_json(found[0])) if found else None
+
+    def _fetch(self, runtime: Runtime) -> int:
+        runtime.account()
+        runtime.mirror.catch_up()
+        with suppress(SatchelError):  # A service that takes no writes can still be left. What stays queued is counted.
+            deliver_all(runtime)
+        # Some services cannot name their spaces, and an import may have filled one whose person was never seen here.
+        named = {*every_space(runtime, Deadline(60)), *Imports(runtime.database).spaces()}
+        spaces = [space for space in named if belongs_to_profile(space, runtime.config())]
+        progress = Progress("Fetched")
+        for space in sorted(spaces):
+            for memory in everything_in(runtime, space):
+                row = (documents.stem_of(memory, self._profile), space, memory.id, memory.model_dump_json().encode())
+                progress.advance(
+                    self._scratch.execute("INSERT OR IGNORE INTO memories VALUES (?, ?, ?, ?)", row).rowcount
+                )
+        return progress.count
+
+    def _parts(self, stem: str) -> Iterator[list[Memory]]:
+        part: list[Memory] = []
+        size = 0
+        for (row,) in self._scratch.execute("SELECT json FROM memories WHERE stem = ? ORDER BY rowid", (stem,)):
+            memory = Memory.model_validate_json(row)
+            if part and (size > _FILE_BYTES or not documents.is_message(memory)):
+                yield part
+                part, size = [], 0
+            part.append(memory)
+            size += len(row)
+        yield part
+
+
+class _Folder:
+    def __init__(self, runtime: Runtime, path: Path, before: Hashes, snapshot: _Snapshot) -> None:
+        self._runtime = runtime
+        self._path = path
+        self._before = before
+        self._snapshot = snapshot
+        self._imports = Imports(runtime.database)
+        self._account = runtime.database.mark("account")
+        self._is_ours = runtime.database.mark(_mark(before)) == self._account
+        self._current: set[str] = set()
+
+    def check(self, after: Hashes, *, overwrite: bool) -> None:
+        names = sorted(self._before | after)
+        for inner in sorted({parent for name in names for parent in Path(name).parents[:-1]}):
+            if is_link(self._path / inner):
+                raise SatchelError(f"{self._path / inner} is a link, and an export stays in its folder. Remove it.")
+        precious = [name for name in names if self._is_precious(name, after.get(name))]
+        if precious and not overwrite:
+            for name in precious:
+                tell(f"{name} holds something that Satchel does not.")
+            raise SatchelError(
+                f"Nothing was exported: {counted(len(precious), 'file')} in {self._path} would be lost. "
+                "Keep what is there with `satchel import` first, or discard it with --overwrite."
+            )
+
+    def write(self, after: Hashes) -> None:
+        self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._write_manifest(after | self._before)  # If this is cut short, the next export knows every file as its own.
+        for name, content in self._snapshot.files():
+            if name not in self._current:
+                self._put(name, content)
+        for name in self._before.keys() - after.keys():
+            (self._path / name).unlink(missing_ok=True)
+            with suppress(OSError):  # Only empty folders go.
+                for inner in Path(name).parents[:-1]:
+                    (self._path / inner).rmdir()
+        self._write_manifest(after)
+
+    def _is_precious(self, name: str, wanted: str | None) -> bool:
+        path = self._path / name
+        if not (path.exists() or path.is_symlink()):
+            return False
+        try:
+            content = read_bytes(path)
+            if manifest.sha256(content) == wanted:
+                self._current.add(name)
+                return False
+            if self._is_ours and manifest.matches(content, self._before.get(name)):
+                return False
+            held = documents.parse(decode(content), self._runtime.config().settings.space)
+        except UnreadableError:
+            return True
+        return not all(self._is_accounted_for(memory, base) for memory, base in held)
+
+    def _is_accounted_for(self, memory: Memory, base: str | None) -> bool:
+        revision = revision_of(memory)
+        if (self._is_ours and revision == base) or revision == self._snapshot.revision(memory):
+            return True
+        imported = self._imports.of(memory.id).get(memory.space)
+        if imported is None or imported.fate == "forgotten":
+            return imported is not None
+        screened = revision_of(self._runtime.writer.screened_memory(memory))
+        return (imported.account, imported.revision) == (self._account, screened)
+
+    def _write_manifest(self, files: Hashes) -> None:
+        self._runtime.database.set_mark(_mark(files), self._account)
+        write_atomically(self._path / manifest.NAME, manifest.render(files))
+
+    def _put(self, name: str, content: bytes) -> None:
+        """Not flushed: thousands of flushes take minutes on some disks, and the service still has it all."""
+        for inner in reversed(Path(name).parents[:-1]):
+            (self._path / inner).mkdir(mode=0o700, exist_ok=True)
+        draft = self._path / ".satchel-draft"
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600, exist_ok=False)
+        draft.write_bytes(content)
+        draft.replace(self._path / name)
+
+
+def _mark(files: Hashes) -> str:
+    """Kept in the home, not the folder, so that two homes with the same memories write the same bytes."""
+    return f"export {manifest.sha256(manifest.render(files))[:32]}"

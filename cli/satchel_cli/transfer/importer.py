@@ -1,0 +1,214 @@
+"""Takes what a source yields through the screen and the outbox to the service, one batch at a time."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from satchel import Capability, InvalidRequestError, Memory, SatchelError
+from satchel.models import MAX_BATCH
+from satchel_cli.transfer.items import Entry, Item, Leftovers, Notice, Skip, Source, revision_of
+from satchel_cli.transfer.report import Outcome, Progress, Report
+from satchel_cli.transfer.stored import Revisions, scratch_database
+from satchel_cli.transfer.verdicts import RETIRED, Known, verdict
+from satchel_hermes.commands.output import tell
+from satchel_hermes.commands.sync import deliver_all
+from satchel_hermes.runtime import Runtime
+from satchel_hermes.state.imports import Imported, Imports
+from satchel_hermes.writer import hold_reason
+
+_BATCH_CHARS = 500_000
+
+
+@dataclass(frozen=True)
+class _Change:
+    item: Item
+    memory: Memory  # As it is to be sent.
+    outcome: Outcome
+    revision: str
+    known: Known
+
+
+class Importer:
+    def __init__(self, runtime: Runtime, *, dry_run: bool, overwrite: bool) -> None:
+        self._runtime = runtime
+        self._config = runtime.config()
+        self._dry_run = dry_run
+        self._overwrite = overwrite
+        self._imports = Imports(runtime.database)
+        self._report = Report()
+        self._scratch = scratch_database()
+        self._scratch.execute("CREATE TABLE seen (space, id, place, status, PRIMARY KEY (space, id)) WITHOUT ROWID")
+        self._revisions = Revisions(runtime, self._scratch)
+        self._account: str | None = None
+        self._batch: list[_Change] = []
+        self._batch_chars = 0
+        self._sent_forgotten = False
+
+    def run(self, source: Source) -> int:
+        tell(f"Reading {source.title}.")
+        report = self._report
+        try:
+            with closing(self._scratch):
+                self._take_all(source)
+        except KeyboardInterrupt:
+            report.summarise("Stopped after")
+            tell("Run the same command again to go on; nothing will be doubled.")
+            raise
+        except SatchelError as error:
+            report.summarise("Stopped after")
+            again = "Then run the same command again; nothing will be doubled."
+            raise SatchelError(f"{self._runtime.connection.explain(error)} {again}") from error
+        report.summarise("Would import" if self._dry_run else "Imported")
+        if report.refused:
+            raise SatchelError(f"The service refused {report.refused:,}. They are kept in `satchel review`.")
+        return 0
+
+    def _take_all(self, source: Source) -> None:
+        if self._runtime.account().read_only and not self._dry_run:
+            raise SatchelError("The API key is read-only. Install one that can write.")
+        self._account = self._runtime.database.mark("account")
+        if not self._dry_run:
+            deliver_all(self._runtime)  # What is compared must include what was already on its way.
+        progress = Progress("Read")
+        for entry in source.entries:
+            self._take(entry)
+            progress.advance(isinstance(entry, Item))
+        self._send()
+        if self._sent_forgotten:
+            self._runtime.database.scrub()
+
+    def _take(self, entry: Entry) -> None:
+        match entry:
+            case Skip(where, why):
+                self._report.skip(where, why)
+            case Notice(where, what):
+                self._report.notice(where, what)
+            case Leftovers():
+                self._retire(entry)
+            case Item():
+                try:
+                    memory = self._runtime.writer.screened_memory(entry.memory)
+                except InvalidRequestError as error:
+                    self._report.skip(entry.where, str(error))
+                else:
+                    self._weigh(entry, memory)
+
+    def _weigh(self, item: Item, memory: Memory) -> None:
+        if why := self._obstacle(item):
+            return self._report.skip(item.where, why)
+        revision, known = revision_of(memory), self._known(item)
+        outcome = verdict(item, revision, known, overwrite=self._overwrite)
+        if isinstance(outcome, Skip):
+            return self._report.skip(outcome.where, outcome.why)
+        if outcome not in ("new", "updated"):
+            self._report.outcomes[outcome] += 1
+            return None
+        if known.stored and not self._config.can(Capability.BATCH):  # Such a service cannot overwrite by id.
+            memory = memory.model_copy(update={"supersedes": [self._runtime.outbox.stored_as(memory.id, memory.space)]})
+        self._batch.append(_Change(item, memory, outcome, revision, known))
+        self._batch_chars += len(memory.text)
+        if len(self._batch) >= MAX_BATCH or self._batch_chars >= _BATCH_CHARS:
+            self._send()
+        return None
+
+    def _obstacle(self, item: Item) -> str | None:
+        memory, config = item.memory, self._config
+        if memory.space != config.settings.space and not config.can(Capability.SPACES):
+            return f"it is not in the owner's space, and {config.service_title} cannot keep spaces apart"
+        if memory.status != "active" and not config.can(Capability.ARCHIVE):
+            return f"it is {memory.status}, and {config.service_title} keeps only current memories"
+        key = (memory.space, memory.id)
+        if earlier := self._scratch.execute("SELECT place FROM seen WHERE space = ? AND id = ?", key).fetchone():
+            return f"it has the same id as {earlier[0].decode()}"
+        place = item.where.encode(errors="replace")
+        self._scratch.execute("INSERT INTO seen VALUES (?, ?, ?, ?)", (*key, place, memory.status))
+        return None
+
+    def _known(self, item: Item) -> Known:
+        memory_id, space, outbox = item.memory.id, item.memory.space, self._runtime.outbox
+        imported = self._imported(memory_id, space)
+        writes = [write for write in outbox.about(memory_id) if write.stores and write.space == space]
+        waiting = next((write for write in writes if write.state != "queued"), None)
+        if writes and not waiting:
+            stored: str | None = revision_of(writes[-1].memory())
+        elif self._config.can(Capability.BATCH):
+            stored_as = outbox.stored_as(memory_id, space)
+            stored = self._revisions.of(stored_as, space)
+            if stored and imported and stored_as != memory_id:  # The service merged it with its twin.
+                stored = imported.revision
+        elif imported:  # Other services reshape what they are sent, so only the record can be compared.
+            stored = imported.revision if imported.fate == "taken" and not waiting else imported.replaced
+        else:
+            stored = self._revisions.of(memory_id, space) if item.base else None
+        return Known(stored, imported, waiting)
+
+    def _imported(self, memory_id: str, space: str) -> Imported | None:
+        imported = self._imports.of(memory_id).get(space)
+        return imported if imported and (imported.fate != "taken" or imported.account == self._account) else None
+
+    def _send(self) -> None:
+        """Returns only when the batch has left the outbox, which is what keeps that small."""
+        batch, self._batch, self._batch_chars = self._batch, [], 0
+        if batch and not self._dry_run:
+            with self._runtime.database.transaction() as connection:
+                for change in batch:
+                    self._stage(connection, change)
+            for change in batch:
+                self._keep_statuses(change)
+            deliver_all(self._runtime)
+        for change in batch:
+            self._count(change)
+
+    def _stage(self, connection: sqlite3.Connection, change: _Change) -> None:
+        memory, known = change.memory, change.known
+        if known.waiting and known.imported:  # An earlier version of the same file, which nobody need review now.
+            connection.execute("DELETE FROM writes WHERE seq = ?", (known.waiting.seq,))
+        self._runtime.writer.stage(connection, [memory], "import", replace=change.outcome == "updated")
+        Imports.record(
+            connection, memory.id, memory.space, Imported("taken", self._account, change.revision, known.stored)
+        )
+
+    def _keep_statuses(self, change: _Change) -> None:
+        """Storing a memory marks those that it supersedes, but an export has said what became of them since."""
+        space = change.memory.space
+        for older in change.item.memory.supersedes if change.item.base == change.revision else []:
+            seen = self._scratch.execute(
+                "SELECT status FROM seen WHERE space = ? AND id = ?", (space, older)
+            ).fetchone()
+            here = (self._imported(older, space) or Imported("forgotten")).fate == "taken"
+            if here and seen and seen[0] != "superseded" and self._config.can(Capability.ARCHIVE):
+                self._runtime.writer.update(older, space, "import", status=seen[0])
+
+    def _count(self, change: _Change) -> None:
+        """By what really became of it: only the service knows what was forgotten from another machine."""
+        memory, outcome, report = change.memory, change.outcome, self._report
+        if self._dry_run:
+            outcome = "held" if hold_reason(memory.text, "import", self._config) else outcome
+        elif left := [w for w in self._runtime.outbox.about(memory.id) if w.stores and w.space == memory.space]:
+            if left[-1].state != "held":
+                report.refused += 1
+                return report.skip(change.item.where, f"the service refused it: {left[-1].reason}")
+            outcome = "held"
+        elif (imported := self._imported(memory.id, memory.space)) and imported.fate == "forgotten":
+            outcome, self._sent_forgotten = "forgotten", True
+        elif (
+            self._config.can(Capability.BATCH) and self._runtime.outbox.stored_as(memory.id, memory.space) != memory.id
+        ):
+            outcome = "updated" if memory.label else "unchanged"
+        if outcome in ("held", "updated"):
+            report.notice(change.item.where, "held for review" if outcome == "held" else "updated")
+        report.outcomes[outcome] += 1
+        report.redacted += outcome != "forgotten" and (change.item.redacted or memory.text != change.item.memory.text)
+        return None
+
+    def _retire(self, leftovers: Leftovers) -> None:
+        space, archive = leftovers.space, self._config.can(Capability.ARCHIVE)
+        for memory_id in leftovers.ids:
+            imported = self._imported(memory_id, space)
+            if imported is None or self._dry_run:
+                return
+            if imported.fate == "taken" and imported.revision != RETIRED:
+                with self._runtime.database.transaction() as connection:
+                    self._runtime.writer.retract(connection, memory_id, space, "", archive=archive)
+                    Imports.record(connection, memory_id, space, replace(imported, revision=RETIRED))
+                deliver_all(self._runtime)

@@ -1,0 +1,118 @@
+"""Hermes's earlier chats, kept as capture would have kept them had Satchel been there."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from itertools import groupby
+from pathlib import Path
+
+from satchel import Capability, Turn
+from satchel_cli.transfer.items import Entry, Item, Notice, Skip, Source
+from satchel_cli.transfer.reading import UnreadableError, checked
+from satchel_cli.transfer.sources.transcripts import Exchange, Session, Transcripts
+from satchel_cli.transfer.stored import everything_in
+from satchel_hermes.commands.output import counted
+from satchel_hermes.config import digest
+from satchel_hermes.home import Home
+from satchel_hermes.runtime import Runtime
+from satchel_hermes.screen.speech import is_filler
+from satchel_hermes.state.imports import Imports
+
+_PREFIX = "history-"
+_START_SECONDS = 60  # Hermes stamps a message before it tells the provider of it.
+
+
+def source(runtime: Runtime, path: Path) -> Source:
+    return Source(f"Hermes's history in {path}", _History(runtime, path).entries(Transcripts(path)))
+
+
+class _Lineage:
+    """What has been said in the sessions with one root. Compressing and branching copy messages, under new times."""
+
+    def __init__(self) -> None:
+        self._replies: dict[str, int] = {}  # How many different ones each message has had.
+        self._answers: set[str] = set()
+
+    def admit(self, exchange: Exchange) -> tuple[str, bool] | None:
+        """None for a copy. Else a key that no renumbering of rows changes, and whether the user's side is new."""
+        asked, answer = digest(exchange.user), digest(exchange.assistant)
+        replies = self._replies.get(asked)
+        if replies is not None and (not exchange.assistant or answer in self._answers):
+            return None
+        self._answers.add(answer)
+        self._replies[asked] = (replies or 0) + bool(exchange.assistant)
+        return f"{asked} {replies or 0}", replies != 0
+
+
+class _History:
+    def __init__(self, runtime: Runtime, path: Path) -> None:
+        self._runtime = runtime
+        self._imports = Imports(runtime.database)
+        self._profiles = {None, runtime.home.profile, Home(path.parent).profile}
+
+    def entries(self, transcripts: Transcripts) -> Iterator[Entry]:
+        with closing(transcripts):
+            for _, family in groupby(transcripts.sessions(), lambda session: session.root):
+                lineage = _Lineage()
+                for session in family:
+                    try:
+                        space = self._space(session)
+                        yield from self._session(session, space, transcripts.exchanges(session), lineage)
+                    except UnreadableError as error:
+                        yield Skip(f"session {session.id}", str(error))
+
+    def _space(self, session: Session) -> str:
+        caller, config = session.caller, self._runtime.config()
+        if session.profile not in self._profiles:
+            raise UnreadableError(f"it belongs to the profile {session.profile}")
+        if space := self._runtime.reach(caller).turns_to:
+            return space
+        if caller.kind in ("unattended", "webhook"):
+            raise UnreadableError(f"no person spoke in it ({caller.platform})")
+        if caller.key and not config.can(Capability.SPACES):
+            raise UnreadableError(f"it is with {caller.identity}, and {config.service_title} cannot keep people apart")
+        raise UnreadableError(f"Hermes did not record who spoke in it ({caller.platform})")
+
+    def _session(self, session: Session, space: str, exchanges: list[Exchange], lineage: _Lineage) -> Iterator[Entry]:
+        since, captured = self._captured(session, space) if exchanges else (0, set())
+        left_out = 0
+        for number, exchange in enumerate(exchanges, 1):
+            if not (admitted := lineage.admit(exchange)):
+                continue
+            key, user_is_new = admitted
+            ended = exchange.answered_at or exchange.said_at + _START_SECONDS
+            user, assistant = (
+                "" if is_filler(t) else self._runtime.writer.screened(t) for t in (exchange.user, exchange.assistant)
+            )
+            off_record = exchange.asks_to_forget or any(map(self._runtime.pause.covers, (exchange.said_at, ended)))
+            if off_record or ended >= since or digest(user or assistant) in captured:
+                left_out += 1
+                continue
+            with checked():
+                said_at = datetime.fromtimestamp(exchange.said_at, UTC).astimezone()
+                turn_id = _PREFIX + digest(session.root, key)
+                turn = Turn(
+                    id=turn_id, user=user, assistant=assistant, session=session.id, space=space, said_at=said_at
+                )
+            for memory in turn.memories():
+                is_users = memory.origin.role == "user"
+                # Someone linked as an owner since the last import has these in the space that they had then.
+                if (user_is_new or not is_users) and self._imports.of(memory.id).keys() <= {space}:
+                    redacted = user != exchange.user if is_users else assistant != exchange.assistant
+                    yield Item(memory, f"session {session.id}, turn {number}", dated=False, redacted=redacted)
+        if left_out:
+            yield Notice(
+                f"session {session.id}", f"{counted(left_out, 'turn')} left out, as captured already or off the record"
+            )
+
+    def _captured(self, session: Session, space: str) -> tuple[float, set[str]]:
+        """When Satchel joined the session, and hashes of what it captured there if that was in another home."""
+        if (since := self._runtime.watched.since(session.id)) is not None:
+            return since, set()
+        since, captured = float("inf"), set()
+        if self._runtime.config().can(Capability.BATCH) and session.id.isprintable() and 0 < len(session.id) <= 256:
+            for memory in everything_in(self._runtime, space, session.id):
+                if memory.origin.kind == "turn" and not memory.id.startswith(_PREFIX):
+                    since = min(since, memory.said_at.timestamp())
+                    captured.add(digest(memory.text))
+        return since, captured
