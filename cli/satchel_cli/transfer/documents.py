@@ -173,6 +173,8 @@ def _memory(fields: dict[str, Any], body: str, space: str) -> tuple[Memory, str 
         text = re.sub(r"\\u([0-9a-f]{4})", lambda match: chr(int(match[1], 16)), text)
     if not text.strip():
         raise UnreadableError("a memory in it has no text; `satchel forget` is what erases one")
+    if not re.match(r"\d{4}-\d\d-\d\d", str(fields["said_at"])):  # A bare number would pass for seconds since 1970.
+        raise UnreadableError("`said_at` is not a time like 2026-03-02T09:30:00+01:00")
     revision = fields.pop("revision", None)
     origin = {key: fields.pop(key) for key in _ORIGIN if key in fields} | {"kind": fields.pop("origin", "import")}
     with checked():
