@@ -89,6 +89,7 @@ def change(runtime: Runtime, change: Change) -> Json:
     within = _within_profile(runtime, change.space)
     fields = change.changes.model_dump(exclude_none=True)
     if runtime.config().can(Capability.UPDATE) or fields.keys() != {"text"}:
+        _require_existence(runtime, change)
         write = runtime.writer.update(change.id, change.space, "person", **fields)
         saved, fields = saving.follow(runtime, write, SAVE_SECONDS), write.fields()
     else:
@@ -118,6 +119,11 @@ def shown(memory: Memory) -> Json:
 
 def explained(runtime: Runtime, error: SatchelError) -> str:
     return str(error) if isinstance(error, SetupError) else runtime.connection.explain(error)
+
+
+def _require_existence(runtime: Runtime, target: Target) -> None:
+    """A change to what was forgotten elsewhere would pass for delivered. While the service is down, it is queued."""
+    forgetting.preview_ids(runtime, [target.id], [target.space], Deadline(SAVE_SECONDS))
 
 
 def _spaces_of(runtime: Runtime, wanted: Wanted, deadline: Deadline) -> list[str]:

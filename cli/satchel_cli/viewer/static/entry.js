@@ -42,7 +42,7 @@ export function memoryEntry(memory, onForgotten) {
       Object.assign(memory, saved.changes, { id: saved.id, queued: saved.state === "queued" });
       redraw();
     }
-    tellFate(saved, changes.text && changes.text !== saved.changes.text ? "Saved, without the secret in it" : done);
+    tellFate(saved, changes.text && changes.text !== saved.changes.text ? "Saved, without a secret that it held" : done);
   }
 
   async function edit() {
@@ -69,6 +69,10 @@ export function memoryEntry(memory, onForgotten) {
     onForgotten(entry);
   }
 
+  entry.addEventListener("sent", () => {
+    memory.queued = false;
+    entry.querySelector(".queued").remove();
+  });
   return draw();
 }
 
@@ -86,7 +90,7 @@ export function facts(memory) {
     memory.tags.map((tag) => h("bdi", {}, `#${tag}`)),
     memory.pinned && h("span.badge.pinned", {}, "Pinned"),
     memory.status !== "active" && h("span.badge", {}, memory.status === "archived" ? "Archived" : "Superseded"),
-    memory.queued && h("span.badge.wary", { title: "On disk here, and not with the service yet" }, "Queued"),
+    memory.queued && h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued"),
   );
 }
 

@@ -6,6 +6,7 @@ import { TYPES } from "../text.js";
 
 const TYPING_MILLISECONDS = 200;
 const EVERY_SPACE = "*";
+const DATE = { type: "date", min: "1901-01-01", max: "2998-12-31" };
 const chosen = { query: "", kind: "", space: "", from: "", to: "" };
 
 export const isFiltered = () => Object.values(chosen).some((value) => value.trim());
@@ -26,12 +27,15 @@ export function filters(onChange) {
   let typing;
   const soon = (name, wait) => (event) => {
     chosen[name] = event.target.validity.valid ? event.target.value : "";
+    event.target.classList.toggle("set", chosen[name] !== "");
     clearTimeout(typing);
     typing = setTimeout(onChange, wait);
   };
-  const field = (name, properties) =>
-    h("input", { name, value: chosen[name], oninput: soon(name, TYPING_MILLISECONDS), ...properties });
-  const day = (name, label) => h("label", {}, label, field(name, { type: "date", min: "1901-01-01", max: "2998-12-31" }));
+  const field = (name, properties) => {
+    const oninput = soon(name, TYPING_MILLISECONDS);
+    return h(chosen[name] ? "input.set" : "input", { name, value: chosen[name], oninput, ...properties });
+  };
+  const day = (name, label) => h("label", {}, label, field(name, DATE));
   const query = field("query", {
     type: "search",
     placeholder: "Search by words, or ask a question",

@@ -4,7 +4,7 @@ import { latestOnly } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { memoryEntry } from "../entry.js";
 import { emptyState, heading, notice } from "../feedback.js";
-import { can, checkHealth, profile } from "../profile.js";
+import { can, noteService, profile } from "../profile.js";
 import { counted, dateLabel } from "../text.js";
 import { filters, isFiltered, wanted } from "./filters.js";
 
@@ -31,12 +31,13 @@ export function memoriesView() {
     fill(summary, !question.cursor && (retry || (question.query && listed.size > 0 && matches(listed.size))));
     fill(end, question.cursor && retry, older, !page.problem && !page.cursor && !listed.size && nothing(question));
     if (older) nearEnd.observe(older);
-    if (page.problem) checkHealth();
+    if (!needsListing(question)) noteService(!page.problem);
   }
 
   async function fetchPage(question) {
     try {
       const page = await ask("find", question);
+      // A service that cannot list still has what is queued for it to show.
       return needsListing(question) ? { ...page, problem: null } : page;
     } catch (error) {
       return { memories: [], problem: error.message };
@@ -74,5 +75,5 @@ function trouble({ problem, memories }, retry) {
 function nothing(question) {
   if (needsListing(question)) return emptyState("Search to begin", `${profile.service} cannot list its memories.`);
   if (isFiltered()) return emptyState("Nothing matches", "Try other words, or fewer filters.");
-  return emptyState("Nothing remembered yet", "Chat with Hermes, or bring earlier chats with `satchel import --history`.");
+  return emptyState("Nothing remembered yet", "Chat with Hermes, or bring old chats with `satchel import --history`.");
 }

@@ -4,6 +4,7 @@ import { latestOnly } from "../api.js";
 import { fill, h } from "../dom.js";
 import { facts } from "../entry.js";
 import { emptyState, heading, notice } from "../feedback.js";
+import { noteService } from "../profile.js";
 import { dateLabel, memoryText } from "../text.js";
 
 let lastMessage = "";
@@ -35,13 +36,14 @@ export function recallView() {
   if (lastMessage) run();
   else fill(output, emptyState("Try a message", "It is only looked up. Nothing is saved, and no reply is written."));
   return [
-    heading("Recall", "What would Hermes be shown, if a new chat began with this message?"),
+    heading("Recall", "What would Hermes be shown if a new chat began with this message?"),
     h("form.query", { onsubmit }, message, h("button.button.primary", {}, "Recall")),
     output,
   ];
 }
 
 function result({ block, tokens, budget, milliseconds, shown, left_out, cautions, problem }) {
+  noteService(!problem);
   const cost = `about ${tokens.toLocaleString()} of ${budget.toLocaleString()} tokens, in ${milliseconds} ms`;
   return [
     problem && notice("bad", "The service could not be searched.", problem),
