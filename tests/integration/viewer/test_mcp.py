@@ -92,6 +92,7 @@ def test_the_rules_of_hermess_tools_hold(profile, remember, network):
 
 
 def test_stdout_is_only_protocol_and_what_was_queued_is_delivered_at_exit(profile, network, service, key):
+    profile.ok("sync")
     network.mode = faults.status(429, {"Retry-After": "60"})  # So that no retry in the background can be the cause.
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     messages = [

@@ -1,19 +1,16 @@
 """Time the viewer in Chromium, from a key or a click to the drawn result, over a large account.
 
-The service runs without its model, so searches are by keyword. Run it in the tests' environment.
+The service runs without its model, so searches are by keyword.
 """
 
 import argparse
 import random
 import statistics
-import sys
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from satchel import Memory
 from satchel.models import MAX_BATCH
