@@ -1,6 +1,6 @@
 """How often one key may call one replica."""
 
-import time
+from time import monotonic
 
 
 class RateLimit:
@@ -12,7 +12,7 @@ class RateLimit:
 
     def wait(self, key_id: str) -> float:
         """The seconds until the key may call again; or 0, and then the call is counted."""
-        now, per_second = time.monotonic(), self.per_minute / 60
+        now, per_second = monotonic(), self.per_minute / 60
         spent, then = self._spent.get(key_id, (0, now))
         spent = max(0, spent - (now - then) * per_second)
         if (excess := spent + 1 - self.per_minute) > 0:

@@ -1,6 +1,9 @@
+import warnings
+
 import httpx
 import pytest
 
+from satchel_cli.main import main
 from support.postgres import Postgres
 from support.service import ServiceProcess, without_model
 
@@ -48,3 +51,20 @@ def http(service, key):
     headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
     with httpx.Client(base_url=service.url, headers=headers, trust_env=False, verify=False, timeout=30) as pool:
         yield pool
+
+
+@pytest.fixture
+def satchel(capsys):
+    """Runs the command in this process, insists on its exit status, and returns its `out` and `err`."""
+
+    def run(*words, status=0):
+        try:
+            with warnings.catch_warnings():
+                ended = main(words)
+        except SystemExit as stop:
+            ended = stop.code
+        said = capsys.readouterr()
+        assert ended == status, said
+        return said
+
+    return run

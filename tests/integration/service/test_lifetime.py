@@ -1,16 +1,18 @@
-import subprocess
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
+import httpx
 
-from satchel import AuthenticationError, Client, Turn
+from satchel import Client, Turn
+from satchel.wire import ForgetRequest
 from support.faults import LOSE_REPLY, PASS, FaultProxy
-from support.service import SATCHEL, wait_until
+from support.service import wait_until
 
 
-def satchel(*arguments):
-    return subprocess.run([*SATCHEL, *arguments], capture_output=True, encoding="utf-8", timeout=60)
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_writes_are_stored_exactly_once_through_a_kill_and_lost_replies(own_service):
@@ -38,39 +40,34 @@ def test_writes_are_stored_exactly_once_through_a_kill_and_lost_replies(own_serv
     assert direct.check().id == account
 
 
-def test_a_terminated_service_exits_cleanly_and_remembers_its_tombstones(own_service):
-    client = own_service.client()
+def test_a_terminated_service_finishes_its_requests_and_remembers_its_tombstones(own_service):
+    key = own_service.new_key()
+    client = own_service.client(key)
     memory = client.store("The shed code is 6031")
-    client.delete(memory.id)
+    body = ForgetRequest(ids=[memory.id], spaces=[memory.space]).model_dump_json().encode()
 
-    assert own_service.stop() == 0 or sys.platform == "win32"
-    own_service.start()
+    def sent_across_the_signal():
+        yield body[:1]
+        client.check()  # By the time this is answered, the service has begun the slow request.
+        if sys.platform != "win32":
+            own_service.process.terminate()
+            wait_until(lambda: not is_listening(own_service.port))
+        yield body[1:]
 
+    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+    reply = httpx.post(
+        f"{own_service.url}/v1/forget", content=sent_across_the_signal(), headers=headers, trust_env=False
+    )
+
+    assert reply.json() == {"ids": [memory.id]}
+    assert sys.platform == "win32" or own_service.process.wait(30) == 0
+    own_service.restart()
     assert client.store_many([memory])[0].outcome == "forgotten"
     assert "Traceback" not in own_service.log.read_text(encoding="utf-8")
 
 
-def test_a_key_is_printed_once_listed_by_id_and_revoked_at_once(service):
-    database = ("--database", service.database)
-    key = satchel("keys", "create", "Inès", *database).stdout.removesuffix("\n")
-    client, sibling = service.client(key), service.client(service.new_key("Inès"))
-    memory = client.store("The loom has 8 shafts")
+def test_a_port_in_use_is_named_with_the_cure(service, satchel):
+    said = satchel("serve", "--database", service.database, "--port", str(service.port), status=1).err
 
-    listed = satchel("keys", "list", *database).stdout
-    key_id = next(line.split()[0] for line in listed.splitlines() if line.endswith("Inès"))
-    assert key.startswith("satchel_")
-    assert key not in listed
-    assert satchel("keys", "revoke", key_id, *database).returncode == 0
-
-    with pytest.raises(AuthenticationError, match="revoked"):
-        client.check()
-    assert list(sibling.list()) == [memory]
-    assert "No key has that id" in satchel("keys", "revoke", key_id, *database).stderr
-
-
-def test_a_port_in_use_is_named_with_the_cure(service):
-    result = satchel("serve", "--database", service.database, "--port", str(service.port))
-
-    assert result.returncode == 1
-    assert f"port {service.port}" in result.stderr
-    assert "Give another --host or --port." in result.stderr
+    assert f"port {service.port}" in said
+    assert "Give another --host or --port." in said

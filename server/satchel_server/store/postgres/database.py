@@ -49,9 +49,9 @@ class Connection(psycopg.Connection[Row]):
             cursor.executemany(_numbered(sql), parameters)
 
     def use_schema(self) -> None:
-        """Satchel's tables have a schema of their own. The rest of the path stays, to find pgvector."""
-        path = "concat_ws(', ', 'satchel', nullif(current_setting('search_path'), ''))"
-        self.run(f"SELECT set_config('search_path', {path}, false)")
+        """Satchel's tables have a schema of their own. pgvector may be in any other."""
+        path = "'satchel, ' || extnamespace::regnamespace"
+        self.run(f"SELECT set_config('search_path', {path}, false) FROM pg_extension WHERE extname = 'vector'")
 
     def is_alive(self) -> bool:
         try:

@@ -37,8 +37,8 @@ class Gathering:
         self._visible, self._filter = _visibility(account, query)
 
     def pool(self, question: Question, vector: Floats | None) -> Pool | None:
-        groups = _groups(question)
-        spaces, sizes = self._count(groups)
+        groups = groups_of(question)
+        spaces, sizes = self.count(groups)
         if not (total := int(sizes[:2].sum())):
             return None
         holding, hits = self._holding(spaces, question.terms, groups)
@@ -47,8 +47,7 @@ class Gathering:
         if question.periods:
             seeds += self._first(groups[2], "passages", "said_at + 0 DESC")
         if vector is not None:
-            for group, size in zip(groups, sizes.tolist(), strict=True):
-                seeds += self.nearest(group, size, vector)
+            seeds += self.nearest(groups, sizes, vector)
         if not (previous := self._widen(seeds)):
             return None
         numbers, threads, said_at, chars, traits, active, packed = self._describe(list(previous), vector is not None)
@@ -66,7 +65,10 @@ class Gathering:
             total=total,
         )
 
-    def nearest(self, group: Group, size: int, vector: Floats) -> list[int]:
+    def nearest(self, groups: list[Group], sizes: Integers, vector: Floats) -> list[int]:
+        return [n for group, size in zip(groups, sizes, strict=True) for n in self._nearest(group, size, vector)]
+
+    def _nearest(self, group: Group, size: int, vector: Floats) -> list[int]:
         if size > EXACT_UP_TO:
             # The filter is outside the subquery, so that only the graph can serve it.
             walk = "(SELECT * FROM vectors ORDER BY vector <#> ? OFFSET 0) walk"
@@ -82,7 +84,7 @@ class Gathering:
         sql += f" ORDER BY {order} LIMIT {group.depth}"
         return [number for (number,) in self._db.run(sql, *self._filter, *group.parameters, *parameters)]
 
-    def _count(self, groups: list[Group]) -> tuple[list[str], Integers]:
+    def count(self, groups: list[Group]) -> tuple[list[str], Integers]:
         """The spaces that have visible passages, and the size of each group."""
         counts = ", ".join(f"count(*) FILTER (WHERE {group.condition})" for group in groups)
         sql = f"SELECT space, {counts} FROM passages WHERE {self._visible} GROUP BY space"
@@ -134,7 +136,7 @@ def _visibility(account: int, query: Query) -> tuple[str, list[object]]:
     return sql, parameters
 
 
-def _groups(question: Question) -> list[Group]:
+def groups_of(question: Question) -> list[Group]:
     """The first two divide the passages between them."""
     groups = [Group("NOT essay", (), DEPTH), Group("essay", (), ESSAY_DEPTH)]
     if question.periods:
