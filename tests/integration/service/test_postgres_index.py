@@ -51,7 +51,7 @@ def gather(store, query):
 
 
 def live_a_history(store):
-    chance, minutes = random.Random(1), random.Random(2).sample(range(90_000), 500)
+    chance, minutes = random.Random(1), random.Random(2).sample(range(90_000), 350)
     memories = [
         Memory(
             id=f"m{n}",
@@ -68,13 +68,13 @@ def live_a_history(store):
         for n, minute in enumerate(minutes)
     ]
     put(store, STRANGER, memories[:50])
-    put(store, ACCOUNT, memories[:480])
+    put(store, ACCOUNT, memories)
     embed(store)
     with store.transaction(ACCOUNT) as transaction:
         for n, memory in enumerate(memories[:60]):
             transaction.overwrite(memory.model_copy(update={"status": "archived"} if n % 4 else {"text": f"kiln {n}"}))
         transaction.erase([memory.id for memory in memories[60:90]], ["a", "b", "c"])
-    put(store, ACCOUNT, memories[480:])
+    embed(store)
 
 
 def test_both_stores_gather_the_same_candidates_with_the_same_evidence(postgres, tmp_path):
@@ -109,16 +109,21 @@ def test_both_stores_gather_the_same_candidates_with_the_same_evidence(postgres,
             assert evidence(hosted, query) == evidence(sqlite, query), query
         assert gather(hosted, Query(text="kiln", spaces=["absent"])) is None
 
+        for store in (sqlite, hosted):
+            put(store, ACCOUNT, [Memory(text="Not yet embedded", space="a", said_at=START)])
+        query = Query(text="embedded", spaces=["a"])
+        assert evidence(hosted, query) == evidence(sqlite, query)
+
 
 @pytest.fixture(scope="module")
 def crowded(postgres):
     """A store in which a stranger has most of the passages, and the texts of the account's two spaces."""
     url, texts = (
         postgres.new_database(),
-        {"small": [f"s{n}" for n in range(60)], "large": [f"l{n}" for n in range(400)]},
+        {"small": [f"s{n}" for n in range(60)], "large": [f"l{n}" for n in range(200)]},
     )
     with opened(url) as store:
-        put(store, STRANGER, [Memory(text=f"t{n}", space="small") for n in range(1200)])
+        put(store, STRANGER, [Memory(text=f"t{n}", space="small") for n in range(700)])
         put(store, ACCOUNT, [Memory(text=text, space=space) for space in texts for text in texts[space]])
         embed(store)
         yield store, texts

@@ -69,7 +69,7 @@ class _View:
     def word_scores(self, worth: Floats) -> Floats:
         scores = np.zeros(len(self.shelf))
         for rows, value in zip(self.holding, worth.tolist(), strict=True):
-            scores[rows] += value + rows * 1e-14  # Of equals, the newest.
+            scores[rows] += value + self.shelf.columns["passage"][rows] * 1e-14  # Of equals, the newest.
         return scores
 
     def widen(self, seeds: Integers) -> Integers:
