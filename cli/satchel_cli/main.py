@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from satchel import __version__
-from satchel_cli import install_commands, mcp_server, service_commands, transfer, viewer
+from satchel_cli import install_commands, mcp_server, model_commands, service_commands, transfer, viewer
 from satchel_hermes import commands
 from satchel_hermes.commands.output import tell
 
@@ -27,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"satchel {__version__}")
     parser.add_argument("-p", "--profile", metavar="NAME", help="the Hermes profile (the active one)")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for group in (install_commands, commands, transfer, viewer, mcp_server, service_commands):
+    for group in (install_commands, commands, transfer, viewer, mcp_server, model_commands, service_commands):
         group.register(subparsers)
     for command in subparsers.choices.values():
         command.add_argument("-p", "--profile", metavar="NAME", default=argparse.SUPPRESS, help="the Hermes profile")

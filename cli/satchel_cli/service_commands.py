@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from satchel import SatchelError
-from satchel_cli.service_options import account_name, add_database, add_option, number
+from satchel_cli.service_options import account_name, add_database, add_models, add_option, model_settings, number
 from satchel_hermes.commands.arguments import Subparsers, command
 from satchel_hermes.commands.output import confirm, counted, say, tell
 
@@ -34,6 +34,7 @@ def _register_serve(subparsers: Subparsers) -> None:
     add_option(serve, "--rate-limit", "N", "requests a minute for each key; 0 is no limit", 6000, number(0, 10**9))
     add_option(serve, "--connections", "N", "the most connections to PostgreSQL", 10, number(1, 1000))
     add_option(serve, "--grace-seconds", "N", "how long requests may take to finish at shutdown", 5, number(1, 3600))
+    add_models(serve, "embedding", "llm")
 
 
 def _register_keys(subparsers: Subparsers) -> None:
@@ -73,6 +74,7 @@ def _serve(options: Namespace) -> int:
         options.database,
         options.host,
         options.port,
+        model_settings(options),
         connections=options.connections,
         rate_limit=options.rate_limit,
         grace_seconds=options.grace_seconds,

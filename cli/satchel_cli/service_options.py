@@ -1,10 +1,14 @@
 """The options of the commands that host a service. Each is also an environment variable."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 _MAX_NAME = 256
+_MODEL_OPTIONS = {
+    "llm_url": ("URL", "an OpenAI-compatible API, which turns distilling on"),
+    "llm_model": ("NAME", "the language model there"),
+}
 
 
 def add_option(
@@ -26,7 +30,7 @@ def add_option(
             raise ArgumentTypeError(f"{error}, here or in {variable}") from None
 
     # The help shows the built-in default only: a variable may hold a password.
-    sources = variable if default is None else f"{variable}, or {default}"
+    sources = variable if default in (None, "") else f"{variable}, or {default}"
     parser.add_argument(
         flag, metavar=metavar, type=checked, default=preset, required=preset is None, help=f"{meaning} ({sources})"
     )
@@ -34,6 +38,18 @@ def add_option(
 
 def add_database(parser: ArgumentParser) -> None:
     add_option(parser, "--database", "PATH_OR_URL", "an SQLite file, or postgresql://USER@HOST/NAME")
+
+
+def add_models(parser: ArgumentParser, *kinds: str) -> None:
+    """Keys have no flags, since other users of a machine can read a command line."""
+    for name, (metavar, meaning) in _MODEL_OPTIONS.items():
+        if name.startswith(kinds):
+            add_option(parser, f"--{name.replace('_', '-')}", metavar, meaning, "")
+
+
+def model_settings(options: Namespace) -> dict[str, str]:
+    given = {f"SATCHEL_{name.upper()}": getattr(options, name) for name in _MODEL_OPTIONS if name in options}
+    return {**os.environ, **given}
 
 
 def number(least: int, most: int) -> Callable[[str], int]:

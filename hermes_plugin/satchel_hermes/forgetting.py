@@ -135,6 +135,9 @@ def _purge(runtime: Runtime, memory_id: str, space: str) -> bool:
         ids = [memory_id, *(alias for (alias,) in aliases)]
         unsent = [Outbox.withdraw(connection, each, space) for each in ids]
         Imports.forget(connection, [(each, space) for each in ids])
+        # Proposals that wait for review go with their sources, as stored ones do.
+        cites = "EXISTS (SELECT 1 FROM json_each(body, '$.origin.sources') WHERE value = ?)"
+        connection.execute(f"DELETE FROM writes WHERE space = ? AND state = 'held' AND {cites}", (space, memory_id))
         among = "memory_id IN (SELECT value FROM json_each(?))"
         connection.execute(f"UPDATE ledger SET text = NULL WHERE {among} AND space = ?", (json.dumps(ids), space))
         connection.execute(f"DELETE FROM shown WHERE {among}", (json.dumps(ids),))

@@ -9,11 +9,12 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from satchel import DeadlineError, UnavailableError
+from satchel import DeadlineError, UnavailableError, _model_settings
 from satchel._filelock import FileLock
 from satchel_hermes import envfile
-from satchel_hermes.config import Config
+from satchel_hermes.config import Config, digest
 from satchel_hermes.home import Home
 
 _MAX_LOG_BYTES = 1024 * 1024
@@ -38,6 +39,8 @@ class PrivateService:
         self._alive = FileLock(self._folder / "start.lock")
         self._child: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
+        self._seen_in_file: set[str] = set()
+        self._compared_environment = False
 
     def url(self) -> str | None:
         """Its address while it holds its lock. At any other time a stranger may have the port."""
@@ -77,8 +80,8 @@ class PrivateService:
         """Its address, once it has been started if need be."""
         ends = time.monotonic() + timeout
         launched = False
-        while (url := self.url()) is None:
-            if launched and self._child and self._child.poll():
+        while (url := self.url()) is None or self._retire_if_outdated(config):
+            if launched and url is None and self._child and self._child.poll():
                 raise self._stopped_early()
             self.start(config)
             launched = True
@@ -99,19 +102,53 @@ class PrivateService:
                     os.kill(pid, signal.SIGTERM)
             time.sleep(_POLL_SECONDS)
 
+    def model_settings(self, config: Config) -> dict[str, str]:
+        """The variables that choose its models: those of its own home's `.env`, and else of the environment."""
+        in_file = {n: v for n, v in envfile.read(self._home.env).items() if n.startswith(_model_settings.PREFIXES)}
+        return self._from_environment(config) | in_file
+
+    def _from_environment(self, config: Config) -> dict[str, str]:
+        if config.home != self._home:
+            return {}
+        # Hermes copies `.env` into its environment, where a line lives on after the user has deleted it.
+        named = {n: v for n, v in config.variables.items() if n.startswith(_model_settings.PREFIXES)}
+        if named.keys() - self._seen_in_file:
+            self._seen_in_file |= envfile.read(self._home.env).keys()
+        return {name: value for name, value in named.items() if name not in self._seen_in_file}
+
+    def _retire_if_outdated(self, config: Config) -> bool:
+        """Tell a service that has other models than those now set to stop. Whether it is on its way out."""
+        announced = self._announcement()
+        started_with, pid = announced.get("models"), announced.get("pid")
+        if not (started_with and pid):
+            return not announced
+        stamp = _model_settings.stamp(self._home.env)
+        outdated = not started_with.startswith(stamp)
+        # An environment has its say once, so that two programs with different ones do not take turns for ever.
+        if self._from_environment(config) and not self._compared_environment:
+            outdated |= started_with != _stamped(stamp, self.model_settings(config))
+            self._compared_environment = not outdated
+        if outdated:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+        return outdated
+
     def _announced(self, key: str) -> int | None:
+        value = self._announcement().get(key)
+        return value if isinstance(value, int) else None
+
+    def _announcement(self) -> dict[str, Any]:
         try:
-            return (
-                int(json.loads((self._folder / "service.json").read_bytes())[key]) if self._serving.is_held() else None
-            )
-        except (OSError, ValueError, KeyError):
-            return None
+            return dict(json.loads((self._folder / "service.json").read_bytes())) if self._serving.is_held() else {}
+        except (OSError, ValueError, TypeError):
+            return {}
 
     def _launch(self, python: str, config: Config, new_key: bool) -> subprocess.Popen[bytes]:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         log = self._folder / "service.log"
         afresh = os.O_TRUNC if log.exists() and log.stat().st_size > _MAX_LOG_BYTES else 0
         command = [python, "-P", "-m", "satchel_server.private", str(self._folder), *(["--new-key"] if new_key else [])]
+        stamp, models = _model_settings.stamp(self._home.env), self.model_settings(config)
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         else:
@@ -119,7 +156,7 @@ class PrivateService:
         with os.fdopen(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND | afresh, 0o600), "ab") as output:
             return subprocess.Popen(
                 command,
-                env=environment(config),
+                env=environment(config) | models | {_model_settings.STAMP: _stamped(stamp, models)},
                 cwd=self._folder.anchor,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -139,6 +176,10 @@ class PrivateService:
         return lines[-1][:300].rstrip(".") + "." if lines else "it gave no reason."
 
 
+def _stamped(stamp: str, models: dict[str, str]) -> str:
+    return stamp + digest(*(f"{name}={value}" for name, value in sorted(models.items())))
+
+
 def service_home(config: Config) -> Home:
     """The home whose private service this one uses: itself, unless it was installed to share another's."""
     shared = config.settings.install.service_home
@@ -146,9 +187,9 @@ def service_home(config: Config) -> Home:
 
 
 def environment(config: Config) -> dict[str, str]:
-    """The whole environment of the private service."""
+    """The environment of the private service, apart from its models."""
     inherited = {name: value for name, value in os.environ.items() if name.upper().startswith(_INHERITED)}
     own = {name: value for name, value in config.variables.items() if name.startswith("SATCHEL_")}
-    own.pop(envfile.PASSWORD, None)
+    own = {n: v for n, v in own.items() if n != envfile.PASSWORD and not n.startswith(_model_settings.PREFIXES)}
     cache = config.settings.install.model_cache
     return inherited | own | {"PYTHONUTF8": "1"} | ({"HF_HUB_CACHE": cache} if cache else {})

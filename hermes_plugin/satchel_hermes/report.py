@@ -40,6 +40,7 @@ class Report:
     held: int = 0
     refused: int = 0
     indexing: int = 0
+    distilling: int = 0
     last_write: str | None = None
     last_recall: str | None = None
     last_error: str | None = None
@@ -107,7 +108,7 @@ def _add_service(result: Report, runtime: Runtime, config: Config) -> None:
     except SatchelError as error:
         result.problems.append(runtime.connection.explain(error))
         return
-    result.reachable, result.indexing = True, account.indexing
+    result.reachable, result.indexing, result.distilling = True, account.indexing, account.distilling
     result.sends_text_to = [
         *([result.url or config.service_title] if not config.is_private else []),
         *account.sends_text_to,

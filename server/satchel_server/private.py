@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from satchel import _model_settings
 from satchel._filelock import FileLock
 from satchel._version import __version__
 from satchel.errors import SatchelError
@@ -73,14 +74,19 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
     lock_file = state / "service.lock"
     ours = lock_file.stat()
 
+    started_with = os.environ.get(_model_settings.STAMP, "")
+
     def should_stop() -> bool:
+        # No text may go on to a model that the user has taken out of `.env`. The next client starts a new service.
+        if started_with and not started_with.startswith(_model_settings.stamp(state.parent / ".env")):
+            return True
         try:
             # A folder that was deleted and made again has other locks, and belongs to another service.
             return not os.path.samestat(ours, lock_file.stat()) or service.idle_seconds >= idle_seconds
         except OSError:
             return True
 
-    with closing(Service(open_store(str(state / "memory.db")))) as service:
+    with closing(Service(open_store(str(state / "memory.db")), os.environ)) as service:
         _adopt(service.store.accounts, key, new_key)
         logger.info("Satchel %s is serving on port %d", __version__, listener.getsockname()[1])
         run(service, listener, should_stop=should_stop, before_closing=lock.release, grace_seconds=1)
@@ -104,7 +110,8 @@ def _idle_seconds() -> float:
 
 def _publish(path: Path, port: int) -> None:
     draft = path.with_suffix(".tmp")
-    draft.write_text(json.dumps({"port": port, "pid": os.getpid(), "version": __version__}), encoding="utf-8")
+    facts = {"port": port, "pid": os.getpid(), "version": __version__, "models": os.environ.get(_model_settings.STAMP)}
+    draft.write_text(json.dumps(facts), encoding="utf-8")
     draft.replace(path)
 
 

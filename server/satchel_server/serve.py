@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from types import FrameType
 
@@ -19,10 +19,24 @@ _CHECK_SECONDS = 1
 _KEEP_ALIVE_SECONDS = 120
 
 
-def serve(database: str, host: str, port: int, *, connections: int, rate_limit: int, grace_seconds: int) -> None:
+def serve(
+    database: str,
+    host: str,
+    port: int,
+    settings: Mapping[str, str],
+    *,
+    connections: int,
+    rate_limit: int,
+    grace_seconds: int,
+) -> None:
     """What `satchel serve` does."""
     start_logging()
-    with listen(host, port) as listener, closing(Service(open_store(database, connections=connections))) as service:
+    with (
+        listen(host, port) as listener,
+        closing(Service(open_store(database, connections=connections), settings)) as service,
+    ):
+        if service.misconfigured:
+            raise SatchelError(service.misconfigured)
         address = f"[{host}]" if ":" in host else host
         logger.info("Serving on http://%s:%d", address, listener.getsockname()[1])
         if not service.store.accounts.keys():

@@ -1,22 +1,55 @@
 """The parts of a running service."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from satchel.models import Memory
+from satchel_server.distill.distiller import Distiller
+from satchel_server.errors import Refusal
+from satchel_server.remote import ModelError
 from satchel_server.search.engine import SearchEngine
 from satchel_server.store.base import Store, Transaction
 
 
 class Service:
-    def __init__(self, store: Store) -> None:
+    """`settings` are the SATCHEL_ variables that choose its models. It runs without one that is set up wrongly."""
+
+    def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self.store = store
         self.search = SearchEngine(store.index)
+        self.distiller: Distiller | None = None
+        self.misconfigured: str | None = None
+        if any(settings.get(f"SATCHEL_LLM_{name}", "").strip() for name in ("URL", "MODEL")):
+            try:
+                self.distiller = Distiller(store, self.search, settings)
+            except ModelError as error:
+                self.misconfigured = f"Distilling cannot start. {error}"
         self._requests = 0
         self._last_active = time.monotonic()
 
     def start(self) -> None:
         self.search.start()
+        if self.distiller:
+            self.distiller.start()
+
+    def stored(self, transaction: Transaction, account: int, memory: Memory) -> None:
+        if self.distiller:
+            self.distiller.owe(transaction, account, memory)
+
+    def reflect(self, account: int, spaces: list[str]) -> list[Memory]:
+        if self.distiller is None:
+            cure = "Set SATCHEL_LLM_URL and SATCHEL_LLM_MODEL for the service; for a private one, in the home's .env."
+            raise Refusal(409, self.misconfigured or f"Reflecting needs a language model. {cure}")
+        return self.distiller.reflect(account, spaces)
+
+    def problem(self, account: int) -> str | None:
+        distilling = self.distiller.problem(account) if self.distiller else self.misconfigured
+        return " ".join(filter(None, [self.search.problem, distilling])) or None
+
+    @property
+    def sends_text_to(self) -> list[str]:
+        return [self.distiller.model.host] if self.distiller else []
 
     @contextmanager
     def writing(self, account: int) -> Iterator[Transaction]:
@@ -25,6 +58,8 @@ class Service:
                 yield transaction
         finally:  # Erasing can fail after the commit.
             self.search.written(account)
+            if self.distiller:
+                self.distiller.wake()
 
     @contextmanager
     def answering(self) -> Iterator[None]:
@@ -38,8 +73,11 @@ class Service:
 
     @property
     def idle_seconds(self) -> float:
-        return 0 if self._requests or self.search.busy else time.monotonic() - self._last_active
+        busy = self._requests or self.search.busy or (self.distiller and self.distiller.busy)
+        return 0 if busy else time.monotonic() - self._last_active
 
     def close(self) -> None:
+        if self.distiller:
+            self.distiller.close()
         self.search.close()
         self.store.close()

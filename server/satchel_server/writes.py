@@ -14,9 +14,18 @@ Reply = TypeVar("Reply", bound=Model)
 _DELIBERATE = ("tool", "cli", "api")
 
 
-def store(transaction: Transaction, request: StoreRequest, digest: bytes | None) -> Receipts:
+def store(
+    transaction: Transaction,
+    request: StoreRequest,
+    digest: bytes | None,
+    on_stored: Callable[[Memory], None] = lambda memory: None,
+) -> Receipts:
     def write() -> Receipts:
-        return Receipts(receipts=[store_one(transaction, memory, request.replace) for memory in request.memories])
+        receipts = [store_one(transaction, memory, request.replace) for memory in request.memories]
+        for memory, receipt in zip(request.memories, receipts, strict=True):
+            if receipt.outcome == "stored":
+                on_stored(memory)
+        return Receipts(receipts=receipts)
 
     return _once(transaction, digest, Receipts, write)
 
@@ -39,11 +48,9 @@ def update(
 
 def forget(transaction: Transaction, request: ForgetRequest, digest: bytes | None) -> Forgotten:
     def write() -> Forgotten:
-        doomed = newly_doomed = set(request.ids)
-        while newly_doomed:
-            newly_doomed = set(transaction.citing(sorted(newly_doomed), request.spaces)) - doomed
-            doomed = doomed | newly_doomed
-        existed = transaction.erase(sorted(doomed), request.spaces)
+        existed = _erase(
+            transaction, {*request.ids, *_citing(transaction, request.ids, request.spaces)}, request.spaces
+        )
         return Forgotten(ids=[memory_id for memory_id in dict.fromkeys(request.ids) if memory_id in existed])
 
     return _once(transaction, digest, Forgotten, write)
@@ -63,6 +70,27 @@ def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -
         if older_id != receipt.stored_as and (older := transaction.get(older_id, [memory.space])):
             _overwrite(transaction, older, older.model_copy(update={"status": "superseded"}))
     return receipt
+
+
+def _citing(transaction: Transaction, ids: list[str], spaces: list[str]) -> set[str]:
+    """The other memories that rest on these, at any remove."""
+    reached = newly_reached = set(ids)
+    while newly_reached:
+        newly_reached = set(transaction.citing(sorted(newly_reached), spaces)) - reached
+        reached = reached | newly_reached
+    return reached - set(ids)
+
+
+def _erase(transaction: Transaction, ids: set[str], spaces: list[str]) -> set[str]:
+    """A derived fact goes as if it had never been derived: the latest version that it superseded stands again."""
+    doomed = (transaction.get(memory_id, spaces) for memory_id in ids)
+    standing = [m for m in doomed if m and m.origin.kind == "derived" and m.status == "active" and m.supersedes]
+    existed = transaction.erase(sorted(ids), spaces)
+    for memory in standing:
+        versions = (transaction.get(version, [memory.space]) for version in memory.supersedes)
+        if latest := next((version for version in versions if version and version.status == "superseded"), None):
+            transaction.overwrite(latest.model_copy(update={"status": "active"}))
+    return existed
 
 
 def _add(transaction: Transaction, memory: Memory) -> Receipt:
@@ -88,6 +116,10 @@ def _overwrite(transaction: Transaction, current: Memory, memory: Memory) -> Rec
     if in_place == current:
         return Receipt(id=memory.id, outcome="unchanged", stored_as=current.id)
     transaction.overwrite(in_place)
+    # What was made from a message must not keep words that were edited out of it.
+    was_edited = current.origin.kind == "turn" and in_place.text != current.text
+    if was_edited and (outdated := _citing(transaction, [current.id], [current.space])):
+        _erase(transaction, outdated, [current.space])
     return Receipt(id=memory.id, outcome="stored", stored_as=current.id)
 
 

@@ -44,6 +44,8 @@ def _rows(found: Report) -> Iterator[tuple[str, str]]:
     yield "Key", f"from {found.key_source}" if found.key_source else "none"
     if found.reachable:
         yield "Text goes", f"to {', '.join(found.sends_text_to)}" if found.sends_text_to else "nowhere else"
+    if found.distilling:
+        yield "Distilling", f"{counted(found.distilling, 'turn or session', 'turns and sessions')} to go"
     yield "Plugin", "installed, selected and up to date" if found.plugin_ok else "not working"
     if found.paused:
         yield "Paused", f"until {found.paused_until or '`satchel resume`'}"

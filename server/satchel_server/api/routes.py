@@ -1,6 +1,7 @@
 """The routes. Each names its models and calls one function."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 import fastapi
@@ -43,13 +44,19 @@ def add(app: FastAPI, service: Service) -> None:
     _add_writes(app, service)
     _add_reads(app, service)
 
+    @_route(app, "POST /v1/reflect", wire.Memories)
+    def reflect(request: Request, body: wire.SpacesRequest) -> Response:
+        """What the service's language model proposes from the latest turns of up to ten spaces. Stores nothing."""
+        return _json(wire.Memories(memories=service.reflect(_writable_account(request), body.spaces)))
+
 
 def _add_writes(app: FastAPI, service: Service) -> None:
     @_route(app, "POST /v1/memories", wire.Receipts, idempotent=True)
     def store(request: Request, body: wire.StoreRequest) -> Response:
         """Store all of these memories or none. They are on disk, and found by keyword, before the reply."""
         with service.writing(_writable_account(request)) as transaction:
-            return _json(writes.store(transaction, body, request.scope["request_digest"]))
+            on_stored = partial(service.stored, transaction, _account(request))
+            return _json(writes.store(transaction, body, request.scope["request_digest"], on_stored))
 
     @_route(app, "PATCH /v1/memories/{id}", Memory, idempotent=True)
     def update(request: Request, id: Id, space: SpaceParameter, body: Changes) -> Response:
@@ -108,7 +115,9 @@ def _add_reads(app: FastAPI, service: Service) -> None:
                 read_only=caller.read_only,
                 indexing=service.search.backlog(caller.account),
                 semantic_search=service.search.state,
-                problem=service.search.problem,
+                distilling=service.distiller.owed(caller.account) if service.distiller else 0,
+                problem=service.problem(caller.account),
+                sends_text_to=service.sends_text_to,
                 version=__version__,
             )
         )

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from satchel.models import Filter, Listing, Memory, Space
+from satchel_server.distill.jobs import Job, Jobs
 from satchel_server.search.index import SearchIndex
 
 # How many of an account's latest writes are recognised when they are sent again with their idempotency key.
@@ -119,12 +120,21 @@ class Transaction(ABC):
     def record_reply(self, request: bytes, reply: str) -> None:
         """Keep a reply, and drop those beyond the account's latest `REPLIES_KEPT`."""
 
+    @abstractmethod
+    def add_job(self, job: Job, due: float) -> None:
+        """A job of the same kind and subject starts afresh instead, from the earlier `since`, and loses its lease."""
+
+    @abstractmethod
+    def finish_job(self, job: Job) -> bool:
+        """Remove a job, if its lease still holds."""
+
 
 class Store(ABC):
     """Threads share one store. Failures are raised as a `Refusal`: 503, or 507 for a full disk."""
 
     accounts: Accounts
     index: SearchIndex
+    jobs: Jobs
 
     @abstractmethod
     def transaction(self, account: int) -> AbstractContextManager[Transaction]:

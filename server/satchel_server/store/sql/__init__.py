@@ -10,6 +10,7 @@ from satchel_server.store.base import Position, Store
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.accounts import SqlAccounts
 from satchel_server.store.sql.connection import Database
+from satchel_server.store.sql.jobs import SqlJobs
 from satchel_server.store.sql.transaction import SqlTransaction
 
 
@@ -17,6 +18,7 @@ class SqlStore(Store):
     def __init__(self, database: Database) -> None:
         self._database = database
         self.accounts = SqlAccounts(database)
+        self.jobs = SqlJobs(database)
 
     @abstractmethod
     def transaction(self, account: int) -> AbstractContextManager[SqlTransaction[Any]]: ...

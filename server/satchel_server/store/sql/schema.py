@@ -10,7 +10,7 @@ Migrations = Mapping[str, Sequence[str]]
 
 IN_PROFILE = "status = 'active' AND (pinned OR type IN ('preference', 'profile'))"
 # What is left of an account once its memories are erased.
-ACCOUNT_TABLES = ("keys", "scopes", "tombstones", "merges", "replies")
+ACCOUNT_TABLES = ("keys", "scopes", "tombstones", "merges", "replies", "jobs")
 
 
 def tables(*, serial: str, name: str, binary: str, body: str, by_key: str = "") -> tuple[str, ...]:
@@ -54,6 +54,14 @@ def tables(*, serial: str, name: str, binary: str, body: str, by_key: str = "") 
             account BIGINT NOT NULL, serial BIGINT NOT NULL, request {binary} NOT NULL, reply TEXT NOT NULL,
             UNIQUE (account, serial), UNIQUE (account, request)
         )""",
+        # `due` is in seconds. `gave_up` names a model that made nothing of the job.
+        f"""CREATE TABLE jobs (
+            number {serial}, account BIGINT NOT NULL, space {name} NOT NULL, kind {name} NOT NULL,
+            subject {name} NOT NULL, since BIGINT NOT NULL, due DOUBLE PRECISION NOT NULL,
+            attempts INTEGER NOT NULL DEFAULT 0, lease {name}, gave_up {name}, UNIQUE (account, space, kind, subject)
+        )""",
+        "CREATE INDEX jobs_by_due ON jobs (account, due, number)",
+        "CREATE INDEX jobs_leased ON jobs (account, lease) WHERE lease IS NOT NULL",
     )
 
 

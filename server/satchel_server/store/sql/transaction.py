@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
 from satchel.models import MAX_BATCH, Memory
+from satchel_server.distill.jobs import Job
 from satchel_server.store.base import REPLIES_KEPT, Transaction
-from satchel_server.store.sql import rows, schema
+from satchel_server.store.sql import jobs, rows, schema
 from satchel_server.store.sql.connection import Connection
 from satchel_server.store.sql.rows import ONLY_IN_SPACES
 
@@ -114,6 +115,12 @@ class SqlTransaction(Transaction, Generic[Db]):
         serial = int(self._value("SELECT serial FROM replies WHERE account = ? ORDER BY serial DESC LIMIT 1") or 0) + 1
         self._db.run("INSERT INTO replies VALUES (?, ?, ?, ?)", self._account, serial, request, reply)
         self._db.run("DELETE FROM replies WHERE account = ? AND serial <= ?", self._account, serial - REPLIES_KEPT)
+
+    def add_job(self, job: Job, due: float) -> None:
+        jobs.add(self._db, job, due)
+
+    def finish_job(self, job: Job) -> bool:
+        return jobs.finish(self._db, job)
 
     def _find(self, ids: Sequence[str], spaces: Sequence[str]) -> list[tuple[int, Memory]]:
         return self._numbered(f"AND id IN ? AND {ONLY_IN_SPACES}", list(ids), list(spaces))

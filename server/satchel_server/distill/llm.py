@@ -1,0 +1,74 @@
+"""Asks a language model for one JSON object, and accepts nothing but an object of the shape that was asked for."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from satchel_server.remote import ModelError, Remote, UnusableError
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_MAX_TOKENS = 2048  # Room for a model that reasons aloud before it answers.
+_MOST_OPENINGS = 20
+
+
+class LanguageModel:
+    def __init__(self, settings: Mapping[str, str]) -> None:
+        self._remote = Remote(settings, "SATCHEL_LLM", "/chat/completions")
+        self.name, self.host = self._remote.model, self._remote.host
+        self.timeout = seconds(settings, "SATCHEL_LLM_TIMEOUT", 120)
+        self._takes_options = True
+
+    def ask(self, instructions: str, material: str, shape: type[Shape]) -> Shape:
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+        reply = self._complete({"messages": messages}, shape)
+        try:
+            content = reply["choices"][0]["message"]["content"]
+        except (LookupError, TypeError):
+            raise self._remote.foreign_reply() from None
+        if isinstance(content, str) and not self._remote.holds_key(content) and (found := _object_in(content, shape)):
+            return found
+        raise UnusableError(
+            f"The model at {self.host} does not reply in the JSON asked for. Set SATCHEL_LLM_MODEL to an abler one."
+        )
+
+    def _complete(self, plain: dict[str, Any], shape: type[BaseModel]) -> Any:
+        """With a schema and no randomness, unless the endpoint turns out to refuse such options."""
+        if self._takes_options:
+            schema = {"name": shape.__name__, "schema": shape.model_json_schema()}
+            response_format = {"type": "json_schema", "json_schema": schema}
+            options = {"temperature": 0, "max_tokens": _MAX_TOKENS, "response_format": response_format}
+            try:
+                return self._remote.post(plain | options, self.timeout)
+            except UnusableError as error:
+                if error.status is None:
+                    raise
+        reply = self._remote.post(plain, self.timeout)
+        self._takes_options = False
+        return reply
+
+
+def seconds(settings: Mapping[str, str], name: str, default: float) -> float:
+    try:
+        value = float(settings.get(name, "").strip() or default)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= 86_400:
+        raise ModelError(f"{name} must be a number of seconds above 0 and up to a day, such as {default}.")
+    return value
+
+
+def _object_in(content: str, shape: type[Shape]) -> Shape | None:
+    """Models wrap their JSON in reasoning, fences and pleasantries."""
+    answer = content.rpartition("</think>")[2]
+    for opening in islice(re.finditer("{", answer), _MOST_OPENINGS):
+        try:
+            return shape.model_validate(json.JSONDecoder().raw_decode(answer, opening.start())[0])
+        except (ValueError, RecursionError):
+            continue
+    return None

@@ -1,0 +1,60 @@
+"""The queue of distilling. A job that is leased is due again when its lease ends."""
+
+from satchel.models import new_id
+from satchel_server.distill.jobs import Job, Jobs
+from satchel_server.store.sql.connection import Connection, Database
+from satchel_server.store.sql.rows import from_micros, to_micros
+
+_HELD = "account = ? AND lease = ?"
+_OPEN = "(gave_up IS NULL OR gave_up <> ?)"
+_READY = f"""due <= ? AND {_OPEN} AND NOT EXISTS (
+    SELECT 1 FROM jobs AS other
+    WHERE other.account = jobs.account AND other.lease IS NOT NULL AND other.space = jobs.space AND other.due > ?
+)"""
+
+
+class SqlJobs(Jobs):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def claim(self, model: str, after_account: int, now: float, until: float) -> Job | None:
+        sql = f"SELECT account FROM jobs WHERE account > ? AND {_READY} ORDER BY account LIMIT 1"
+        with self._database.read() as db:
+            found = db.run(sql, after_account, now, model, now) or db.run(sql, 0, now, model, now)
+        if not found:
+            return None
+        ((account,),), lease = found, new_id()
+        with self._database.write() as db:
+            # Locks the account as its writers do, so that two replicas cannot both find a space free.
+            db.run("UPDATE accounts SET id = id WHERE number = ?", account)
+            first = f"SELECT number FROM jobs WHERE account = ? AND {_READY} ORDER BY due, number LIMIT 1"
+            sql = f"""UPDATE jobs SET lease = ?, due = ?, attempts = CASE WHEN gave_up IS NULL THEN attempts ELSE 0 END
+                      WHERE number = ({first}) RETURNING space, kind, subject, since, attempts"""
+            for space, kind, subject, since, attempts in db.run(sql, lease, until, account, now, model, now):
+                return Job(account, space, kind, subject, from_micros(since), attempts, lease)
+        return None
+
+    def renew(self, job: Job, until: float) -> bool:
+        with self._database.write() as db:
+            return bool(db.run(f"UPDATE jobs SET due = ? WHERE {_HELD} RETURNING 1", until, job.account, job.lease))
+
+    def release(self, job: Job, due: float, gave_up: str | None = None) -> None:
+        sql = f"UPDATE jobs SET lease = NULL, due = ?, attempts = ?, gave_up = ? WHERE {_HELD}"
+        with self._database.write() as db:
+            db.run(sql, due, job.attempts, gave_up, job.account, job.lease)
+
+    def owed(self, account: int, model: str) -> int:
+        with self._database.read() as db:
+            return int(db.run(f"SELECT count(*) FROM jobs WHERE account = ? AND {_OPEN}", account, model)[0][0])
+
+
+def add(db: Connection, job: Job, due: float) -> None:
+    sql = """INSERT INTO jobs (account, space, kind, subject, since, due) VALUES (?, ?, ?, ?, ?, ?)
+             ON CONFLICT (account, space, kind, subject) DO UPDATE SET
+             since = CASE WHEN excluded.since < jobs.since THEN excluded.since ELSE jobs.since END,
+             due = excluded.due, attempts = 0, lease = NULL, gave_up = NULL"""
+    db.run(sql, job.account, job.space, job.kind, job.subject, to_micros(job.since), due)
+
+
+def finish(db: Connection, job: Job) -> bool:
+    return bool(db.run(f"DELETE FROM jobs WHERE {_HELD} RETURNING 1", job.account, job.lease))
