@@ -26,7 +26,7 @@ from satchel_server.store import open_store
 from satchel_server.store.base import Store
 
 ACCOUNT = 1
-PENALTY = 1e-3
+PENALTY = 5e-3
 ROOM = 3900
 
 

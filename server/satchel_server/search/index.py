@@ -20,7 +20,7 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-DEPTH = 50
+DEPTH = 40
 ESSAY_DEPTH = 15
 PERIOD_DEPTH = 20
 REACH = 2

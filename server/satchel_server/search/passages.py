@@ -30,11 +30,14 @@ class Trait(IntEnum):
     CHANGE = 1 << 10  # Says that something is no longer as it was.
     ONLY_ASKS = 1 << 11  # One short question, which states nothing.
     NOT_LATIN = 1 << 12
+    NAMES = 1 << 13
+    COUNTS = 1 << 14
 
 
 LEAD_SHIFT = 16
 
 _DATE_WORDS = "|".join(word for word in (*MONTHS, *WEEKDAYS) if word != "may")
+_NAME = re.compile(r'[a-z] (?:[A-Z][A-Za-z]|"\w)')
 _SIGNS = {
     Trait.ASKS: re.compile(r"\?"),
     Trait.ENDS_ASKING: re.compile(r"\?$"),
@@ -44,6 +47,7 @@ _SIGNS = {
         rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last night|(?:week|weekend|month|year)s?|20\d\d"
         rf"|{_DATE_WORDS})\b"
     ),
+    Trait.COUNTS: re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b"),
     Trait.STANDING: re.compile(r"\b(?:always|never|usually|prefer\w*|favou?rite|from now on|allergic)\b"),
     Trait.CHANGE: re.compile(
         r"\b(?:now|nowadays|these days|no longer|any ?more|instead|moved|switched|changed|replaced|updated"
@@ -74,6 +78,7 @@ def passages(memory: Memory) -> list[Passage]:
         text = memory.text[start:stop]
         held, folded = list(terms(text)), fold(text)
         traits = shared | sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
+        traits |= Trait.NAMES if _NAME.search(text) else 0
         traits |= 0 if is_latin(folded) else Trait.NOT_LATIN
         traits |= Trait.FILLER if ASKING.issuperset(held) else checksum(held[0]) << LEAD_SHIFT
         found.append(Passage(start, stop, held, traits | (Trait.CONTINUES if found else 0)))

@@ -13,13 +13,17 @@ from satchel_server.search.terms import fold, is_english, is_identifier, is_lati
 MAX_TERMS = 64
 
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:date|day|year|month|time)|how many (?:day|week|month))")
+_ASKS_WHICH = re.compile(r"\b(?:what|where|which|who)\b")
+_ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|often|old)\b")
 _ASKS_ASSISTANT = re.compile(
     r"\b(?:(?:did|had|have) you|you(?: had| have|'ve)? (?:\w{3,}ed|said|told|gave|wrote|made|sent)"
     r"|your (?:\w+ )?(?:advice|answer|suggestion|recommendation|explanation|plan|recipe|list)s?)\b"
 )
-_PERSONAL = re.compile(
-    r"\b(?:my|mine|our|(?:did|have|had|am|was|were) (?:i|we)|(?:i|we) (?:\w{3,}ed|used|said|told|was))\b"
+_ABOUT_SELF = re.compile(
+    r"\b(?:my|mine|our|(?:did|have|had|am|was|were|(?<!how )do) (?:i|we)|(?:i|we) (?:\w{3,}ed|used|said|told|was))\b"
 )
+_MENTIONS_SELF = re.compile(r"\b(?:i|me|we|us)\b")
+_MERE_REQUEST = re.compile(r"how (?:do|can|should|would) i|(?:tell|show|give|teach|to) me|i (?:need|want) to know")
 _LOOKS_BACK = re.compile(
     r"\b(?:did|was|were|had|been|\w{3,}ed|said|told|went|got|made|ago|last|past|yesterday|from|about|(?:19|20)\d\d)\b"
 )
@@ -38,8 +42,10 @@ class Question:
     subject: NDArray[np.bool_]  # The term says what is asked about, rather than how or when.
     periods: list[dates.Period]
     asks_when: bool
+    asks_which: bool
+    asks_amount: bool
     asks_assistant: bool  # About something that the assistant said.
-    personal: bool
+    personal: float  # From 0 to 1, how plainly it is about the asker.
     english: bool
     latin: bool
 
@@ -66,11 +72,17 @@ def read(text: str, now: datetime) -> Question:
         subject=np.array([term not in dating and term not in lexicon.ASKING for term in named], dtype=bool),
         periods=periods,
         asks_when=bool(_ASKS_WHEN.search(folded)),
+        asks_which=bool(_ASKS_WHICH.search(folded)),
+        asks_amount=bool(_ASKS_AMOUNT.search(folded)),
         asks_assistant=asks_assistant,
-        personal=asks_assistant or bool(_PERSONAL.search(folded)),
+        personal=1 if asks_assistant else _personal(folded),
         english=latin and is_english(words(folded)),
         latin=latin,
     )
+
+
+def _personal(folded: str) -> float:
+    return 1 if _ABOUT_SELF.search(folded) else 0.6 if _MENTIONS_SELF.search(_MERE_REQUEST.sub("", folded)) else 0
 
 
 def _shorten(found: list[str]) -> list[str]:

@@ -88,10 +88,14 @@ def support(evidence: Evidence) -> Floats:
 
 
 def confidence(evidence: Evidence, supports: Floats) -> float:
-    """The chance that the query bears on memory at all. Long answers touch on many things, so they count for less."""
-    question = evidence.question
-    best = np.max(supports + weights.SUPPORT_ESSAY * (evidence.has(Trait.ESSAY) & (not question.asks_assistant)))
-    best += weights.SUPPORT_PERSONAL * question.personal
+    """The chance that the query bears on memory at all."""
+    pool, question = evidence.pool, evidence.question
+    # A long answer touches on many things, so it counts for less.
+    supports = supports + weights.SUPPORT_ESSAY * (evidence.has(Trait.ESSAY) & (not question.asks_assistant))
+    # Few memories make few chance likenesses, so there a weaker one counts, unless a stray word is the cause of it.
+    sparseness = max(0, np.log10(weights.FULL_STORE / pool.total))
+    supports += weights.SUPPORT_SPARSE * sparseness * ((evidence.coverage == 0) | (question.personal > 0))
+    best = supports.max() + weights.SUPPORT_PERSONAL * question.personal
     return float(1 / (1 + np.exp((weights.SUPPORT_EVEN - best) / weights.SUPPORT_SPREAD)))
 
 
@@ -118,7 +122,7 @@ def _worth_listing(evidence: Evidence, supports: Floats) -> Flags:
 def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
     """What has some support of its own, and what goes on from a passage that has much."""
     question = evidence.question
-    if not (question.subject.any() or question.periods or question.personal):  # "Thanks, see you!"
+    if not (question.subject.any() or question.periods or question.personal == 1):  # "Thanks, see you!"
         return np.zeros(len(supports), dtype=bool)
     goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
     carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)

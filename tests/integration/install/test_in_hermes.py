@@ -85,7 +85,7 @@ def test_from_a_wheel_the_private_service_carries_a_fact_and_a_paraphrase_betwee
     satchel(home, "sync", program=program)
 
     assert "satchel-001" in shown("What is my test marker?")
-    assert "peanuts" in shown("Which nuts make me ill?")
+    assert "peanuts" in shown("Which foods trigger a bad reaction?")
 
 
 def test_from_git_the_plugin_outlives_the_environment_that_installed_it(tmp_path, home, remote, hermes, shown):
