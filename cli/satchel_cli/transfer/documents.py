@@ -8,7 +8,7 @@ from typing import Any
 from satchel import Memory, SatchelError
 from satchel._text import fold
 from satchel_cli.transfer.items import revision_of
-from satchel_cli.transfer.reading import UnreadableError, checked, frontmatter, listed
+from satchel_cli.transfer.reading import UnreadableError, checked, frontmatter, listed, trimmed
 from satchel_hermes.config import digest
 from satchel_hermes.spaces import SHARED, WORKSPACE
 
@@ -65,7 +65,7 @@ def render(memories: list[Memory], profile: str) -> str:
 
 
 def is_document(text: str) -> bool:
-    return bool(re.match(r"\s*---\s*\n(?:.*\n){0,40}?(?i:satchel): *\S+ *\n", text[:4096]))
+    return bool(re.match(r"\s*---\s*\n(?:.*\n){0,40}?(?i:satchel): *\d+ *\n", text[:4096]))
 
 
 def parse(text: str, profile: str) -> list[tuple[Memory, str | None]]:
@@ -179,6 +179,9 @@ def _memory(fields: dict[str, Any], body: str, space: str) -> tuple[Memory, str 
     origin = {key: fields.pop(key) for key in _ORIGIN if key in fields} | {"kind": fields.pop("origin", "import")}
     with checked():
         memory = Memory.model_validate(fields | {"text": text, "space": space, "origin": origin})
+    if revision and revision != revision_of(memory):  # Blanks added at the ends of lines are no edit.
+        tidy = memory.model_copy(update={"text": trimmed(text)})
+        memory = tidy if revision == revision_of(tidy) else memory
     return memory, revision and str(revision)
 
 

@@ -17,6 +17,7 @@ from satchel_hermes.state.imports import Imported, Imports
 from satchel_hermes.writer import hold_reason
 
 _BATCH_CHARS = 500_000
+_SLOW_BATCH = 10  # Where each memory is a request of its own, which may take seconds.
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,11 @@ class Importer:
             with closing(self._scratch):
                 self._take_all(source)
         except KeyboardInterrupt:
-            report.summarise("Stopped after")
+            report.summarise_so_far()
             tell("Run the same command again to go on; nothing will be doubled.")
             raise
         except SatchelError as error:
-            report.summarise("Stopped after")
+            report.summarise_so_far()
             again = "Then run the same command again; nothing will be doubled."
             raise SatchelError(f"{self._runtime.connection.explain(error)} {again}") from error
         report.summarise("Would import" if self._dry_run else "Imported")
@@ -103,13 +104,21 @@ class Importer:
         if outcome not in ("new", "updated"):
             self._report.outcomes[outcome] += 1
             return None
-        if known.stored and not self._config.can(Capability.BATCH):  # Such a service cannot overwrite by id.
-            memory = memory.model_copy(update={"supersedes": [self._runtime.outbox.stored_as(memory.id, memory.space)]})
-        self._batch.append(_Change(item, memory, outcome, revision, known))
-        self._batch_chars += len(memory.text)
-        if len(self._batch) >= MAX_BATCH or self._batch_chars >= _BATCH_CHARS:
+        if self._config.can(Capability.BATCH):
+            return self._add(_Change(item, memory, outcome, revision, known))
+        if outcome == "updated" and (memory.origin.kind == "turn" or not self._config.can(Capability.DELETE)):
+            return self._report.skip(item.where, f"it has changed, but {self._config.service_title} cannot replace it")
+        # Other services know none of an export's ids, and without a label can only be told which copy to drop.
+        old = [self._runtime.outbox.stored_as(memory.id, memory.space)] if known.stored and not memory.label else []
+        return self._add(_Change(item, memory.model_copy(update={"supersedes": old}), outcome, revision, known))
+
+    def _add(self, change: _Change) -> None:
+        room = MAX_BATCH if self._config.can(Capability.BATCH) else _SLOW_BATCH
+        room += change.memory.origin.role == "assistant"  # Some services must see a reply with its message.
+        if len(self._batch) >= room or self._batch_chars >= _BATCH_CHARS:
             self._send()
-        return None
+        self._batch.append(change)
+        self._batch_chars += len(change.memory.text)
 
     def _obstacle(self, item: Item) -> str | None:
         memory, config = item.memory, self._config

@@ -92,13 +92,18 @@ def decode(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def trimmed(text: str) -> str:
+    return "\n".join(line.rstrip(" \t") for line in text.split("\n")).strip()
+
+
 def frontmatter(text: str) -> tuple[dict[str, Any], str]:
     """The fields and the body. Keys are in lower case, and every scalar is a string: `no` and `010` stay as typed."""
     if not (opening := _OPENING.match(text)):
         return {}, text
     if not (closing := _CLOSING.search(text, opening.end(), opening.end() + _MAX_FRONTMATTER)):
         raise UnreadableError(f"its frontmatter has no closing --- within {_MAX_FRONTMATTER >> 10} KB")
-    fields = _load(text[opening.end() : closing.start()]) or {}
+    header = text[opening.end() : closing.start()]
+    fields = _load(header) if header.strip() else {}
     if not isinstance(fields, dict):
         raise UnreadableError("its frontmatter is not lines of `key: value`")
     lowered = {str(key).lower(): value for key, value in fields.items()}

@@ -38,6 +38,10 @@ class Report:
     def notice(self, where: str, what: str) -> None:
         tell(" ".join(f"{where}: {what.rstrip('.')}.".splitlines()))
 
+    def summarise_so_far(self) -> None:
+        if self.outcomes:
+            self.summarise("Before it stopped")
+
     def summarise(self, lead: str) -> None:
         counts = {
             "new": self.outcomes["new"],

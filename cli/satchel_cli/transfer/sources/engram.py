@@ -10,7 +10,16 @@ from typing import Any
 from satchel import SatchelError
 from satchel_cli.transfer import manifest
 from satchel_cli.transfer.items import Entry, Notice, Skip, Source
-from satchel_cli.transfer.reading import UnreadableError, decode, frontmatter, listed, name_in, read_bytes, walk
+from satchel_cli.transfer.reading import (
+    UnreadableError,
+    decode,
+    frontmatter,
+    listed,
+    name_in,
+    read_bytes,
+    trimmed,
+    walk,
+)
 from satchel_cli.transfer.sources import pages
 from satchel_hermes.runtime import Runtime
 
@@ -99,7 +108,7 @@ class _Engram:
             ]
         tags = [f"engram:{kind}", *listed(header.get("tags")), *(f"role:{role}" for role in listed(header.get("role")))]
         yield from pages.entries(
-            self._runtime, pages.Page(path, where, "engram", self._key(own), _text(body), header, tags, fields)
+            self._runtime, pages.Page(path, where, "engram", self._key(own), _text(trimmed(body)), header, tags, fields)
         )
 
     def _resolve(self, target: str) -> str | None:
@@ -123,13 +132,13 @@ def _status(header: dict[str, Any]) -> str:
 
 def _text(body: str) -> str:
     """Without the title and the rule's variants where, as Engram generates them, they only repeat the content."""
-    title, *sections = re.split(r"(?m)^(?=## )", body.strip())
+    title, *sections = re.split(r"(?m)^(?=## )", body)
     content = next((section for section in sections if section.partition("\n")[0].strip() == "## Content"), None)
     if content is None:
-        return body.strip()
+        return body
     said = content.partition("\n")[2].strip()
     points = tuple(line.removeprefix("- ").strip() for line in said.split("\n") if line.strip())
-    kept = [] if title.removeprefix("# ").strip() in said else [title]
+    kept = [] if " ".join(title.removeprefix("#").split()) in said else [title]
     for section in sections:
         lines = (line.strip() for line in section.split("\n") if line.strip() and not line.startswith("#"))
         if not (section.startswith("## Rule Variants") and all(line.endswith(points) for line in lines)):

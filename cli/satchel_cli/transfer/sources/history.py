@@ -90,7 +90,7 @@ class _History:
                 continue
             with checked():
                 said_at = datetime.fromtimestamp(exchange.said_at, UTC).astimezone()
-                turn_id = _PREFIX + digest(session.root, key)
+                turn_id = _PREFIX + digest(session.id, key)
                 turn = Turn(
                     id=turn_id, user=user, assistant=assistant, session=session.id, space=space, said_at=said_at
                 )

@@ -9,7 +9,16 @@ from typing import Any
 
 from satchel_cli.transfer import documents, manifest
 from satchel_cli.transfer.items import Entry, Notice, Skip, Source
-from satchel_cli.transfer.reading import UnreadableError, decode, frontmatter, listed, name_in, read_bytes, walk
+from satchel_cli.transfer.reading import (
+    UnreadableError,
+    decode,
+    frontmatter,
+    listed,
+    name_in,
+    read_bytes,
+    trimmed,
+    walk,
+)
 from satchel_cli.transfer.sources import engram, pages
 from satchel_hermes.runtime import Runtime
 
@@ -107,7 +116,7 @@ def _is_wiki(root: Path) -> bool:
 
 def _text(path: Path, header: dict[str, Any], body: str) -> str:
     """The body, under its title and above its other properties. In many notes those are half of what is said."""
-    body = body.strip()
+    body = trimmed(body)
     properties = "\n".join(
         f"{key}: {_plain(value)}" for key, value in header.items() if value and key not in _TAKEN_ELSEWHERE
     )
