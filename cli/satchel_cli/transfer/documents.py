@@ -50,7 +50,7 @@ def stem_of(memory: Memory, profile: str) -> str:
     folder = _FOLDERS.get(space) or f"others/{_name(space.removeprefix(f'{_PROFILE}/'), space)}"
     if is_message(memory):
         return f"{folder}/conversations/{_name(str(memory.origin.session), str(memory.origin.session))}"
-    words = memory.label.removesuffix(".md") if memory.label else memory.said_at.date().isoformat()
+    words = re.split("[:/]", memory.label or "")[-1].removesuffix(".md") or memory.said_at.date().isoformat()
     return f"{folder}/{memory.type}/{_name(words, memory.id)}"
 
 
@@ -95,7 +95,7 @@ def _absolute(space: object, profile: str) -> str:
 
 
 def _name(words: str, identity: str) -> str:
-    return "-".join(re.findall("[a-z0-9]+", f"{fold(words)[-40:]} {digest(identity)[:12]}"))
+    return "-".join(re.findall("[a-z0-9]+", f"{fold(words)[:40]} {digest(identity)[:12]}"))
 
 
 def _flatten(memory: Memory) -> tuple[dict[str, Any], str]:

@@ -56,7 +56,8 @@ def entries(runtime: Runtime, page: Page) -> Iterator[Entry]:
         raise UnreadableError("it has no text")
     dated_by = next((key for key in _DATE_KEYS if key in page.header), None)
     said_at = moment_of(page.header[dated_by]) if dated_by else None
-    if dated_by and not said_at:
+    if dated_by and not (said_at and 1900 < said_at.year < 2999):
+        said_at = None
         yield Notice(page.where, f"`{dated_by}` is not a date like 2026-03-02, so the file's own date is used")
     tags = [*dict.fromkeys(map(_as_name, page.tags))]
     if len(tags) > _MOST_TAGS:
