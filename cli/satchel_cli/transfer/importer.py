@@ -69,6 +69,7 @@ class Importer:
             raise SatchelError("The API key is read-only. Install one that can write.")
         self._account = self._runtime.database.mark("account")
         if not self._dry_run:
+            self._runtime.mirror.catch_up()
             deliver_all(self._runtime)  # What is compared must include what was already on its way.
         progress = Progress("Read")
         for entry in source.entries:
@@ -127,6 +128,9 @@ class Importer:
         if memory.status != "active" and not config.can(Capability.ARCHIVE):
             return f"it is {memory.status}, and {config.service_title} keeps only current memories"
         key = (memory.space, memory.id)
+        mirrored = "SELECT 1 FROM ledger WHERE space = ? AND memory_id != ? AND text = ?"
+        if memory.origin.kind == "mirror" and self._runtime.database.rows(mirrored, *key, memory.text):
+            return "this home mirrors the same entry from its own built-in memory"
         if earlier := self._scratch.execute("SELECT place FROM seen WHERE space = ? AND id = ?", key).fetchone():
             return f"it has the same id as {earlier[0].decode()}"
         place = item.where.encode(errors="replace")

@@ -77,6 +77,17 @@ def test_a_memory_archived_after_it_was_superseded_stays_archived(home, new_home
     assert relative(other) == relative(home)
 
 
+def test_built_in_memory_that_moved_along_is_not_doubled(home, new_home, folder):
+    other = new_home()
+    for profile in (home, other):
+        (profile.home.path / "memories").mkdir()
+        (profile.home.path / "memories" / "MEMORY.md").write_text("The van is blue", encoding="utf-8")
+
+    assert "1 memory" in home.ok("export", folder).out
+    assert other.imports(folder) == "0 new, 1 skipped"
+    assert other.said() == ["The van is blue"]
+
+
 def test_edited_files_are_listed_and_update_their_memories(home, exported):
     names = [edit(exported, "Thursdays", "Fridays"), edit(exported, "is blue", "is red")]
     assert home.imports(exported, "--dry-run") == "0 new, 2 updated, 1 unchanged"
