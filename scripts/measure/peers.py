@@ -11,9 +11,9 @@ from types import SimpleNamespace
 
 from agent.memory_provider import MemoryProvider
 
-from satchel._text import STOP_WORDS, split
+from satchel._text import STOP_WORDS
 from satchel_server.search.embedder import OnnxEmbedder
-from satchel_server.search.passages import PASSAGE_CHARS
+from satchel_server.search.passages import spans
 
 NOTES = 40
 
@@ -36,7 +36,7 @@ def _stand_in_for_fastembed(embed):
 
 
 def _mnemosyne(home):
-    """Set to keep both sides of every turn, whole and for good, and to recall them in later sessions."""
+    """Set to keep both sides of every turn for good, and to recall them in later sessions."""
     settings = {"default_scope": "global", "auto_sleep": False, "sync_roles": ["user", "assistant"]}
     (home / "config.yaml").write_text(json.dumps({"memory": {"mnemosyne": settings}}), encoding="utf-8")
     os.environ.update(
@@ -51,7 +51,7 @@ def _mnemosyne(home):
 
 
 class _Plain(MemoryProvider):
-    """Keeps each message in passages, and shows the best as dated lines."""
+    """Keeps each message in the passages that Satchel would cut, and shows the best as dated lines."""
 
     def is_available(self):
         return True
@@ -64,8 +64,8 @@ class _Plain(MemoryProvider):
 
     def sync_turn(self, user_content, assistant_content, **kwargs):
         for role, text in (("user", user_content), ("assistant", assistant_content)):
-            for passage in split(text, PASSAGE_CHARS):
-                self.add(f"{datetime.now(UTC):%Y-%m-%d}, {role}", passage)
+            for start, stop in spans(text):
+                self.add(f"{datetime.now(UTC):%Y-%m-%d}, {role}", text[start:stop])
 
     def prefetch(self, query, **kwargs):
         return "\n".join(f"- [{label}] {text}" for label, text in self.search(query))
