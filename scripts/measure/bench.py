@@ -27,6 +27,7 @@ from satchel_server.search.embedder import OnnxEmbedder
 from satchel_server.store import open_store
 
 SIZES = (1_000, 10_000, 100_000)
+PEERS = ("mem0", "mnemosyne")
 PEER_SIZE = 10_000
 PROMPTS = 200
 IMPORTED = 3_000
@@ -77,7 +78,7 @@ def time_start(report, corpus, size):
 
 
 def time_recall(report, installed, manager, embedder, corpus, size):
-    """Returns the median. The floor is taken between recalls, so that both meet the same machine."""
+    """The floor is taken between recalls, so that both meet the same machine."""
     matrix = np.random.default_rng(0).standard_normal((size, embedder.dimension), dtype=np.float32)
     floors, times = [], []
     with httpx.Client(base_url=installed.service.url(), trust_env=False) as http:
@@ -95,7 +96,6 @@ def time_recall(report, installed, manager, embedder, corpus, size):
             busy += [prefetch(manager, prompt) for prompt in corpus.questions(10)]
         _percentiles(report, f"{size:,}: prefetch during an import", busy, floor)
         _await_indexing(client)
-    return statistics.median(times)
 
 
 def _percentiles(report, name, times, floor):
@@ -147,39 +147,44 @@ def time_satchel(size):
         installed = Installed(folder, corpus, size)
         time_start(report, corpus, size)
         manager = homes.start("satchel")
-        median = time_recall(report, installed, manager, embedder, corpus, size)
+        time_recall(report, installed, manager, embedder, corpus, size)
         if size == SIZES[0]:
             time_indexing(report, installed, embedder, corpus)
             time_capture(report, installed, manager, corpus)
         manager.shutdown_all()
         measure_footprint(report, installed, size)
-    return median, report.missed
+    return report.missed
 
 
-def time_peer(name):
-    corpus = Corpus(OnnxEmbedder())
-    with homes.home_with(name):
-        manager = homes.start(name, corpus.vector)
-        for turn in corpus.turns(PEER_SIZE):
-            manager.providers[0].sync_turn(turn.user, turn.assistant, session_id=turn.session)
-        median = statistics.median(prefetch(manager, prompt) for prompt in corpus.questions(PROMPTS // 4))
-        manager.shutdown_all()
-    return median
+def time_peers():
+    """All three hold the same messages, and take turns at each question."""
+    report, embedder = Report(), OnnxEmbedder()
+    with homes.home_with("satchel") as folder:
+        Installed(folder, corpus := Corpus(embedder), PEER_SIZE)
+        managers, turns = {"satchel": homes.start("satchel")}, Corpus(embedder).turns(PEER_SIZE)
+        for name in PEERS:
+            managers[name] = homes.start(name, corpus.vector)
+            for turn in turns:
+                managers[name].providers[0].sync_turn(turn.user, turn.assistant, session_id=turn.session)
+        managers["satchel"].prefetch_all("Is the service awake?")
+        times = [[prefetch(manager, prompt) for manager in managers.values()] for prompt in corpus.questions(40)]
+        for manager in managers.values():
+            manager.shutdown_all()
+    ours, *theirs = np.median(times, axis=0)
+    for name, median in zip(PEERS, theirs, strict=True):
+        report.ratio(f"{PEER_SIZE:,}: {name} against Satchel, p50", median, ours, least=3)
+    return report.missed
 
 
 def main():
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="how many passages to store")
+    parser.add_argument("--sizes", type=int, nargs="*", default=SIZES, help="how many passages to store")
     parser.add_argument("--peers", action="store_true", help="also time Mem0 and Mnemosyne, which are slow to fill")
     options = parser.parse_args()
-    report, medians = Report(), {}
-    for size in sorted({*options.sizes, *([PEER_SIZE] if options.peers else [])}):
-        medians[size], missed = homes.in_new_process(time_satchel, size)
-        report.missed |= missed
-    for name in ("mem0", "mnemosyne") if options.peers else ():
-        median = homes.in_new_process(time_peer, name)
-        report.ratio(f"{PEER_SIZE:,}: {name} against Satchel, p50", median, medians[PEER_SIZE], least=3)
-    return report.missed
+    missed = [homes.in_new_process(time_satchel, size) for size in options.sizes]
+    if options.peers:
+        missed.append(homes.in_new_process(time_peers))
+    return any(missed)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """What Satchel is compared with, as Hermes providers: with no LLM or telemetry, and with Satchel's embedding model."""
 
-import json
 import logging
 import os
 import re
@@ -9,6 +8,7 @@ import sys
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
+import yaml
 from agent.memory_provider import MemoryProvider
 
 from satchel._text import STOP_WORDS
@@ -38,7 +38,9 @@ def _stand_in_for_fastembed(embed):
 def _mnemosyne(home):
     """Set to keep both sides of every turn for good, and to recall them in later sessions."""
     settings = {"default_scope": "global", "auto_sleep": False, "sync_roles": ["user", "assistant"]}
-    (home / "config.yaml").write_text(json.dumps({"memory": {"mnemosyne": settings}}), encoding="utf-8")
+    config = yaml.safe_load((home / "config.yaml").read_bytes())
+    config["memory"]["mnemosyne"] = settings
+    (home / "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
     os.environ.update(
         MNEMOSYNE_DATA_DIR=str(home / "mnemosyne"),
         MNEMOSYNE_LLM_ENABLED="false",

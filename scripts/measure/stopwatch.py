@@ -8,7 +8,14 @@ from uuid import uuid4
 
 from measure import homes
 
-_ALREADY_IN_HERMES = ("httpx", "pydantic.main", "agent.memory_manager", "plugins.memory", "hermes_cli.config")
+_ALREADY_IN_HERMES = (
+    "httpx",
+    "pydantic.main",
+    "pydantic.fields",
+    "agent.memory_manager",
+    "plugins.memory",
+    "hermes_cli.config",
+)
 
 
 def milliseconds(function, *arguments, **options):

@@ -1,6 +1,5 @@
 """Runs a protocol's flows over HTTP, with retries, inside one wall-clock deadline."""
 
-import asyncio
 import threading
 import time
 import weakref
@@ -131,6 +130,8 @@ class AsyncTransport:
         await self._pool.aclose()
 
     async def _send(self, request: Request, call: _Call) -> Reply:
+        import asyncio  # Slow to import, and the plugin never needs it.
+
         timeout = call.time_left()
         content = bytearray()
         with self._endpoint.network_errors():
