@@ -1,17 +1,24 @@
-"""`satchel reflect`."""
+"""`satchel reflect` and `satchel reindex`."""
 
+import os
+import time
 from argparse import Namespace
+from contextlib import closing
 
 from satchel import Capability, Memory, UnsupportedError
+from satchel_cli.service_options import add_models, add_option, model_settings
 from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, runtime_of
 from satchel_hermes.commands.memories import spaces_of
-from satchel_hermes.commands.output import counted, say_memories, tell
-from satchel_hermes.commands.sync import deliver_all
+from satchel_hermes.commands.output import counted, say, say_memories, tell
+from satchel_hermes.commands.sync import await_indexing, deliver_all
 from satchel_hermes.connection import Deadline
+from satchel_hermes.errors import UsageError
 from satchel_hermes.gist import adds_nothing, gist
+from satchel_hermes.private_service import PrivateService, service_home
 from satchel_hermes.runtime import Runtime
 
 _LOOKUP_SECONDS = 30
+_REPORT_SECONDS = 5
 _REFLECT_SECONDS = 900  # The service gives up on its model sooner, unless it was told to be more patient.
 
 
@@ -20,6 +27,12 @@ def register(subparsers: Subparsers) -> None:
     reflect = command(subparsers, "reflect", _reflect, summary, "reflect", "reflect --space telegram:101")
     add_spaces(reflect)
     add_json(reflect)
+
+    summary = "Rebuild the vectors after a change of embedding model. Search goes on meanwhile."
+    hosted = "reindex --database memory.db --embedding-model /srv/models/multilingual"
+    reindex = command(subparsers, "reindex", _reindex, summary, "reindex", hosted)
+    add_option(reindex, "--database", "PATH_OR_URL", "a hosted service's, in place of this home's private one", "")
+    add_models(reindex, "embedding")
 
 
 def _reflect(options: Namespace) -> int:
@@ -46,3 +59,43 @@ def _waits(runtime: Runtime, proposal: Memory) -> bool:
         for other in waiting
         if other.type != "episode"
     )
+
+
+def _reindex(options: Namespace) -> int:
+    model = _reindex_hosted(options) if options.database else _reindex_private(options)
+    say(f"Every passage has a vector from {model}.")
+    return 0
+
+
+def _reindex_hosted(options: Namespace) -> object:
+    from satchel_server.reindex import Reindexing
+    from satchel_server.store import open_store
+
+    with closing(open_store(options.database, create=False)) as store:
+        reindexing = Reindexing(store.index, model_settings(options))
+        reported = time.monotonic()
+        for _ in reindexing.embed():
+            if time.monotonic() - reported > _REPORT_SECONDS:
+                reported = time.monotonic()
+                tell(f"Indexing: {counted(store.index.unembedded_total(), 'passage')} to go.")
+    return reindexing.model
+
+
+def _reindex_private(options: Namespace) -> object:
+    """The service does the embedding, and so goes on if this command is interrupted."""
+    runtime = runtime_of(options)
+    config, home = runtime.config(), service_home(runtime.config())
+    if not config.is_private:
+        raise UsageError("This home has no private service. Whoever hosts its service runs this with --database.")
+    if any(value.strip() != os.environ.get(name, "").strip() for name, value in model_settings(options).items()):
+        raise UsageError(f"A private service takes its model from {home.env}. Set SATCHEL_EMBEDDING_MODEL there.")
+    if cache := config.settings.install.model_cache:
+        os.environ["HF_HUB_CACHE"] = cache
+    from satchel_server.reindex import Reindexing
+    from satchel_server.store import open_store
+
+    runtime.account()  # Starts the service, with the settings as they now are.
+    with closing(open_store(str(home.state / "memory.db"), create=False)) as store:
+        reindexing = Reindexing(store.index, PrivateService(home).model_settings(config))
+    await_indexing(runtime)
+    return reindexing.model

@@ -35,8 +35,8 @@ def serve(
         listen(host, port) as listener,
         closing(Service(open_store(database, connections=connections), settings)) as service,
     ):
-        if service.misconfigured:
-            raise SatchelError(service.misconfigured)
+        if fault := service.misconfigured or service.search.misconfigured:
+            raise SatchelError(fault)
         address = f"[{host}]" if ":" in host else host
         logger.info("Serving on http://%s:%d", address, listener.getsockname()[1])
         if not service.store.accounts.keys():

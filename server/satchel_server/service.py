@@ -17,7 +17,7 @@ class Service:
 
     def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self.store = store
-        self.search = SearchEngine(store.index)
+        self.search = SearchEngine(store.index, settings)
         self.distiller: Distiller | None = None
         self.misconfigured: str | None = None
         if any(settings.get(f"SATCHEL_LLM_{name}", "").strip() for name in ("URL", "MODEL")):
@@ -49,7 +49,8 @@ class Service:
 
     @property
     def sends_text_to(self) -> list[str]:
-        return [self.distiller.model.host] if self.distiller else []
+        hosts = self.search.host, self.distiller.model.host if self.distiller else None
+        return [*dict.fromkeys(filter(None, hosts))]
 
     @contextmanager
     def writing(self, account: int) -> Iterator[Transaction]:

@@ -1,18 +1,16 @@
 """Sentence embeddings on the CPU. The libraries are slow to import, so they load with the model."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from satchel_server.search.model_files import DEFAULT_MODEL, model_files
+
 Vectors = NDArray[np.floating[Any]]
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
-_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _MAX_TOKENS = 256
 
 
@@ -43,22 +41,15 @@ class Embedder(Protocol):
     def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
 
 
-def model_files() -> list[Path]:
-    """The tokenizer and the weights: from the local cache if they are there, and otherwise downloaded."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    cached = {name: try_to_load_from_cache(MODEL, name) for name in _FILES}
-    return [Path(path if isinstance(path, str) else hf_hub_download(MODEL, name)) for name, path in cached.items()]
-
-
 class OnnxEmbedder:
-    name = MODEL
+    """These attributes are the default model's. `choice` measures those of any other."""
+
+    name = DEFAULT_MODEL
     dimension = 384
     calibration = Calibration()
 
-    def __init__(self) -> None:
-        tokenizer_file, weights_file = model_files()
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        files = model_files(model)
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -66,8 +57,10 @@ class OnnxEmbedder:
         options = onnxruntime.SessionOptions()
         # Each call stays on its caller's thread, so an import takes one core and a query never queues behind it.
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(str(weights_file), options, providers=["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self._session = onnxruntime.InferenceSession(str(files.weights), options, providers=["CPUExecutionProvider"])
+        self._inputs = [needed.name for needed in self._session.get_inputs()]
+        self._pooled_token = files.pooled_token()
+        tokenizer = Tokenizer.from_file(str(files.tokenizer))
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
 
@@ -77,7 +70,9 @@ class OnnxEmbedder:
             tokens = [*tokens[: _MAX_TOKENS // 2], *tokens[-_MAX_TOKENS // 2 :]]
         ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector: Vectors = self._session.run(None, inputs)[0][0].sum(axis=0)
+        vector: Vectors = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        if vector.ndim == 2:  # One for each token.
+            vector = vector.sum(axis=0) if self._pooled_token is None else vector[self._pooled_token]
         vector /= np.linalg.norm(vector)
         return vector
 

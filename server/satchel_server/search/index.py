@@ -55,6 +55,27 @@ class Excerpt:
         return self.memory.text[self.start : self.stop]
 
 
+@dataclass(frozen=True)
+class VectorModel:
+    """An embedding model, known by its name and by its vector for one fixed sentence, in 16-bit floats."""
+
+    name: str
+    signature: bytes
+
+    @property
+    def dimension(self) -> int:
+        return len(self.signature) // 2
+
+    def fits(self, other: "VectorModel | None") -> bool:
+        """Whether their vectors may be compared. Those of one model differ a little between processors."""
+        if other is None or (self.name, self.dimension) != (other.name, other.dimension):
+            return False
+        return self == other or bool(np.frombuffer(self.signature, "<f2") @ np.frombuffer(other.signature, "<f2") > 0.9)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.dimension} dimensions)"
+
+
 def rarity(frequencies: Integers, total: int) -> Floats:
     """BM25's inverse document frequency."""
     return np.log1p((total - frequencies + 0.5) / (frequencies + 0.5))
@@ -86,9 +107,20 @@ class SearchIndex(ABC):
         """The texts of passages that have no vector, newest first, so that an import does not hold up a chat."""
 
     @abstractmethod
-    def save_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
-        """Passages that were erased meanwhile stay erased."""
+    def save_vectors(self, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None = None) -> None:
+        """Passages that were erased meanwhile stay erased. Saves nothing if `made_by` is not the store's model."""
 
     @abstractmethod
     def backlog(self, account: int) -> int:
         """How many of the account's passages have no vector yet."""
+
+    @abstractmethod
+    def unembedded_total(self) -> int: ...
+
+    @abstractmethod
+    def model(self) -> VectorModel | None:
+        """The model that made the vectors."""
+
+    @abstractmethod
+    def adopt(self, model: VectorModel, *, replace: bool = False) -> None:
+        """Record the model, unless another has made vectors. With `replace`, those are dropped, to be made anew."""

@@ -3,23 +3,42 @@
 import logging
 import threading
 
+from satchel.errors import SatchelError
 from satchel_server.errors import Refusal
-from satchel_server.search.embedder import MODEL, Embedder, OnnxEmbedder
-from satchel_server.search.index import SearchIndex
+from satchel_server.search.choice import Choice
+from satchel_server.search.embedder import Embedder
+from satchel_server.search.index import SearchIndex, VectorModel
+from satchel_server.search.probes import SIGNATURE
 
 logger = logging.getLogger(__name__)
 
 _BATCH = 32
 _RETRY_SECONDS = 60
+_SOON_SECONDS = 2
+
+
+def identify(embedder: Embedder) -> VectorModel:
+    return VectorModel(embedder.name, embedder.embed_passages([SIGNATURE]).astype("<f2").tobytes())
+
+
+def embed_batch(index: SearchIndex, embedder: Embedder, model: VectorModel) -> int:
+    """Embed some of the passages that wait, and return how many."""
+    if texts := index.unembedded(_BATCH):
+        index.save_vectors(list(texts), embedder.embed_passages(list(texts.values())), made_by=model)
+    return len(texts)
 
 
 class Indexer:
-    def __init__(self, index: SearchIndex) -> None:
+    def __init__(self, index: SearchIndex, choice: Choice) -> None:
         self.embedder: Embedder | None = None
         self.problem: str | None = None
+        self.mismatch: str | None = None
         self.busy = False
         self.tried_loading = threading.Event()
         self._index = index
+        self._choice = choice
+        self._model: VectorModel | None = None
+        self._failures = 0  # In a row.
         self._work = threading.Event()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="satchel-indexer", daemon=True)
@@ -30,10 +49,23 @@ class Indexer:
     def wake(self) -> None:
         self._work.set()
 
+    def fits(self) -> bool:
+        """Whether the store's vectors are this model's, which another process may change at any time."""
+        ours, recorded = self._model, self._index.model() if self._model else None
+        if ours is None or recorded is None:
+            return False
+        mismatch = None if ours.fits(recorded) else _mismatch(ours, recorded)
+        if mismatch != self.mismatch:
+            self.mismatch = mismatch
+            logger.warning("%s", mismatch or "The stored vectors are now those of this service's model.")
+            self.wake()
+        return mismatch is None
+
     def close(self) -> None:
         self._closing.set()
         self._work.set()
-        self._thread.join(timeout=1)
+        if self._thread.is_alive():
+            self._thread.join(timeout=1)
 
     def _run(self) -> None:
         while not self._closing.is_set():
@@ -45,26 +77,42 @@ class Indexer:
                 logger.warning("%s", self.problem)
                 self.busy = False
                 self.tried_loading.set()
-                self._closing.wait((isinstance(error, Refusal) and self._index.poll_seconds) or _RETRY_SECONDS)
+                self._closing.wait(self._pause(error))
             else:
-                self._work.wait(self._index.poll_seconds)
+                self._work.wait(_SOON_SECONDS if self.mismatch else self._index.poll_seconds)
 
     def _catch_up(self) -> None:
-        self.embedder = self.embedder or OnnxEmbedder()
-        self.problem = None
-        self.busy = True
+        if self.embedder is None or self._model is None:
+            embedder = self._choice.load()
+            model = identify(embedder)
+            if not model.fits(self._index.model()):
+                self._index.adopt(model)
+            self._model, self.embedder = model, embedder
+        self.busy = self.problem is None
+        self.fits()
         self.tried_loading.set()
-        while not self._closing.is_set() and (texts := self._index.unembedded(_BATCH)):
-            self._index.save_vectors(list(texts), self.embedder.embed_passages(list(texts.values())))
+        while not self._closing.is_set() and self.fits() and embed_batch(self._index, self.embedder, self._model):
+            self.problem, self._failures, self.busy = None, 0, True
+        if not (self._choice.host and self._failures and self._index.unembedded_total()):
+            self.problem, self._failures = None, 0
         self.busy = False
 
-    def _explain(self, error: Exception) -> str:
-        cause = type(error).__name__
+    def _pause(self, error: Exception) -> float:
+        self._failures += 1
         if isinstance(error, Refusal):
-            return f"New memories are found by keyword only, until indexing resumes. {error}"
+            return self._index.poll_seconds or _RETRY_SECONDS
+        return min(_RETRY_SECONDS, 2.0 ** min(self._failures - 1, 10)) if self._choice.host else _RETRY_SECONDS
+
+    def _explain(self, error: Exception) -> str:
+        cause = str(error) if isinstance(error, SatchelError) else f"{type(error).__name__}: check the service's disk."
         if self.embedder:
-            return f"New memories are found by keyword only, as indexing failed ({cause}). Check the service's disk."
-        return (
-            f"Search is by keyword only, as the model {MODEL} could not be loaded ({cause}). "
-            "Check that the service can reach huggingface.co; it tries again every minute."
-        )
+            return f"New memories are found by keyword only, until indexing resumes. {cause}"
+        return f"Search is by keyword only, and the service keeps trying. {cause}"
+
+
+def _mismatch(ours: VectorModel, recorded: VectorModel) -> str:
+    other = "another version of " if (ours.name, ours.dimension) == (recorded.name, recorded.dimension) else ""
+    return (
+        f"Search is by keyword only: the stored vectors were made by {other}{recorded}, and the service now has "
+        f"{ours}. Run `satchel reindex` to rebuild them, or set the service back to that model."
+    )

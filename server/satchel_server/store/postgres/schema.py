@@ -33,7 +33,6 @@ def prepare(db: Connection, *, create: bool) -> None:
         db.use_schema()
         if is_new or schema.pending(db, MIGRATIONS):
             schema.migrate(db, MIGRATIONS)
-        vectors.require_model(db)
 
 
 def _require_pgvector(db: Connection) -> None:

@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Sequence
 
 from satchel.models import Memory, Query
-from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex
+from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex, VectorModel
 from satchel_server.search.passages import Trait, passages, thread
 from satchel_server.search.question import Question
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.gathering import Gathering
 from satchel_server.store.postgres.lexemes import lexemes
-from satchel_server.store.postgres.vectors import lease, save
-from satchel_server.store.sql import rows
+from satchel_server.store.postgres.vectors import adopt, lease, save
+from satchel_server.store.sql import rows, vector_model
 
 TABLES = (
     # `turn_of` is the session of a captured turn. `second` is `said_at` rounded down, which orders a thread.
@@ -91,13 +91,25 @@ class PostgresIndex(SearchIndex):
         with self._database.read() as db:
             return lease(db, limit)
 
-    def save_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
+    def save_vectors(self, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None = None) -> None:
         with self._database.write() as db:
-            save(db, numbers, vectors)
+            save(db, numbers, vectors, made_by)
 
     def backlog(self, account: int) -> int:
         with self._database.read() as db:
             return int(db.run("SELECT count(*) FROM unembedded WHERE account = ?", account)[0][0])
+
+    def unembedded_total(self) -> int:
+        with self._database.read() as db:
+            return int(db.run("SELECT count(*) FROM unembedded")[0][0])
+
+    def model(self) -> VectorModel | None:
+        with self._database.read() as db:
+            return vector_model.read(db)
+
+    def adopt(self, model: VectorModel, *, replace: bool = False) -> None:
+        with self._database.write() as db:
+            adopt(db, model, replace=replace)
 
 
 def _thread_number(account: int, space: str, session: str) -> int:

@@ -1,26 +1,27 @@
-"""The passages' vectors, the record of the model that made them, and the queue of passages that have none yet."""
+"""The passages' vectors and the queue of passages that have none yet."""
 
 from collections.abc import Sequence
 
 from pgvector import HalfVector
 
-from satchel.errors import SatchelError
+from satchel_server.remote import ModelError
 from satchel_server.search.embedder import OnnxEmbedder
-from satchel_server.search.index import Floats
+from satchel_server.search.index import Floats, VectorModel
 from satchel_server.store.postgres.database import Connection
+from satchel_server.store.sql import vector_model
 
-_MODEL = (OnnxEmbedder.name, OnnxEmbedder.dimension)
+_MOST_DIMENSIONS = 4000
 # A replica that dies leaves its batch to the others after this long.
 _LEASE_SECONDS = 20
 # Copied from `passages`, so that a search for neighbours is filtered as it goes, without a join.
 _FILTERS = "passage, account, space, essay, type, active, turn_of, said_at"
 
 TABLES = (
-    "CREATE TABLE vector_model (name TEXT NOT NULL, dimension INTEGER NOT NULL)",
     f"""CREATE TABLE vectors (
         passage BIGINT PRIMARY KEY REFERENCES passages ON DELETE CASCADE,
         account BIGINT NOT NULL, space TEXT COLLATE "C" NOT NULL, essay BOOLEAN NOT NULL, type TEXT NOT NULL,
-        active BOOLEAN NOT NULL, turn_of TEXT, said_at BIGINT NOT NULL, vector halfvec({_MODEL[1]}) NOT NULL
+        active BOOLEAN NOT NULL, turn_of TEXT, said_at BIGINT NOT NULL,
+        vector halfvec({OnnxEmbedder.dimension}) NOT NULL
     )""",
     "CREATE INDEX vectors_by_space ON vectors (account, space, essay, said_at)",
     "CREATE INDEX vectors_by_meaning ON vectors USING hnsw (vector halfvec_ip_ops)",
@@ -32,14 +33,22 @@ TABLES = (
 )
 
 
-def require_model(db: Connection) -> None:
-    """Record the model in a new database, and refuse one whose vectors another model made."""
-    recorded = db.run("SELECT name, dimension FROM vector_model")
-    if not recorded:
-        db.run("INSERT INTO vector_model VALUES (?, ?)", *_MODEL)
-    elif recorded != [_MODEL]:
-        theirs, ours = (f"{name} ({dimension} dimensions)" for name, dimension in (recorded[0], _MODEL))
-        raise SatchelError(f"Its vectors were made by {theirs}, and this Satchel uses {ours}. Nothing was changed.")
+def adopt(db: Connection, model: VectorModel, *, replace: bool) -> None:
+    """Call inside a transaction. Searches go on meanwhile; writes wait while the queue is filled."""
+    if model.dimension > _MOST_DIMENSIONS:
+        raise ModelError(f"pgvector indexes at most {_MOST_DIMENSIONS} dimensions. Choose another model than {model}.")
+
+    def clear() -> None:
+        db.run("SET LOCAL statement_timeout = 0")
+        db.run("LOCK TABLE passages IN SHARE MODE")
+        db.run("UPDATE unembedded SET leased_until = DEFAULT")
+        db.run("INSERT INTO unembedded SELECT passage, account FROM vectors")
+        db.run("TRUNCATE vectors")
+        db.run(f"ALTER TABLE vectors ALTER vector TYPE halfvec({model.dimension})")
+
+    db.run("LOCK TABLE vector_model IN EXCLUSIVE MODE")
+    has_vectors = bool(db.run("SELECT FROM vectors LIMIT 1"))
+    vector_model.adopt(db, model, replace=replace, has_vectors=has_vectors, clear=clear)
 
 
 def lease(db: Connection, limit: int) -> dict[int, str]:
@@ -57,8 +66,11 @@ def lease(db: Connection, limit: int) -> dict[int, str]:
     return dict(db.run(sql, limit, _LEASE_SECONDS))
 
 
-def save(db: Connection, numbers: Sequence[int], vectors: Floats) -> None:
+def save(db: Connection, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None) -> None:
     """Call inside a transaction."""
+    db.run("LOCK TABLE vector_model IN ROW SHARE MODE")
+    if not vector_model.admits(db, made_by):
+        return
     # The lock keeps the filters from changing while they are copied. A passage that a writer holds is left for later.
     held = [
         number

@@ -54,6 +54,7 @@ def tables(*, serial: str, name: str, binary: str, body: str, by_key: str = "") 
             account BIGINT NOT NULL, serial BIGINT NOT NULL, request {binary} NOT NULL, reply TEXT NOT NULL,
             UNIQUE (account, serial), UNIQUE (account, request)
         )""",
+        f"CREATE TABLE vector_model (name TEXT NOT NULL, signature {binary} NOT NULL)",
         # `due` is in seconds. `gave_up` names a model that made nothing of the job.
         f"""CREATE TABLE jobs (
             number {serial}, account BIGINT NOT NULL, space {name} NOT NULL, kind {name} NOT NULL,

@@ -14,9 +14,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from satchel.models import Memory, Query
-from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex
+from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex, VectorModel
 from satchel_server.search.passages import Passage, checksum, passages, thread
 from satchel_server.search.question import Question
+from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.gathering import TYPES, gather, thread_number
@@ -46,6 +47,7 @@ _ROWS_AT_ONCE = 2048
 @dataclass
 class _Shelves:
     by_space: defaultdict[str, Shelf] = field(default_factory=lambda: defaultdict(Shelf))
+    model: VectorModel | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -117,9 +119,11 @@ class SqliteIndex(SearchIndex):
         with self._database.read() as db:
             return dict(db.execute(sql, (limit,)))
 
-    def save_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
+    def save_vectors(self, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None = None) -> None:
         packed = dict(zip(numbers, map(bytes, vectors.astype("<f2")), strict=True))
         with self._database.write() as db:
+            if not vector_model.admits(db, made_by):
+                return
             sql = f"SELECT passage, shelf FROM passages WHERE passage {rows.AMONG} AND vector IS NULL"
             waiting = dict(db.execute(sql, (rows.array(numbers),)))
             sql = f"UPDATE shelves SET revision = revision + 1 WHERE shelf {rows.AMONG} RETURNING shelf, revision"
@@ -135,10 +139,26 @@ class SqliteIndex(SearchIndex):
         with self._database.read() as db:
             return int(db.execute(sql, (account,)).fetchone()[0])
 
+    def unembedded_total(self) -> int:
+        with self._database.read() as db:
+            return int(db.run("SELECT count(*) FROM passages WHERE vector IS NULL")[0][0])
+
+    def model(self) -> VectorModel | None:
+        with self._database.read() as db:
+            return vector_model.read(db)
+
+    def adopt(self, model: VectorModel, *, replace: bool = False) -> None:
+        with self._database.write() as db:
+            has_vectors = bool(db.run("SELECT 1 FROM passages WHERE vector LIMIT 1"))
+            vector_model.adopt(db, model, replace=replace, has_vectors=has_vectors, clear=lambda: _drop_vectors(db))
+
     def _catch_up(self, account: int, shelves: _Shelves, spaces: Sequence[str]) -> dict[str, Shelf]:
         """The shelves of those spaces that were ever written to."""
         sql = f"SELECT space, shelf, revision FROM shelves WHERE account = ? AND space {rows.AMONG}"
         with self._database.read() as db:
+            if (model := vector_model.read(db)) != shelves.model:
+                shelves.by_space.clear()
+                shelves.model = model
             found = db.execute(sql, (account, rows.array(spaces))).fetchall()
             for space, number, revision in found:
                 if shelves.by_space[space].revision != revision:
@@ -168,6 +188,12 @@ def _read_changes(db: sqlite3.Connection, number: int, shelf: Shelf) -> None:
     while batch := found.fetchmany(_ROWS_AT_ONCE):
         numbers, vectors = zip(*batch, strict=True)
         shelf.put_vectors(numbers, np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(numbers), -1))
+
+
+def _drop_vectors(db: sqlite3.Connection) -> None:
+    for (cell,) in db.execute("SELECT vector FROM passages WHERE vector").fetchall():
+        cells.wipe(db, cell)
+    db.execute("UPDATE passages SET vector = NULL WHERE vector")
 
 
 def _next_revision(db: sqlite3.Connection, account: int, space: str) -> tuple[int, int]:

@@ -1,0 +1,76 @@
+"""Finds an ONNX embedding model in a folder, in the Hugging Face cache, or on the hub."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from satchel_server.remote import ModelError
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_TOKENIZER = "tokenizer.json"
+_POOLING = "1_Pooling/config.json"
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    tokenizer: Path
+    weights: Path
+    pooling: Path | None
+
+    def pooled_token(self) -> int | None:
+        """The position of the token that stands for the text, or None if the mean of all does."""
+        modes = json.loads(self.pooling.read_bytes()) if self.pooling else {}
+        return 0 if modes.get("pooling_mode_cls_token") else -1 if modes.get("pooling_mode_lasttoken") else None
+
+
+def folder_of(model: str) -> Path | None:
+    """The folder that `model` names, unless it has the form of a name on the hub and there is no such folder."""
+    path = Path(os.path.expanduser(model))  # noqa: PTH111 - never raises.
+    return path.absolute() if path.is_absolute() or model.startswith(".") or path.is_dir() else None
+
+
+def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
+    """The network is used only for a model that is not on disk."""
+    if folder := folder_of(model):
+        found = _find(lambda name: folder / name if (folder / name).is_file() else None)
+    else:
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        found = _find(lambda name: _cached(model, name)) or _find(lambda name: _download(model, name))
+    if found is None:
+        raise ModelError(
+            f"{model} has no {_TOKENIZER} with an onnx/model.onnx. "
+            "Set SATCHEL_EMBEDDING_MODEL to a Hugging Face model or a folder that has both."
+        )
+    return found
+
+
+def _find(locate: Callable[[str], Path | None]) -> ModelFiles | None:
+    if not (tokenizer := locate(_TOKENIZER)):
+        return None
+    pooling = locate(_POOLING)  # Before the weights, so that a cache that has those has everything.
+    weights = next(filter(None, map(locate, _WEIGHTS)), None)
+    return ModelFiles(tokenizer, weights, pooling) if weights else None
+
+
+def _cached(model: str, name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    return Path(path) if isinstance(path := try_to_load_from_cache(model, name), str) else None
+
+
+def _download(model: str, name: str) -> Path | None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    if model == DEFAULT_MODEL and name == _POOLING:
+        return None
+    try:
+        return Path(hf_hub_download(model, name))
+    except LocalEntryNotFoundError:  # The hub did not answer, which says nothing about the file.
+        raise
+    except EntryNotFoundError:
+        return None
