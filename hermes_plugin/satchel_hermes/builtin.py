@@ -16,6 +16,17 @@ def path_of(home: Home, target: str) -> Path:
     return home.path / "memories" / TARGETS[target]
 
 
+def problems(home: Home) -> list[str]:
+    """A sentence for each file that is there but cannot be read."""
+    found = []
+    for target in TARGETS:
+        try:
+            read_text(path_of(home, target))
+        except SetupError as error:
+            found.append(f"Built-in memory is not being mirrored. {error}")
+    return found
+
+
 def read_entries(home: Home, target: str) -> list[str] | None:
     """None when the file is missing or unreadable, which says nothing about its entries."""
     try:

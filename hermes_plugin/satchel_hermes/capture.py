@@ -1,5 +1,6 @@
 """Decides what of a finished turn is worth keeping, and queues it."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from satchel_hermes.screen.speech import is_filler
 _LONGEST_ECHO = 400
 _SHORT_ANSWER_WORDS = 2  # "47" to a new question is no repeat.
 _RESTATED_SHARE = 0.6
+_ONE_CLAUSE = re.compile(r"[^.,;:!?\n。，；！？]*[?？]")
 
 
 def capture(runtime: Runtime, user: str, assistant: str, *, session: str, space: str, shown: Sequence[Gist]) -> None:
@@ -30,9 +32,8 @@ def _without_repeats(runtime: Runtime, space: str, user: str, assistant: str) ->
     old_assistant = not assistant or runtime.recent.has(space, assistant, "assistant")
     if old_user and old_assistant:
         return "", ""
-    return "" if old_user and not _is_short(user) else user, "" if old_assistant and not _is_short(
-        assistant
-    ) else assistant
+    keep_user, keep_assistant = not old_user or _is_short(user), not old_assistant or _is_short(assistant)
+    return user if keep_user else "", assistant if keep_assistant else ""
 
 
 def _is_short(text: str) -> bool:
@@ -47,7 +48,9 @@ def _without_echo(user: str, assistant: str, notes: Sequence[Gist]) -> tuple[str
     for note in notes:
         restates = len(note & (answered | asked)) >= max(2, _RESTATED_SHARE * len(note))
         if restates and answered & note and answered <= note | asked:
-            only_asked = user.rstrip().endswith(("?", "？")) and len(asked - note) <= 1
+            # One word more is a rewording in a bare question, but news in "I'm pregnant. What is the boat called?".
+            leeway = 1 if _ONE_CLAUSE.fullmatch(user) else 0
+            only_asked = user.endswith(("?", "？")) and len(asked - note) <= leeway and len(user) <= _LONGEST_ECHO
             if only_asked or answered <= note:
                 return "" if only_asked else user, ""
     return user, assistant

@@ -1,8 +1,10 @@
 """One conversation: who is in it, what the model has in sight, and what of it is on the record."""
 
 import time
+from collections import deque
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 
 from satchel import Capability, SatchelError
 from satchel_hermes import builtin
@@ -10,7 +12,7 @@ from satchel_hermes.capture import capture
 from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.followup import is_follow_up
-from satchel_hermes.gist import Gist, exact, gist
+from satchel_hermes.gist import Gist, gist
 from satchel_hermes.private_service import StillStartingError
 from satchel_hermes.recall import Recalled, has_profile, new_deadline, recall
 from satchel_hermes.runtime import Runtime
@@ -24,6 +26,16 @@ OUTAGE_NOTICE = (
     "If it matters, say so and suggest `satchel status`."
 )
 _LOOK_BACK_MESSAGES = 12
+_MOST_OPEN_TURNS = 8
+
+
+@dataclass(eq=False)
+class _Turn:
+    """One that has begun. It is captured on another thread, maybe after the next has begun, or never if interrupted."""
+
+    message: str
+    began: float
+    off_record: bool = False
 
 
 class Chat:
@@ -34,14 +46,10 @@ class Chat:
         self.session = session
         self.notes_shown = 0
         self._keeps_blocks = keeps_blocks
-        self._snapshot: list[Gist] = []
         self._last_shown: list[Gist] = []
         self._subject: str | None = None
         self._told_of_outage = False
-        self._message = ""
-        self._turn_began: float | None = None
-        self._off_record = False
-        self._withheld: set[str] = set()
+        self._open_turns: deque[_Turn] = deque(maxlen=_MOST_OPEN_TURNS)
 
     @property
     def reach(self) -> Reach:
@@ -59,20 +67,20 @@ class Chat:
             runtime.profiles.get(reach.reads)
 
     def take_snapshot(self, targets: Collection[str]) -> None:
-        """Note the built-in entries that Hermes has just put in its system prompt."""
+        """Note the built-in entries in Hermes's system prompt. A resumed session keeps the prompt that it had."""
         entries = (entry for target in targets for entry in builtin.read_entries(self.runtime.home, target) or [])
-        self._snapshot = [gist(self.runtime.writer.screened(entry)) for entry in entries]
+        self.runtime.contexts.keep_snapshot(self.session, [gist(self.runtime.writer.screened(e)) for e in entries])
 
     def begin_turn(self, message: str) -> None:
-        if self._off_record:  # The last turn was interrupted, or its capture is still to come.
-            self._withheld.add(exact(storable(spoken(self._message))))
-        self._message, self._turn_began, self._off_record = message, time.time(), False
+        self._open_turns.append(turn := _Turn(spoken(message), time.time()))
         self.notes_shown = 0
-        self._watch(self.session)
+        self._watch(self.session, turn.began)
 
     def keep_off_record(self) -> None:
         """A turn that asks to forget something names it, and so must not be captured."""
-        self._off_record = True
+        if not self._open_turns:
+            self._open_turns.append(_Turn("", time.time()))
+        self._open_turns[-1].off_record = True
         self._subject = None
 
     def prefetch(self, message: str) -> str:
@@ -85,11 +93,9 @@ class Chat:
         deadline = new_deadline(runtime)
         query = self._query(message, spaces, deadline) if len(message) >= settings.min_prompt_length else ""
         context = self._context()
-        recalled = recall(
-            runtime, query, spaces, deadline=deadline, session=self.session, context=context, snapshot=self._snapshot
-        )
+        recalled = recall(runtime, query, spaces, deadline=deadline, session=self.session, context=context)
         self.notes_shown = len(recalled.notes)
-        self._last_shown = [*context.shown, *(words for _, words in recalled.notes)]
+        self._last_shown = [words for _, words in recalled.notes]
         if self._keeps_blocks and (recalled.notes or recalled.has_profile):
             runtime.contexts.add(self.session, recalled.notes, recalled.has_profile)
         if not query:
@@ -101,12 +107,14 @@ class Chat:
         runtime, space = self.runtime, self.reach.turns_to
         user = spoken(user)
         runtime.worker.wake()  # A background review may have changed the built-in files meanwhile.
-        self._watch(session or self.session)
-        if not self._is_on_record(user) or not (space and user and runtime.config().settings.auto_capture):
+        turn = self._close_turn(user)
+        self._watch(session or self.session, turn.began)
+        on_record = not turn.off_record and runtime.pause.until() <= turn.began
+        if not (on_record and space and user and runtime.config().settings.auto_capture):
             return
         if speaker and self.caller.kind == "group" and not user.startswith("[") and not is_filler(user):
             user = f"[{speaker}] {user}"
-        shown = [*self._last_shown, *self._snapshot]
+        shown = [*self._last_shown, *self._context().shown]
         capture(
             runtime, user, without_recall(assistant).strip(), session=session or self.session, space=space, shown=shown
         )
@@ -125,19 +133,19 @@ class Chat:
         self.session, self._told_of_outage = session, False
         self._subject = None
 
-    def _watch(self, session: str) -> None:
+    def _watch(self, session: str, since: float) -> None:
         if self.runtime.config().settings.auto_capture and self.reach.turns_to:
-            self.runtime.watched.begin(session, self._turn_began or time.time())
+            self.runtime.watched.begin(session, since)
 
-    def _is_on_record(self, user: str) -> bool:
-        if self._withheld and (key := exact(storable(user))) in self._withheld:
-            self._withheld.remove(key)
-            return False
-        off_record, self._off_record = self._off_record, False
-        began, self._turn_began = self._turn_began or time.time(), None
-        with suppress(OutboxError):
-            return not off_record and self.runtime.pause.until() <= began
-        return not off_record
+    def _close_turn(self, message: str) -> _Turn:
+        """Hermes may word a turn differently at its two ends, as it does one with an image. Then it is the latest."""
+        turns = [*self._open_turns]
+        alike = [turn for turn in turns if turn.message == message] or turns[-1:]
+        if not alike:
+            return _Turn(message, time.time())
+        with suppress(ValueError):
+            self._open_turns.remove(alike[0])
+        return _Turn(message, alike[-1].began, any(turn.off_record for turn in alike))
 
     def _context(self) -> Context:
         with suppress(OutboxError):

@@ -83,4 +83,5 @@ class Connection:
         try:
             client.with_options(deadline=deadline.left(), retries=0).check()
         except DeadlineError as error:
-            raise StillStartingError("The private service has not answered yet. Try again in a moment.") from error
+            cure = "Try again in a moment; if it never does, `satchel install` restarts it."
+            raise StillStartingError(f"The private service has not answered yet. {cure}") from error

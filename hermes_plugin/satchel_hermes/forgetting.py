@@ -2,9 +2,17 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from satchel import AuthenticationError, DeadlineError, InvalidRequestError, Memory, SatchelError, UnavailableError
+from satchel import (
+    AuthenticationError,
+    Capability,
+    DeadlineError,
+    InvalidRequestError,
+    Memory,
+    SatchelError,
+    UnavailableError,
+)
 from satchel._text import keywords, mentions
 from satchel.models import MAX_BATCH
 from satchel_hermes import builtin
@@ -12,7 +20,7 @@ from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.database import outdate_profiles
 from satchel_hermes.state.imports import Imports
-from satchel_hermes.state.outbox import Outbox
+from satchel_hermes.state.outbox import Outbox, Write
 
 _AWAIT_DELIVERY_SECONDS = 3
 
@@ -41,6 +49,7 @@ def preview(runtime: Runtime, subject: str, spaces: Sequence[str], deadline: Dea
     subject = runtime.reader.query_text(subject)
     if not keywords(subject):
         raise InvalidRequestError('Say what to forget in a few of its own words, such as "shed code".')
+    runtime.mirror.catch_up()  # Or a built-in entry that it has yet to see would be copied afterwards.
     waiting = _waiting(runtime, subject, spaces)
     try:
         stored = runtime.connection.client(deadline).preview_forget(subject, spaces=spaces)
@@ -69,13 +78,15 @@ def erase(runtime: Runtime, targets: Iterable[tuple[str, str]], subject: str | N
     subject = runtime.reader.query_text(subject) if subject else None
     erased: list[str] = []
     stored: dict[str, dict[str, str]] = {}
+    removals: list[Write] = []
     # A batch on its way could land after the erasure. Satchel's own service would refuse it; others would not.
     with runtime.courier.turn(_AWAIT_DELIVERY_SECONDS):
         for memory_id, space in targets:
-            was_waiting = any(write.stores and write.space == space for write in runtime.outbox.about(memory_id))
+            waiting = [write for write in runtime.outbox.about(memory_id) if write.space == space]
+            removals += (replace(write, text="") for write in waiting if write.action == "forget")
             if not _purge(runtime, memory_id, space):
                 stored.setdefault(space, {})[runtime.outbox.stored_as(memory_id, space)] = memory_id
-            if was_waiting:
+            if any(write.stores for write in waiting):
                 erased.append(memory_id)
         error = None
         try:
@@ -85,6 +96,8 @@ def erase(runtime: Runtime, targets: Iterable[tuple[str, str]], subject: str | N
         except SatchelError as failure:
             error = failure
     with runtime.database.transaction() as connection:
+        if error and removals and runtime.config().can(Capability.DELETE):  # They were promised before this.
+            Outbox.append(connection, runtime.config(), removals)
         outdate_profiles(connection)
     runtime.profiles.clear()
     runtime.database.scrub()

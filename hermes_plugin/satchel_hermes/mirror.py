@@ -32,7 +32,7 @@ class Mirror:
         self._config = config
         self._database = database
         self._writer = writer
-        self._pause = Pause(database)
+        self._pause = Pause(database.path.parent)
 
     def hooked(self, target: str, old_text: str, new_text: str, reach: Reach, session: str) -> None:
         """The agent removed the entry that held `old_text`, added `new_text`, or both, while speaking to `reach`."""

@@ -4,11 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 
 from satchel import Memory
 from satchel_hermes.config import Config
 from satchel_hermes.connection import Deadline
+from satchel_hermes.errors import OutboxError
 from satchel_hermes.reader import Reader
 from satchel_hermes.state.database import Database
 
@@ -40,7 +42,10 @@ class Profiles:
 
     def get(self, spaces: tuple[str, ...], wait_seconds: float = 0) -> list[Memory] | None:
         """The profile if it is ready in time. If not, it is on its way for the next call."""
-        version = (self._config().route, self._database.mark("revision"))
+        revision = None
+        with suppress(OutboxError):  # A full disk must not cost the turn its recall.
+            revision = self._database.mark("revision")
+        version = (self._config().route, revision)
         with self._lock:
             load = self._loads.get(spaces)
             if load is None or load.version != version or _is_spent(load):

@@ -49,8 +49,8 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         caller = Caller.of(kwargs, kanban=bool(os.environ.get("HERMES_KANBAN_TASK")))
         self._chat = Chat(self._runtime, caller, session_id, keeps_blocks=host.keeps_blocks(caller.platform))
         with self._runtime.guard("recall"):
-            self._chat.take_snapshot(host.builtin_targets_in_prompt(self._runtime.home))
             self._chat.open()
+            self._chat.take_snapshot(host.builtin_targets_in_prompt(self._runtime.home))
 
     def system_prompt_block(self) -> str:
         with self._runtime.guard("recall"):
@@ -58,6 +58,9 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         return ""
 
     def on_turn_start(self, turn_number: int, message: str, **kwargs: Any) -> None:
+        if turn_number == 1 and self._chat.caller.kind == "api":
+            # The API server names a session after its opening message, so every chat that opens with "Hi" has one id.
+            self.on_session_switch(self._chat.session, reset=True)
         with self._runtime.guard("recall"):
             self._chat.begin_turn(message)
 

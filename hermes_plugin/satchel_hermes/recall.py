@@ -1,6 +1,5 @@
 """What the model is shown before it answers a message, found within the deadline or not at all."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from satchel import Capability, DeadlineError, Match, Memory, SatchelError, UnavailableError
@@ -39,9 +38,8 @@ def recall(
     deadline: Deadline | None = None,
     session: str | None = None,
     context: Context | None = None,
-    snapshot: Sequence[Gist] = (),
 ) -> Recalled:
-    """The block for `message`, less what `context` and the built-in `snapshot` already show. Records nothing.
+    """The block for `message`, less what `context` already shows. Records nothing.
 
     With no message, as for a greeting, only the profile is considered.
     """
@@ -49,7 +47,7 @@ def recall(
     deadline = deadline or new_deadline(runtime)
     context = context or Context()
     tokens = _allowance(settings.max_recall_tokens, context)
-    block = Block(tokens, [*context.shown, *snapshot], cite_sources=settings.cite_sources)
+    block = Block(tokens, context.shown, cite_sources=settings.cite_sources)
     reachable = runtime.breaker.allows(runtime.config().route)
     wants_profile = reachable and not context.has_profile and has_profile(runtime)
     if wants_profile:

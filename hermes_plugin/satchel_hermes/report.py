@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from satchel import Account, Capability, SatchelError, __version__
-from satchel_hermes import envfile, plugin_folder, settings
+from satchel_hermes import builtin, envfile, plugin_folder, settings
 from satchel_hermes.config import Config
 from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import OutboxError
@@ -92,6 +92,8 @@ def _add_settings(result: Report, config: Config) -> None:
         }
     if config.problem:
         result.problems.append(f"{config.problem} Until then, chats use the last good settings.")
+    if values.mirror:
+        result.problems += builtin.problems(home)
     if values.install.home not in (None, str(home.path)):
         result.notes.append(
             f"This home was installed at {values.install.home}. If it is a copy, it shares that one's space until "

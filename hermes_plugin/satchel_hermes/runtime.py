@@ -49,7 +49,7 @@ class Runtime:
         self.contexts = Contexts(self.database)
         self.callers = Callers(self.database)
         self.recent = Recent(self.database)
-        self.pause = Pause(self.database)
+        self.pause = Pause(home.state)
         self.watched = Watched(self.database)
         self.breaker = Breaker()
         self.worker = Worker(self._work, self._release)
@@ -79,9 +79,7 @@ class Runtime:
         return self.connection.account(Deadline(seconds))
 
     def is_paused(self) -> bool:
-        with suppress(OutboxError):  # An outbox that cannot be read must not cost the turn as well.
-            return self.pause.is_on()
-        return False
+        return self.pause.is_on()
 
     def try_search(self) -> None:
         """Raise whatever a recall would meet now."""

@@ -44,7 +44,7 @@ class Caller:
             return cls("unattended", label)
         if platform == "api_server":
             return cls("api", platform, f"{platform}:{session_key}" if session_key else platform, session_key)
-        if chat_type not in ("", "dm") or (not chat_type and chat not in ("", user)):
+        if not _is_direct(platform, chat_type, chat, user):
             key = chat or session_key
             kind: Kind = "group" if key else "unknown"
             return cls(kind, platform, f"{platform} chat {key}", key, arguments.get("chat_name"))
@@ -95,6 +95,12 @@ def own_space(caller: Caller, config: Config) -> str | None:
 
 def belongs_to_profile(space: str, config: Config) -> bool:
     return space in (config.settings.space, WORKSPACE, SHARED) or space.startswith(f"{config.settings.space}/")
+
+
+def _is_direct(platform: str, chat_type: str, chat: str, user: str) -> bool:
+    if platform == "slack" and chat.startswith(("C", "G")):
+        return False  # Hermes calls Slack's group messages "dm" too. Only its id tells one from a chat of two.
+    return chat_type == "dm" or (not chat_type and chat in ("", user))
 
 
 def _owner(config: Config, session: str | None) -> Reach:

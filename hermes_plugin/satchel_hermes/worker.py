@@ -56,12 +56,14 @@ class Worker:
         self._not_before = time.monotonic() + seconds
 
     def flush(self, timeout: float) -> None:
-        """Give the work in hand a last chance, but wait neither past `timeout` nor for a service that is failing."""
+        """Try the work in hand now, and wait until it is done, has failed once more, or `timeout` is up."""
         with self._changed:
-            if self._due is not None and not self._failures:
-                self._due = time.monotonic()
-                self._changed.notify_all()
-            self._changed.wait_for(lambda: self._failures or not (self._working or self._due), timeout)
+            if time.monotonic() < self._not_before:
+                return
+            if self._due is not None:
+                self._schedule(time.monotonic())
+            failures = self._failures
+            self._changed.wait_for(lambda: self._failures > failures or not (self._working or self._due), timeout)
 
     def _schedule(self, due: float) -> None:
         with self._changed:

@@ -152,6 +152,8 @@ def _forget(options: Namespace) -> int:
             tell("There may be more. Run the command again.")
         for place in forgetting.still_in_hermes(runtime, subject, preview.memories):
             tell(place)
+        for copy in runtime.database.damaged_copies():
+            tell(f"The damaged outbox may still hold it. Delete {copy}* to be sure.")
     else:
         tell(f"Nothing was erased. Add --yes to erase {how_many}.")
     if failure:

@@ -49,6 +49,9 @@ def _rows(found: Report) -> Iterator[tuple[str, str]]:
     yield "Plugin", "installed, selected and up to date" if found.plugin_ok else "not working"
     if found.paused:
         yield "Paused", f"until {found.paused_until or '`satchel resume`'}"
+    if not found.recall:  # The outbox could not be read, and zeros would be a claim.
+        yield "Outbox", "unreadable"
+        return
     oldest = f" (oldest {duration(found.oldest_pending_seconds or 0)})" if found.pending else ""
     yield "Outbox", f"{found.pending} pending{oldest}, {found.held} held for review, {found.refused} refused"
     yield "Last write", _ago(found.last_write)

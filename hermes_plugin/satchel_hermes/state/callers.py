@@ -20,7 +20,12 @@ class Callers:
         self._database = database
 
     def saw(self, identity: str, space: str, name: str | None) -> None:
-        self._database.jot(("INSERT OR REPLACE INTO callers VALUES (?, ?, ?, ?)", (identity, space, name, time.time())))
+        sighting = "INSERT OR REPLACE INTO callers VALUES (?, ?, ?, ?)", (identity, space, name, time.time())
+        if self._database.rows("SELECT 1 FROM callers WHERE space = ?", space):
+            self._database.jot(sighting)
+        else:  # The first decides what unattended runs may read, so it is worth waiting for.
+            with self._database.transaction() as connection:
+                connection.execute(*sighting)
 
     def all(self) -> list[SeenCaller]:
         return [SeenCaller(*row) for row in self._database.rows("SELECT * FROM callers ORDER BY seen_at DESC")]

@@ -47,6 +47,14 @@ class Contexts:
             ),
         )
 
+    def keep_snapshot(self, session: str, entries: Sequence[Gist]) -> None:
+        """Count `entries` as shown, unless the context has its snapshot already."""
+        if not self._database.rows("SELECT 1 FROM shown WHERE session = ? AND memory_id = ''", session):
+            row = "INSERT INTO shown VALUES (?, '', ?, 0)"
+            self._database.jot(
+                _touching(session, False), *((row, (session, gist.dumps(words))) for words in entries or [Gist()])
+            )
+
     def restart(self, session: str) -> None:
         """After compression or an undo, everything is worth showing again."""
         self._database.jot(

@@ -193,4 +193,5 @@ def _salvage(old: sqlite3.Connection, new: sqlite3.Connection, table: str) -> No
     with new, suppress(sqlite3.DatabaseError):  # Reading stops at the damage; the rows before it are kept.
         new.execute("BEGIN IMMEDIATE")
         for row in old.execute(f"SELECT * FROM {table}"):
-            new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            values = (None, *row[1:]) if table == "writes" else row  # A new write may have taken its number.
+            new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", values)

@@ -159,7 +159,7 @@ class Outbox:
 
     def set_aside(self, write: Write, state: Literal["held", "refused"], reason: str) -> None:
         with self._database.transaction() as connection:
-            connection.execute("UPDATE writes SET state = ?, reason = ? WHERE seq = ?", (state, reason, write.seq))
+            connection.execute(f"UPDATE writes SET state = ?, reason = ? WHERE {_among([write])}", (state, reason))
 
     def release(self, config: Config, write: Write, text: str) -> None:
         """Put a write back in line, for the current account."""
@@ -192,4 +192,6 @@ class Outbox:
 
 
 def _among(writes: Sequence[Write]) -> str:
-    return f"seq IN ({', '.join(str(write.seq) for write in writes)})"
+    """By key as well: the outbox that replaces a damaged one numbers its writes anew."""
+    numbers, keys = ", ".join(str(write.seq) for write in writes), ", ".join(f"'{write.key}'" for write in writes)
+    return f"seq IN ({numbers}) AND key IN ({keys})"

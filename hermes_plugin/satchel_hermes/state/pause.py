@@ -1,23 +1,26 @@
-"""Whether memory is paused. It is kept on disk so that running chats see it, and so by the wall clock."""
+"""Whether memory is paused. It is kept on disk so that running chats see it, and so by the wall clock.
+
+It has a file of its own, because a pause must hold when a full disk or damage makes the outbox unreadable.
+"""
 
 import time
+from pathlib import Path
 
-from satchel_hermes.state.database import Database
+from satchel_hermes.files import stamp, write_atomically
 
 INDEFINITELY = float("inf")
 
 
 class Pause:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "pause"
 
     def begin(self, seconds: float = INDEFINITELY) -> None:
-        began = self._span()[0] if self.is_on() else time.time()
-        self._database.set_mark("pause", [began, time.time() + seconds])
+        self._save(self._span()[0] if self.is_on() else time.time(), time.time() + seconds)
 
     def end(self) -> None:
         if self.is_on():
-            self._database.set_mark("pause", [self._span()[0], time.time()])
+            self._save(self._span()[0], time.time())
 
     def until(self) -> float:
         """When the pause ends, or when the last one did."""
@@ -30,6 +33,15 @@ class Pause:
         began, ends = self._span()
         return began <= moment < ends
 
+    def _save(self, began: float, ends: float) -> None:
+        self._path.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(self._path, f"{began} {ends}\n".encode())
+
     def _span(self) -> tuple[float, float]:
-        began, ends = self._database.mark("pause") or (0, 0)
+        if stamp(self._path) is None:
+            return 0, 0
+        try:
+            began, ends = map(float, self._path.read_bytes().split())
+        except (OSError, ValueError):  # Somebody paused, and `resume` is theirs to say.
+            return time.time(), INDEFINITELY
         return began, ends

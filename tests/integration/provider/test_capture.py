@@ -158,3 +158,25 @@ def test_capture_and_recall_can_be_switched_off(new_profile, network):
 
     assert profile.texts() == []
     assert not any(b"tent" in request.body for request in network.requests)
+
+
+def test_news_said_along_with_a_question_about_a_note_is_kept(profile):
+    profile.ok("store", "The boat is called Wren")
+    said = ["I'm pregnant. What is the boat called?", "I sold the boat, what was it called?"]
+    for message in said:
+        profile.chat().turn(message, "The boat is called Wren.")
+
+    assert profile.texts()[1:] == said
+
+
+def test_a_pause_holds_when_the_outbox_cannot_be_read(profile, network):
+    profile.ok("pause")
+    profile.runtime.database.close_idle()
+    profile.runtime.database.path.unlink()
+    profile.runtime.database.path.mkdir()
+    chat = profile.chat()
+
+    chat.turn("Testing with the word quince")
+    chat.provider.shutdown()
+
+    assert not any(b"quince" in request.body for request in network.requests)

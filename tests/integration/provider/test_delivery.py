@@ -243,6 +243,7 @@ def test_a_damaged_outbox_is_set_aside_and_reported(profile):
     assert profile.texts() == TURNS[:2]
     (kept,) = profile.runtime.database.damaged_copies()
     assert kept.name in profile.run("status").out
+    assert kept.name in profile.ok("forget", TURNS[0], "--yes").err
     kept.unlink()
     assert profile.status()["healthy"]
 
@@ -277,3 +278,36 @@ def test_the_outbox_is_for_its_owner_only(profile):
 
     assert profile.home.state.stat().st_mode & 0o777 == 0o700
     assert {path.stat().st_mode & 0o777 for path in profile.home.state.glob("*.db*")} == {0o600}
+
+
+def test_with_no_usable_outbox_recall_works_and_a_turn_is_sent_before_exit(profile, service, key):
+    service.client(key).store("My tent is green", space=profile.space)
+    profile.runtime.database.path.mkdir(parents=True)
+    chat = profile.chat()
+    wait_until(lambda: profile.runtime.worker._failures, what="the worker to be backing off")
+
+    assert "green" in chat.ask("What colour is my tent?")
+    chat.finish(TURNS[0])
+    profile.runtime.worker.flush(30)
+
+    assert TURNS[0] in [memory.text for memory in service.client(key).list(spaces=[profile.space])]
+    assert "0 pending" not in profile.run("status").out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows removes no file that is open")
+def test_the_reply_to_a_batch_of_a_lost_outbox_drops_no_write_of_the_new_one(profile, network, monkeypatch):
+    profile.ok("sync")
+    forward, chat = network._forward, profile.chat()
+
+    def lose_the_outbox_first(request):
+        if TURNS[0].encode() in request.body:
+            for path in profile.home.state.glob("outbox.db*"):
+                path.unlink()
+            chat.finish(TURNS[1])
+        return forward(request)
+
+    monkeypatch.setattr(network, "_forward", lose_the_outbox_first)
+    chat.finish(TURNS[0])
+    wait_until(lambda: profile.runtime.health.last_success("write"))
+
+    assert profile.texts() == TURNS[:2]

@@ -2,8 +2,10 @@
 
 import pytest
 
+from satchel_hermes import forgetting
 from support import faults
 from support.profile import files_content
+from support.service import wait_until
 
 KEPT = ["The shed roof leaks", "My bank code of conduct course is on Friday"]
 
@@ -101,3 +103,54 @@ def test_it_says_where_hermes_still_has_the_text_and_the_mirror_does_not_bring_i
     chat.builtin(action="add", content="Bins go out Monday", hook=False)
     assert profile.texts() == ["Bins go out Monday"]
     assert b"quokka8253" not in profile.state_bytes()
+
+
+def test_a_turn_captured_late_is_not_taken_for_the_one_that_asks_to_forget(profile):
+    chat = profile.chat()
+    chat.ask("My tent is green")
+    chat.ask("Forget that the shed code is 6031")
+    chat.tool("forget", query="shed code")
+
+    chat.finish("My tent is green")
+    chat.finish("Forget that the shed code is 6031")
+
+    assert profile.texts() == ["My tent is green"]
+
+
+def test_a_built_in_entry_that_the_mirror_has_yet_to_see_is_not_copied_afterwards(profile):
+    (profile.home.path / "memories").mkdir()
+    (profile.home.path / "memories" / "MEMORY.md").write_text("The shed code is 6031", encoding="utf-8")
+
+    assert "MEMORY.md" in profile.ok("forget", "shed code", "--yes").err
+    assert profile.texts() == []
+
+
+def test_forgetting_offline_does_not_cancel_a_removal_that_was_waiting(profile, network):
+    chat = profile.chat()
+    chat.builtin(action="add", content="The shed code is quokka9364")
+    profile.ok("sync")
+    network.mode = faults.DOWN
+    chat.builtin(action="remove", old_text="shed")
+
+    assert profile.run("forget", "shed code", "--yes").status == 1
+
+    assert b"quokka9364" not in profile.state_bytes()
+    network.mode = faults.PASS
+    assert profile.texts() == []
+
+
+def test_a_batch_on_its_way_does_not_bring_back_what_was_forgotten(profile, network, monkeypatch):
+    profile.ok("sync")
+    monkeypatch.setattr(forgetting, "_AWAIT_DELIVERY_SECONDS", 0)
+    forward, forgotten = network._forward, []
+
+    def forget_first(request):
+        if request.path == "/v1/memories":
+            forgotten.append(profile.run("forget", "shed code", "--yes").status)
+        return forward(request)
+
+    monkeypatch.setattr(network, "_forward", forget_first)
+    profile.chat().finish("The shed code is 6031")
+    wait_until(lambda: profile.runtime.health.last_success("write"))
+
+    assert (forgotten, profile.texts()) == ([0], [])

@@ -1,5 +1,8 @@
 """People, groups and profiles are kept apart."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support import faults
@@ -174,3 +177,22 @@ def test_an_entry_whose_file_was_read_before_its_hook_fired_ends_up_with_its_aut
 
     assert profile.texts() == [LOCKER]
     assert profile.ok("list", "--json").json() == []
+
+
+def test_a_slack_group_message_is_a_group_although_hermes_calls_it_a_dm(new_profile):
+    profile = new_profile(owners=["slack:U1"])
+    alone, together = ({**dm("U1", "slack"), "chat_id": chat} for chat in ("D024BE91L", "C024BE91L"))
+    profile.chat(**alone).turn("The surprise gift is a kite")
+
+    assert "kite" not in profile.chat(**together).ask("What is the surprise gift?")
+    assert "kite" in profile.chat(**alone).ask("What is the surprise gift?")
+
+
+def test_a_newcomer_is_recorded_even_while_the_outbox_is_busy(profile):
+    profile.ok("store", "My locker is 47")
+
+    with ThreadPoolExecutor() as pool, profile.runtime.database.transaction():
+        pool.submit(profile.chat, **dm("101"))
+        time.sleep(0.5)
+
+    assert "47" not in str(profile.chat(platform="cron").tool("recall", query="locker"))

@@ -111,3 +111,12 @@ def test_the_form_in_hermess_dashboard_saves_the_address(profile, service):
     profile.chat().provider.save_config({"url": service.url}, str(profile.home.path))
 
     assert profile.status()["url"] == service.url
+
+
+def test_a_built_in_file_that_cannot_be_mirrored_is_unhealthy(profile):
+    (profile.home.path / "memories").mkdir()
+    (profile.home.path / "memories" / "USER.md").write_bytes("Café at ten".encode("latin-1"))
+
+    ran = profile.run("status")
+
+    assert (ran.status, "USER.md is not UTF-8" in ran.out) == (1, True)
