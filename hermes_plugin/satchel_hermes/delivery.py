@@ -120,7 +120,7 @@ class Courier:
         return []
 
     def _rescue_unsaved(self, send_seconds: float) -> None:
-        """Turns that met a full or broken disk go to the outbox if it has recovered, else straight to the service."""
+        """Turns that the outbox could not take go there if it has recovered, else straight to the service."""
         for _ in range(len(self._unsaved)):
             config, write = self._unsaved.popleft()
             try:
@@ -131,7 +131,7 @@ class Courier:
 
     def _rescue(self, config: Config, write: Write, send_seconds: float) -> None:
         try:
-            with self._database.transaction() as connection:
+            with self._database.transaction(patient=False) as connection:
                 Outbox.append(connection, config, [write])
         except OutboxError:
             if not late_hold_reason(write, config):

@@ -17,7 +17,7 @@ from satchel_hermes.state.schema import MIGRATIONS
 logger = logging.getLogger(__name__)
 
 _PATIENCE_MS = 10_000
-_BOOKKEEPING_PATIENCE_MS = 100
+_BRIEF_PATIENCE_MS = 100
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
@@ -35,24 +35,24 @@ class Database:
             return connection.execute(query, parameters).fetchall()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, patient: bool = True) -> Iterator[sqlite3.Connection]:
         """What is written here is on disk when the block ends."""
         with self._connection() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
+            _begin(connection, patient=patient)
             yield connection
 
     def jot(self, *statements: tuple[str, Sequence[object]]) -> None:
         """Write bookkeeping that no turn should wait for: not flushed, and dropped if the file is busy or full."""
         try:
             with self._connection() as connection:
-                connection.executescript(f"PRAGMA synchronous=NORMAL; PRAGMA busy_timeout={_BOOKKEEPING_PATIENCE_MS}")
+                connection.execute("PRAGMA synchronous=NORMAL")
                 try:
                     with connection:
-                        connection.execute("BEGIN IMMEDIATE")
+                        _begin(connection, patient=False)
                         for statement, parameters in statements:
                             connection.execute(statement, parameters)
                 finally:
-                    connection.executescript(f"PRAGMA synchronous=FULL; PRAGMA busy_timeout={_PATIENCE_MS}")
+                    connection.execute("PRAGMA synchronous=FULL")
         except OutboxError as error:
             logger.debug("Bookkeeping was dropped: %s", error)
 
@@ -91,9 +91,9 @@ class Database:
                 inode, connection = connection.inode, None
                 if _is_damage(error):
                     self._set_aside(inode)
-            raise OutboxError(
-                f"Cannot use {self.path}: {error}. Check the disk's free space and permissions."
-            ) from error
+            is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            cure = "Close the program that has it open." if is_busy else "Check the disk's free space and permissions."
+            raise OutboxError(f"Cannot use {self.path}: {error}. {cure}") from error
         finally:
             if connection is not None:
                 self._idle.append(connection)
@@ -179,6 +179,14 @@ def marking(name: str, value: object) -> tuple[str, Sequence[object]]:
 def outdate_profiles(connection: sqlite3.Connection) -> None:
     """Tell every process of the home that the profiles it has cached may be wrong."""
     connection.execute(*marking("revision", new_id()))
+
+
+def _begin(connection: sqlite3.Connection, *, patient: bool) -> None:
+    if not patient:
+        connection.execute(f"PRAGMA busy_timeout={_BRIEF_PATIENCE_MS}")
+    connection.execute("BEGIN IMMEDIATE")  # A connection on which this fails is closed.
+    if not patient:
+        connection.execute(f"PRAGMA busy_timeout={_PATIENCE_MS}")
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from satchel_hermes.state.database import Database
+from satchel_hermes.state.outbox import Write
 from support import faults
 from support.profile import Profile
 from support.service import ServiceProcess, wait_until, wait_until_indexed
@@ -311,3 +312,16 @@ def test_the_reply_to_a_batch_of_a_lost_outbox_drops_no_write_of_the_new_one(pro
     wait_until(lambda: profile.runtime.health.last_success("write"))
 
     assert profile.texts() == TURNS[:2]
+
+
+def test_a_turn_goes_straight_to_the_service_while_another_program_locks_the_outbox(profile, service, key):
+    profile.ok("sync")
+    memory = profile.runtime.writer.compose(TURNS[0], space=profile.space)
+    profile.runtime.writer.unsaved.append((profile.runtime.config(), Write.storing(memory)))
+
+    with closing(sqlite3.connect(profile.runtime.database.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        profile.runtime.worker.wake()
+        profile.runtime.worker.flush(8)  # Less than a patient wait for the lock.
+
+        assert [memory.text for memory in service.client(key).list(spaces=[profile.space])] == TURNS[:1]

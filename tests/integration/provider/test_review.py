@@ -49,4 +49,8 @@ def test_review_all_holds_every_write_of_the_agents_to_approve_edit_or_reject(ne
 
 
 def test_review_can_be_switched_off(new_profile):
-    assert new_profile(review="off").chat().tool("store", text=INJECTION)["state"] == "delivered"
+    profile = new_profile(review="off")
+
+    profile.chat().tool("store", text=INJECTION)
+
+    assert profile.texts() == [INJECTION]
