@@ -27,7 +27,7 @@ _MERE_REQUEST = re.compile(r"how (?:do|can|should|would) i|(?:tell|show|give|tea
 _LOOKS_BACK = re.compile(
     r"\b(?:did|was|were|had|been|\w{3,}ed|said|told|went|got|made|ago|last|past|yesterday|from|about|(?:19|20)\d\d)\b"
 )
-_CAPITALISED = re.compile(r"(?<=[^.!?\s] )[A-Z]\w+")
+_NAME = re.compile(r"(?<=[^.!?\s] )[A-Z]\w+|\b(?!19|20)\d{4}\b")  # A capital within a sentence, or a ticket or port.
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def read(text: str, now: datetime) -> Question:
     weights = terms(folded)
     named = _shorten(list(weights))
     dating = terms(" ".join(period.phrase for period in periods if not period.relative))
-    names = terms(" ".join(_CAPITALISED.findall(text)))
+    names = terms(" ".join(_NAME.findall(text)))
     latin = is_latin(folded)
     asks_assistant = bool(_ASKS_ASSISTANT.search(folded))
     return Question(

@@ -1,8 +1,7 @@
 """Scores the candidates of a query, from 0 to 1.
 
 A score answers two questions. Does the query bear on memory at all? That rests on the strongest `support` of any
-passage, on a scale that does not depend on what else is stored. And how does this passage compare with the best one?
-That is a weighted sum of its features.
+passage. And how does this passage compare with the best one? That is its `merit`, a weighted sum of its features.
 """
 
 from itertools import compress

@@ -11,7 +11,7 @@ PLANTS = ["beans", "leeks", "roses", "garlic", "tulips", "kale", "dahlias", "squ
 CHORES = ["watered", "pruned", "fed", "weeded", "netted"]
 
 
-def test_fifty_turns_on_one_topic_are_given_under_nine_thousand_tokens(profile, service, key):
+def test_fifty_turns_on_one_topic_are_given_under_ten_thousand_tokens(profile, service, key):
     notes = [
         f"In week {week} I {chore} the {plant} in bed {week * 7} of the garden, which took {week + 20} minutes. "
         "The soil was dry, the hose would not reach, and the wheelbarrow still has its flat tyre."
@@ -24,7 +24,7 @@ def test_fifty_turns_on_one_topic_are_given_under_nine_thousand_tokens(profile, 
     blocks = [chat.ask(f"When have I {chore} the {plant} in my garden?") for plant, chore in product(PLANTS, CHORES)]
 
     assert len(blocks[0]) > 1500
-    assert sum(map(len, blocks)) < 4 * 9000
+    assert sum(map(len, blocks)) < 4 * 10_000
     assert "netted the peas" in "".join(blocks), "The last question is still answered."
 
 

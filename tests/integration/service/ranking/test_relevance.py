@@ -83,10 +83,18 @@ def test_exact_things_come_first(full, question, answer):
     assert answer in full.recall(question)[0]
 
 
-def test_an_identifier_is_found_deep_in_a_text_about_something_else(empty):
-    empty.say("Any ideas for a holiday?", answer=life.TRIP_ADVICE.replace("walnuts", "walnuts (QX7-55120)"))
+@pytest.mark.parametrize(
+    ("thing", "question"),
+    [
+        ("QX7-55120", "The build fails with QX7-55120 when linking, why?"),
+        ("#4417", "What did I say about 4417?"),
+        ("quillwort", "quillwort"),
+    ],
+)
+def test_an_exact_thing_is_found_deep_in_a_text_about_something_else(empty, thing, question):
+    empty.say(life.TRIP_ADVICE.replace("walnuts", f"walnuts ({thing})"))
 
-    assert "QX7-55120" in empty.recall("The build fails with QX7-55120 when linking, why?")[0]
+    assert thing in empty.recall(question)[0]
 
 
 @pytest.mark.parametrize("query", ["nas-07", "/srv/pics", '"nas', "8443"])
