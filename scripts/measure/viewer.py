@@ -21,6 +21,11 @@ from support.service import ServiceProcess, without_model
 ROUNDS = 9
 WORDS = [f"{a}{b}{c}{d}{e}" for a in "bdfgklmnpr" for b in "aeiou" for c in "klmnrstv" for d in "aeiou" for e in "kmnt"]
 TYPES = {"episode": 900, "fact": 80, "knowledge": 18, "preference": 1, "emotion": 1}
+DRAWN = """async () => {
+    const frame = () => new Promise(requestAnimationFrame);
+    do await frame(); while (document.querySelector("[aria-busy=true]"));
+    await frame();
+}"""
 
 
 def fill(client, space, count):
@@ -46,8 +51,9 @@ def one_round(page, link, number):
         with page.expect_response(f"**/api/{route}") as reply:
             action()
         assert not reply.value.json().get("problem") and reply.value.ok, reply.value.text()
-        page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
-        return time.perf_counter() - began
+        page.evaluate(DRAWN)
+        timing = reply.value.request.timing
+        return (time.perf_counter() - began) * 1000, timing["responseStart"] - timing["requestStart"]
 
     def chip(value):
         return lambda: page.dispatch_event(f".chip[value='{value}']", "click")
@@ -55,6 +61,7 @@ def one_round(page, link, number):
     page.goto("about:blank")
     yield "Open the page", timed("find", lambda: page.goto(link, wait_until="commit"))
     yield "Next page", timed("find", lambda: page.evaluate("scrollTo(0, document.body.scrollHeight)"))
+    page.evaluate("scrollTo(0, 0)")  # Or more pages would load, and be taken for the next answer.
     yield "One rare type", timed("find", chip("emotion"))
     yield "Pinned", timed("find", chip("pinned"))
     timed("find", chip(""))
@@ -85,11 +92,12 @@ def main():
         with viewing(profile) as viewer, chromium() as browser:
             page = browser.new_page()
             for number in range(ROUNDS):
-                for step, seconds in one_round(page, viewer.link(), number):
-                    times.setdefault(step, []).append(seconds * 1000)
+                for step, milliseconds in one_round(page, viewer.link(), number):
+                    times.setdefault(step, []).append(milliseconds)
         profile.close()
     for step, taken in times.items():
-        print(f"{step:<16}median {statistics.median(taken):5.0f} ms, slowest {max(taken):5.0f} ms")
+        drawn, answered = map(statistics.median, zip(*taken, strict=True))
+        print(f"{step:<16}answered in {answered:4.0f} ms, drawn in {drawn:4.0f} ms")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import { openEditor } from "./editor.js";
 import { attempt, confirmed, tellFate, toast } from "./feedback.js";
 import { neighbour } from "./keys.js";
 import { can, profile, spaceTitle } from "./profile.js";
-import { TYPES, memoryText } from "./text.js";
+import { TYPES, memoryText, timeOfDay } from "./text.js";
 
 const SOURCES = { user: "said by you", assistant: "said by Hermes" };
 
@@ -78,14 +78,13 @@ export function memoryEntry(memory, onForgotten) {
 
 export function facts(memory) {
   const own = memory.space === profile.space;
-  const time = new Date(memory.said_at).toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" });
   const source = memory.source === "user" && !own ? "said in chat" : (SOURCES[memory.source] ?? memory.source);
   return h(
     "p.facts",
     {},
     typeof memory.score === "number" && score(memory.score),
     h(`span.type.${memory.type}`, {}, TYPES[memory.type]),
-    h("span", {}, `${source}, ${time}`),
+    h("span", {}, `${source}, ${timeOfDay(memory.said_at)}`),
     !own && h("bdi", {}, `in ${spaceTitle(memory.space)}`),
     memory.tags.map((tag) => h("bdi", {}, `#${tag}`)),
     memory.pinned && h("span.badge.pinned", {}, "Pinned"),

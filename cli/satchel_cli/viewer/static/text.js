@@ -7,6 +7,10 @@ const FLAG = /(?:\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f})/u
 const UNSEEN = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u206f\ufeff\u{e0000}-\u{e007f}]+/u;
 const SPECIAL = new RegExp(`(${FLAG.source}|${UNSEEN.source})`, "u");
 
+const DAY = new Intl.DateTimeFormat(undefined, { day: "numeric" });
+const MONTH = new Intl.DateTimeFormat(undefined, { month: "short", year: "numeric" });
+const TIME = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
+
 export const TYPES = {
   fact: "Fact",
   preference: "Preference",
@@ -38,10 +42,10 @@ export function counted(count, one, many = `${one}s`) {
 
 export function dateLabel(moment) {
   const date = new Date(moment);
-  const part = (options) => date.toLocaleDateString(undefined, options);
-  const day = h("b", {}, part({ day: "numeric" }));
-  return h("time.date", { dateTime: date.toISOString() }, day, " ", part({ month: "short", year: "numeric" }));
+  return h("time.date", { dateTime: date.toISOString() }, h("b", {}, DAY.format(date)), " ", MONTH.format(date));
 }
+
+export const timeOfDay = (moment) => TIME.format(new Date(moment));
 
 export function ago(moment) {
   if (!moment) return "Never";

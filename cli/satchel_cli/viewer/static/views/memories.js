@@ -5,8 +5,10 @@ import { button, fill, h } from "../dom.js";
 import { memoryEntry } from "../entry.js";
 import { emptyState, heading, notice } from "../feedback.js";
 import { can, noteService, profile } from "../profile.js";
-import { counted, dateLabel } from "../text.js";
+import { dateLabel } from "../text.js";
 import { filters, isFiltered, wanted } from "./filters.js";
+
+const LARGEST_PROFILE = 100;
 
 export function memoriesView() {
   const ask = latestOnly();
@@ -28,7 +30,7 @@ export function memoriesView() {
     page.memories.forEach(add);
     const retry = page.problem && trouble(page, () => load(question));
     const older = page.cursor && button("Show older", () => load({ ...question, cursor: page.cursor }));
-    fill(summary, !question.cursor && (retry || (question.query && listed.size > 0 && matches(listed.size))));
+    fill(summary, !question.cursor && (retry || tally(question, listed.size)));
     fill(end, question.cursor && retry, older, !page.problem && !page.cursor && !listed.size && nothing(question));
     if (older) nearEnd.observe(older);
     if (!needsListing(question)) noteService(!page.problem);
@@ -65,7 +67,11 @@ export function memoriesView() {
 
 const needsListing = (question) => !can("list") && !question.query && !question.pinned;
 
-const matches = (count) => h("p", {}, `${counted(count, "match", "matches")}, best first`);
+// Only a listing has further pages.
+function tally({ query, pinned }, count) {
+  if (query && count) return h("p", {}, count === 1 ? "The best match" : `The ${count} best matches`);
+  return pinned && count >= LARGEST_PROFILE && h("p", {}, `The newest ${count}. Search to find other pinned memories.`);
+}
 
 function trouble({ problem, memories }, retry) {
   const title = memories.length ? "Only what is queued on this machine is shown." : "Memories could not be read.";
