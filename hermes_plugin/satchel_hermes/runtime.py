@@ -1,6 +1,5 @@
 """Everything that the chats and commands of one home share within a process."""
 
-import json
 import logging
 import threading
 import time
@@ -127,7 +126,7 @@ class Runtime:
             if values is None:
                 raise
             return with_credentials(self.home, settings.parse(values, self.home.settings), str(error))
-        self.database.jot(marking("settings", json.loads(config.settings.model_dump_json(exclude_unset=True))))
+        self.database.jot(marking("settings", config.settings.model_dump(exclude_unset=True)))
         return config
 
     def _work(self) -> Outcome:

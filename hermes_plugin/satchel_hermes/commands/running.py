@@ -56,6 +56,9 @@ def _exit_status(action: Callable[[], int | None]) -> int:
     except ValidationError as error:
         tell(f"error: {describe(error)}")
         return 2
+    except UnicodeEncodeError:
+        tell("error: An argument is not valid text. Check the terminal's encoding.")
+        return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The reader has all that it wanted.
         return 0

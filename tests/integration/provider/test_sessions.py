@@ -28,3 +28,11 @@ def test_api_chats_that_open_alike_and_so_share_an_id_remember_each_other(profil
     ask(1, "Hi")
 
     assert "47" in ask(2, "What number is my locker?")
+
+
+def test_an_odd_session_id_costs_no_turn(profile):
+    profile.chat("x" * 300).turn("My tent is green")
+    profile.chat("two\twords").turn("My bike is red")
+
+    assert profile.texts() == ["My tent is green", "My bike is red"]
+    assert profile.status()["healthy"]

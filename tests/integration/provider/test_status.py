@@ -120,3 +120,13 @@ def test_a_built_in_file_that_cannot_be_mirrored_is_unhealthy(profile):
     ran = profile.run("status")
 
     assert (ran.status, "USER.md is not UTF-8" in ran.out) == (1, True)
+
+
+def test_an_argument_or_a_path_that_is_not_text_breaks_nothing(profile):
+    undecodable = "caf\udce9"
+    assert profile.run("forget", "--id", undecodable).status == 2
+
+    profile.configure(install={"python": undecodable})
+
+    profile.chat().turn("My tent is green")
+    assert profile.texts() == ["My tent is green"]

@@ -5,6 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from satchel_hermes import tools
+from support import faults
+
 
 def test_the_schemas_stay_short(profile):
     schemas = profile.chat().provider.get_tool_schemas()
@@ -13,7 +16,8 @@ def test_the_schemas_stay_short(profile):
     assert len(json.dumps(schemas)) < 2000
 
 
-def test_an_update_supersedes_and_keeps_the_old_as_history(profile):
+def test_an_update_supersedes_and_keeps_the_old_as_history(profile, monkeypatch):
+    monkeypatch.setattr(tools, "_SAVE_SECONDS", 60)  # "delivered" must not depend on how busy the machine is.
     chat = profile.chat()
     old = chat.tool("store", text="The desk is on floor 2", tags="office, work")["id"]
 
@@ -52,3 +56,16 @@ def test_recall_takes_a_time_range_and_numbers_as_text(profile, service, key):
 def test_wrong_arguments_are_named_and_change_nothing(profile, name, arguments, named):
     assert named in profile.chat().tool(name, **arguments)["error"]
     assert profile.texts() == []
+
+
+def test_punctuation_and_chinese_are_found_in_the_queue_as_in_the_service(profile, network):
+    nas, album = "nas-07 serves /srv/pics on :8443", "周五用rsync备份相册"
+    expected = {"nas-07": nas, "/srv/pics": nas, '"nas': nas, "rsync": album, "相册": album}
+    network.mode = faults.DOWN
+    for text in (nas, album):
+        profile.ok("store", text)
+
+    for network.mode, status in ((faults.DOWN, 1), (faults.PASS, 0)):
+        assert profile.run("sync").status == status
+        assert {query: profile.run("search", query, "--json").json()[0]["text"] for query in expected} == expected
+        assert [profile.run("search", query).status for query in ("NOT (", "*")] == [status, status]

@@ -70,7 +70,10 @@ def test_providers_dropped_without_shutdown_leave_nothing_behind(new_profile, se
 
     threads, descriptors = in_use()
     for number in range(200):
-        profile.chat().turn(f"Crate {number} is packed")
+        chat = profile.chat()
+        chat.ask("Where are the crates?" if number % 10 == 0 else "Hello")  # Searching is what takes the time.
+        chat.finish(f"Crate {number} is packed")
+    del chat
 
     wait_until(lambda: in_use()[0] <= threads and in_use()[1] <= descriptors, what="threads and files to be released")
     assert len(profile.texts()) == 200
