@@ -130,10 +130,13 @@ def write_rate(service, topics, messages_a_request):
         return sum(pool.map(write, clients)) / (time.perf_counter() - began)
 
 
-def report_search(stack, folder, topics, cases, searches):
+def report_search(folder, topics, cases, searches):
     services = {url: ServiceProcess(folder / url[-8:], database=url, env=_NO_RATE_LIMIT) for _, url, _ in cases}
     progress("Timing searches")
-    times = search_times([(stack.enter_context(services[url]), accounts) for _, url, accounts in cases], searches)
+    with ExitStack() as running:
+        for service in services.values():
+            running.enter_context(service)
+        times = search_times([(services[url], accounts) for _, url, accounts in cases], searches)
     for (name, url, accounts), spent in zip(cases, times, strict=True):
         p50, p95 = np.percentile(spent, [50, 95])
         found = index_recall(url, topics, accounts, 200)
@@ -146,7 +149,6 @@ def report_writes(folder, topics, name, url):
     # Without a model, since embedding follows the acknowledgement and would only compete for the processor.
     with ServiceProcess(folder / "writes", database=url, env=_NO_RATE_LIMIT | without_model(folder)) as service:
         single, batched = (write_rate(service, topics, messages) for messages in (2, 200))
-    run_sql(url, "TRUNCATE satchel.unembedded")
     print(
         f"{name}: {size / 1e6:.0f} MB; messages a second, {single:.0f} by the turn, {batched:.0f} in batches",
         flush=True,
@@ -170,17 +172,11 @@ def main():
             progress(f"Loading {size:,} passages")
             with bulk_loading(url := server.new_database()):
                 cases.append((f"{size:,} passages", url, fill(url, topics, ACCOUNTS, size // ACCOUNTS)))
-        with ExitStack() as services:
-            report_search(services, Path(folder), topics, cases, options.searches)
+                if size == options.passages[-1]:
+                    large = (f"one space of {options.large_space:,}", url, fill(url, topics, 1, options.large_space))
+        report_search(Path(folder), topics, [*cases, large], options.searches)
         for name, url, _ in cases:
             report_writes(Path(folder), topics, name, url)
-
-        name = f"one more space, of {options.large_space:,} passages"
-        progress(f"Loading {name}")
-        large = fill(url, topics, 1, options.large_space)
-        run_sql(url, "VACUUM ANALYZE")
-        with ExitStack() as services:
-            report_search(services, Path(folder), topics, [(name, url, large)], options.searches)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from support.service import ServiceProcess, without_model
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres(fsync="off") as server:
+    with Postgres(fsync="off", autovacuum="off") as server:
         yield server
 
 

@@ -49,3 +49,8 @@ class PostgresStore(SqlStore):
             if not db.run("SELECT FROM accounts WHERE number = ? FOR NO KEY UPDATE", account):
                 raise account_erased()
             yield PostgresTransaction(db, self.index, account)
+
+    def _across_spaces(self, narrowing: str, first: str) -> str:
+        # Left to itself, PostgreSQL sorts the whole of every space for each page.
+        each = f"SELECT number, said_at, id, space FROM memories WHERE account = ? AND space = name {narrowing} {first}"
+        return f"number = ANY(ARRAY(SELECT number FROM unnest(?::text[]) name, LATERAL ({each}) heads {first})) {first}"

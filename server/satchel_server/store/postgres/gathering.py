@@ -127,7 +127,8 @@ class Gathering:
 
 
 def _visibility(account: int, query: Query) -> tuple[str, list[object]]:
-    sql, parameters = rows.condition(account, query)
+    narrowing, values = rows.narrowing(query)
+    sql, parameters = f"account = ? AND space IN ? {narrowing}", [account, query.spaces, *values]
     if query.purpose != "search":
         sql += " AND active"
     if query.skip_session:

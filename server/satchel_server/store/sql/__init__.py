@@ -28,7 +28,7 @@ class SqlStore(Store):
             return rows.get(db, account, memory_id, spaces)
 
     def page(self, account: int, listing: Listing, after: Position | None, limit: int) -> list[Memory]:
-        sql, parameters = rows.condition(account, listing)
+        sql, parameters = rows.narrowing(listing)
         beyond, order = (">", "ASC") if listing.oldest_first else ("<", "DESC")
         if listing.session:
             sql += " AND session = ?"
@@ -37,19 +37,24 @@ class SqlStore(Store):
             said_at = rows.to_micros(after.said_at)
             sql += f" AND (said_at, id) {beyond}= (?, ?) AND NOT (said_at = ? AND id = ? AND NOT space {beyond} ?)"
             parameters += [said_at, after.id, said_at, after.id, after.space]
-        sql += f" ORDER BY said_at {order}, id {order}, space {order} LIMIT ?"
+        first = f"ORDER BY said_at {order}, id {order}, space {order} LIMIT {limit}"
         with self._database.read() as db:
-            return rows.select(db, sql, *parameters, limit)
+            return rows.select(db, self._across_spaces(sql, first), sorted(set(listing.spaces)), account, *parameters)
+
+    def _across_spaces(self, narrowing: str, first: str) -> str:
+        """Clauses for the first few memories of several spaces. The parameters begin with the spaces and account."""
+        return f"space IN ? AND account = ? {narrowing} {first}"
 
     def texts(self, account: int, within: Filter) -> Generator[tuple[str, str, str], None, None]:
+        narrowing, parameters = rows.narrowing(within)
         for space in sorted(set(within.spaces)):
-            condition, parameters = rows.condition(account, within.model_copy(update={"spaces": [space]}))
             after: tuple[int, str] | None = (-(2**62), "")
             while after:
                 with self._database.read() as db:
                     sql = f"""SELECT said_at, id, {db.TEXT} FROM memories
-                              WHERE {condition} AND (said_at, id) > (?, ?) ORDER BY said_at, id LIMIT {MAX_BATCH}"""
-                    batch = db.run(sql, *parameters, *after)
+                              WHERE account = ? AND space = ? {narrowing} AND (said_at, id) > (?, ?)
+                              ORDER BY said_at, id LIMIT {MAX_BATCH}"""
+                    batch = db.run(sql, account, space, *parameters, *after)
                 yield from ((space, memory_id, text) for _, memory_id, text in batch)
                 after = batch[-1][:2] if len(batch) == MAX_BATCH else None
 

@@ -79,16 +79,12 @@ def get(db: Connection, account: int, memory_id: str, spaces: Sequence[str]) -> 
     return min(found, key=lambda memory: spaces.index(memory.space), default=None)
 
 
-def condition(account: int, within: Filter) -> tuple[str, list[object]]:
-    """A condition on a table with the columns `account`, `space`, `type` and `said_at`, and its parameters."""
-    one_space = len(within.spaces) == 1  # Only then does an index yield the rows in order.
-    sql = f"account = ? AND space {'=' if one_space else 'IN'} ?"
-    parameters: list[object] = [account, within.spaces[0] if one_space else within.spaces]
-    if within.types:
-        sql += " AND type IN ?"
-        parameters.append(within.types)
-    for bound, comparison in ((within.since, ">="), (within.until, "<")):
-        if bound:
-            sql += f" AND said_at {comparison} ?"
-            parameters.append(to_micros(bound))
-    return sql, parameters
+def narrowing(within: Filter) -> tuple[str, list[object]]:
+    """What a filter asks of the columns `type` and `said_at`, to follow another condition; and its parameters."""
+    wanted = {
+        "type IN ?": within.types or None,
+        "said_at >= ?": to_micros(within.since) if within.since else None,
+        "said_at < ?": to_micros(within.until) if within.until else None,
+    }
+    given = {test: value for test, value in wanted.items() if value is not None}
+    return "".join(f" AND {test}" for test in given), list(given.values())

@@ -52,8 +52,9 @@ def tables(*, serial: str, name: str, binary: str, body: str, by_key: str = "") 
         ) {by_key}""",
         f"""CREATE TABLE replies (
             account BIGINT NOT NULL, serial BIGINT NOT NULL, request {binary} NOT NULL, reply TEXT NOT NULL,
-            UNIQUE (account, serial), UNIQUE (account, request)
+            UNIQUE (account, serial)
         )""",
+        "CREATE INDEX replies_by_request ON replies (request)",
         f"CREATE TABLE vector_model (name TEXT NOT NULL, signature {binary} NOT NULL)",
         # `due` is in seconds. `gave_up` names a model that made nothing of the job.
         f"""CREATE TABLE jobs (

@@ -1,4 +1,4 @@
-"""The steps that writes are made of."""
+"""The steps that writes are made of. `account + 0` keeps a planner off indexes that list a whole account."""
 
 import hashlib
 from abc import abstractmethod
@@ -53,9 +53,9 @@ class SqlTransaction(Transaction, Generic[Db]):
         return [memory for memory in found if memory.text == text]
 
     def citing(self, ids: Sequence[str], spaces: Sequence[str]) -> list[str]:
-        sql = f"""SELECT id FROM citations CROSS JOIN memories
-                  WHERE number = memory AND source IN ? AND account = ? AND {ONLY_IN_SPACES}"""
-        return [memory_id for (memory_id,) in self._db.run(sql, list(ids), self._account, list(spaces))]
+        sql = f"""SELECT (SELECT id FROM memories WHERE number = memory AND account + 0 = ? AND {ONLY_IN_SPACES})
+                  FROM citations WHERE source IN ?"""
+        return [memory_id for (memory_id,) in self._db.run(sql, self._account, list(spaces), list(ids)) if memory_id]
 
     def insert(self, memory: Memory) -> None:
         row = {"account": self._account, **rows.to_row(memory), "body": self._keep_text(memory.text)}
@@ -109,7 +109,7 @@ class SqlTransaction(Transaction, Generic[Db]):
         self._db.run(sql, self._account, space, memory_id, stored_as)
 
     def reply_to(self, request: bytes) -> str | None:
-        return self._value("SELECT reply FROM replies WHERE account = ? AND request = ?", request)
+        return self._value("SELECT reply FROM replies WHERE account + 0 = ? AND request = ?", request)
 
     def record_reply(self, request: bytes, reply: str) -> None:
         serial = int(self._value("SELECT serial FROM replies WHERE account = ? ORDER BY serial DESC LIMIT 1") or 0) + 1
