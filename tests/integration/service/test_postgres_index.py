@@ -1,6 +1,7 @@
 """The search index in PostgreSQL, against SQLite's and against exact arithmetic."""
 
 import random
+import subprocess
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from satchel.models import Memory, Origin, Query
+from satchel.models import MAX_SPACES, Memory, Origin, Query
 from satchel_server.search.index import DEPTH
 from satchel_server.search.question import read
 from satchel_server.store import open_store
@@ -176,3 +177,31 @@ def test_replicas_share_the_backlog_and_take_over_what_one_of_them_dropped(postg
         for late in batches:
             store.index.save_vectors(list(late), np.stack([vector_of(text) for text in late.values()]))
         assert run_sql(url, "SELECT count(*) FROM satchel.vectors") == [(39,)]
+
+
+def test_the_longest_question_may_be_asked_of_the_most_spaces(postgres):
+    spaces = [f"s{n}" for n in range(MAX_SPACES)]
+    with opened(postgres.new_database()) as store:
+        put(store, ACCOUNT, [Memory(text="kiln", space=space) for space in spaces])
+
+        assert gather(store, Query(text=" ".join(WORDS), spaces=spaces)).frequencies[0] == MAX_SPACES
+
+
+def test_a_dump_restores_to_the_same_keys_and_search(postgres, tmp_path):
+    original, restored, query = postgres.new_database(), postgres.new_database(), Query(text="kiln")
+    with opened(original) as store:
+        put(store, ACCOUNT, [Memory(text="The kiln fires on Thursdays")])
+        embed(store)
+        before = store.accounts.keys(), gather(store, query).vectors.tolist()
+
+    dump = tmp_path / "satchel.dump"
+    subprocess.run(
+        [postgres.programs / "pg_dump", "--format=custom", "--schema=satchel", f"--file={dump}", original], check=True
+    )
+    run_sql(restored, "CREATE EXTENSION vector")
+    subprocess.run([postgres.programs / "pg_restore", "--no-owner", f"--dbname={restored}", dump], check=True)
+
+    with closing(open_store(restored, create=False)) as store:
+        assert (store.accounts.keys(), gather(store, query).vectors.tolist()) == before
+        put(store, ACCOUNT, [Memory(text="The kiln is new")])
+        assert gather(store, query).total == 2
