@@ -24,6 +24,7 @@ from satchel_hermes.home import Home
 from satchel_hermes.private_service import PrivateService
 from satchel_server import keys
 from satchel_server.search.embedder import OnnxEmbedder
+from satchel_server.search.indexer import identify
 from satchel_server.store import open_store
 
 SIZES = (1_000, 10_000, 100_000)
@@ -63,6 +64,7 @@ class Installed:
                 for turn in corpus.turns(size, self.space):
                     for memory in turn.memories():
                         transaction.insert(memory)
+            store.index.adopt(identify(corpus.embedder))
             while texts := store.index.unembedded(5000):
                 store.index.save_vectors(list(texts), np.array([corpus.vector(text) for text in texts.values()]))
 

@@ -29,7 +29,7 @@ class Corpus:
     def __init__(self, embedder):
         self._random = random.Random(0)
         self._turns = 0
-        self._embedder = embedder
+        self.embedder = embedder
         self._sentence_vector = cache(embedder.embed_query)
         self._stock = [self._sentence() for _ in range(_STOCK)]
         self._known = set(self._stock)
@@ -60,7 +60,7 @@ class Corpus:
         """A message's vector; for any other text, the model's own."""
         sentences = [part for part in re.split(r"[.\]] ?", text) if part in self._known]
         if not sentences:
-            return self._embedder.embed_query(text)
+            return self.embedder.embed_query(text)
         total = np.sum([self._sentence_vector(sentence) for sentence in sentences], axis=0)
         return total / np.linalg.norm(total)
 
