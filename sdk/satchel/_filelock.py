@@ -7,9 +7,14 @@ from pathlib import Path
 
 if sys.platform == "win32":
     import msvcrt
+    import secrets
+
+    _RANGE = 2**29  # Its start and its length. Far past the end of the file, it keeps no backup from reading that.
 
     def _lock(descriptor: int, shared: bool) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        """These locks are never shared. So a holder takes the whole range, and each sharer a byte of its own."""
+        os.lseek(descriptor, _RANGE + (secrets.randbelow(_RANGE) if shared else 0), os.SEEK_SET)
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1 if shared else _RANGE)
 
 else:
     import fcntl
