@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from satchel import Memory, SatchelError
 from satchel.models import Listing, Page
 from satchel_hermes.connection import Deadline
-from satchel_hermes.reader import passes
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.spaces import OWNER
 
@@ -28,7 +27,7 @@ def browse(runtime: Runtime, listing: Listing, deadline: Deadline) -> Browsed:
     except SatchelError as error:
         failure = error
     waiting = () if listing.cursor else queued.memories.values()
-    unique = {(m.id, m.space): m for m in queued.amend([*page.memories, *waiting]) if passes(listing, m)}
+    unique = {(m.id, m.space): m for m in queued.amend([*page.memories, *waiting]) if listing.admits(m)}
     return Browsed(sorted(unique.values(), key=lambda memory: memory.said_at, reverse=True), page.next_cursor, failure)
 
 

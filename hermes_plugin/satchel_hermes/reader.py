@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from satchel import Capability, Match, Memory, NotFoundError, SatchelError, UnsupportedError
 from satchel._text import keywords, split
-from satchel.models import MAX_QUERY, Filter, Query
+from satchel.models import MAX_QUERY, Query, in_profile
 from satchel_hermes.config import Config
 from satchel_hermes.connection import Connection, Deadline
 from satchel_hermes.errors import OutboxError
@@ -114,7 +114,7 @@ class Reader:
     def profile(self, spaces: Sequence[str], deadline: Deadline) -> list[Memory]:
         queued = self.queued(spaces)
         stored = self._connection.client(deadline).profile(spaces=spaces)
-        fresh = [m for m in queued.memories.values() if m.pinned or m.type in ("preference", "profile")]
+        fresh = [m for m in queued.memories.values() if in_profile(m)]
         merged = {memory.id: memory for memory in queued.amend([*fresh, *stored])}
         return [memory for memory in merged.values() if memory.status == "active"]
 
@@ -154,18 +154,9 @@ class Reader:
         ]
 
 
-def passes(among: Filter, memory: Memory) -> bool:
-    """Whether a memory is of the types and the time that `among` asks for."""
-    return not (
-        (among.types and memory.type not in among.types)
-        or (among.since and memory.said_at < among.since)
-        or (among.until and memory.said_at >= among.until)
-    )
-
-
 def _admits(query: Query, memory: Memory) -> bool:
     in_sight = memory.origin.session == query.skip_session and (query.skip_since or memory.said_at) <= memory.said_at
-    return passes(query, memory) and not (
+    return query.admits(memory) and not (
         (query.purpose == "recall" and memory.status != "active") or (query.skip_session and in_sight)
     )
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from satchel import services
-from satchel._endpoint import describe
+from satchel._validation import describe
 from satchel.models import MemoryType, Model
 from satchel_hermes.errors import SetupError
 from satchel_hermes.files import read_text, write_atomically

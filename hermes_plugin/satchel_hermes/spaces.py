@@ -6,10 +6,8 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from satchel import Capability
+from satchel.models import SHARED, WORKSPACE
 from satchel_hermes.config import Config, digest
-
-WORKSPACE = "workspace"
-SHARED = "shared"
 
 _OWNERS_OWN = {"cli", "tui", "desktop", "acp"}
 _UNATTENDED = {"cron", "subagent", "curator", "kanban"}

@@ -1,9 +1,10 @@
 """What the model is told about each tool. Every request carries this, so every word costs."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_args
 
 from satchel import Capability
+from satchel.models import MemoryType
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.runtime import Runtime
 
@@ -33,7 +34,7 @@ _STORE = _tool(
     "store",
     "Save one self-contained fact for later chats.",
     {"text": _STRING},
-    type={"type": "string", "enum": ["fact", "preference", "emotion", "episode", "knowledge", "profile"]},
+    type={"type": "string", "enum": [*get_args(MemoryType)]},
     pinned={"type": "boolean", "description": "Show in every chat"},
     tags=_STRINGS,
 )

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
 
 from satchel import InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
-from satchel._endpoint import describe
-from satchel.models import Id, Query
+from satchel._validation import describe
+from satchel.models import Id, MemoryType, Query
 from satchel_hermes import forgetting, saving
 from satchel_hermes.block import date_of, source_of
 from satchel_hermes.connection import Deadline
@@ -69,7 +69,7 @@ class Tools:
     def store(
         self,
         text: str,
-        type: Literal["fact", "preference", "emotion", "episode", "knowledge", "profile"] = "fact",
+        type: MemoryType = "fact",
         pinned: bool = False,
         tags: Annotated[list[str], BeforeValidator(_as_list)] | None = None,
     ) -> Result:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 from satchel import Capability, Memory, UnsupportedError
-from satchel._endpoint import validated
+from satchel._validation import validated
 from satchel.models import Changes
 from satchel_hermes.config import Config
 from satchel_hermes.errors import OutboxError

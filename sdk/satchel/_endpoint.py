@@ -1,15 +1,14 @@
 """One service at one URL: how requests are built and how failures are worded. No I/O."""
 
-import ipaddress
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import httpx
-from pydantic import ValidationError
 
 from satchel import errors, services
+from satchel._validation import fits_header, http_url, is_loopback
 from satchel._version import __version__
 from satchel.services.base import Access, Reply, Request
 
@@ -112,45 +111,10 @@ class Endpoint:
         )
 
 
-@contextmanager
-def validated() -> Iterator[None]:
-    """Report the caller's invalid arguments as the SDK's own error."""
-    try:
-        yield
-    except ValidationError as error:
-        raise errors.InvalidRequestError(describe(error)) from None
-
-
-def describe(error: ValidationError) -> str:
-    """Name each wrong field without repeating its value, which may be private."""
-    problems = []
-    for problem in error.errors()[:5]:
-        unfit = problem["type"] == "string_pattern_mismatch"
-        reason = "must not be blank or hold characters that are not allowed there" if unfit else problem["msg"]
-        problems.append(f"{'.'.join(map(str, problem['loc'])) or 'value'}: {reason}")
-    return "; ".join(problems) + "."
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
-    except ValueError:
-        return host in ("localhost", "localhost.")
-
-
-def fits_header(value: str) -> bool:
-    return value.isascii() and value.isprintable() and " " not in value
-
-
 def _parse_url(url: str | None, title: str) -> httpx.URL:
     if not url:
         raise errors.InvalidRequestError(f"{title} has no default address. Give the URL of the service.")
-    try:
-        parsed = httpx.URL(url.strip())
-        parsed.host.encode("idna")  # Fails on an empty or overlong label, as the look-up would.
-    except (httpx.InvalidURL, UnicodeError):
-        parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.host or "%" in parsed.host or (parsed.port or 0) > 65535:
+    if (parsed := http_url(url)) is None:
         raise errors.InvalidRequestError("The URL must look like https://memory.example.com or http://127.0.0.1:8765.")
     if parsed.userinfo or parsed.query:
         raise errors.InvalidRequestError("The URL must hold no credentials or query. Give the key separately.")

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypedDict, TypeVar
 from uuid import NAMESPACE_OID, uuid5
 
-from satchel._endpoint import validated
+from satchel._validation import validated
 from satchel.errors import InvalidRequestError, NotFoundError
 from satchel.models import (
     MAX_BATCH,

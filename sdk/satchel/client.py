@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from copy import copy
 from typing import Generic, Self, TypeVar, Unpack
 
-from satchel._endpoint import Endpoint, fits_header
+from satchel._endpoint import Endpoint
 from satchel._operations import ChangeFields, ListingFields, MemoryFields, Operations, QueryFields
 from satchel._transport import AsyncTransport, Transport
+from satchel._validation import fits_header
 from satchel.errors import InvalidRequestError
 from satchel.models import DEFAULT_SPACE, Account, Match, Memory, Page, Receipt, Space, Turn, new_id
 from satchel.services.base import Access, Capability, Flow, Write

@@ -14,6 +14,8 @@ MAX_BATCH = 200
 MAX_SPACES = 1_000
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 DEFAULT_SPACE = "default"
+WORKSPACE = "workspace"  # The space that spans one owner's profiles.
+SHARED = "shared"  # The space that everyone reads.
 
 MemoryType = Literal["fact", "preference", "emotion", "episode", "knowledge", "profile"]
 Status = Literal["active", "superseded", "archived"]
@@ -69,6 +71,10 @@ class Memory(Model):
     supersedes: Ids = []
     depends_on: Ids = []
     label: Name | None = None
+
+
+def in_profile(memory: Memory) -> bool:
+    return memory.pinned or memory.type in ("preference", "profile")
 
 
 class Match(Memory):
@@ -134,6 +140,14 @@ class Filter(Model):
     types: Annotated[list[MemoryType], Field(max_length=16)] = []
     since: Moment | None = None
     until: Moment | None = None
+
+    def admits(self, memory: Memory) -> bool:
+        """Whether it is of the types and the time asked for. Its space is for whoever fetched it to check."""
+        return (
+            (not self.types or memory.type in self.types)
+            and (self.since is None or memory.said_at >= self.since)
+            and (self.until is None or memory.said_at < self.until)
+        )
 
 
 class Query(Filter):

@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from satchel._endpoint import fits_header, is_loopback
+from satchel._validation import fits_header, http_url, is_loopback
 from satchel.errors import SatchelError
 
 _MAX_REPLY_BYTES = 16 * 1024 * 1024
@@ -95,12 +95,7 @@ class Remote:
 
 
 def _parse(url: str, prefix: str) -> httpx.URL:
-    try:
-        parsed = httpx.URL(url)
-        parsed.host.encode("idna")
-    except (httpx.InvalidURL, UnicodeError):
-        parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.host or (parsed.port or 0) > 65535:
+    if (parsed := http_url(url)) is None:
         raise ModelError(f"{prefix}_URL must look like https://api.example.com/v1 or http://127.0.0.1:8080/v1.")
     if parsed.userinfo or parsed.query:
         raise ModelError(f"{prefix}_URL must hold no credentials or query. Put the key in {prefix}_KEY.")

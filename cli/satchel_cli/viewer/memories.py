@@ -10,7 +10,6 @@ from satchel_hermes.block import source_of
 from satchel_hermes.browsing import Browsed, browse, every_space
 from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import SetupError
-from satchel_hermes.reader import passes
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.spaces import OWNER, belongs_to_profile
 
@@ -68,7 +67,7 @@ def find(runtime: Runtime, wanted: Wanted) -> Json:
         found = runtime.reader.search(Query(text=text, limit=_PAGE, **dict(among)), deadline)
         result = Browsed([*found.matches], error=found.error)
     elif wanted.pinned:
-        result = Browsed([memory for memory in runtime.reader.profile(among.spaces, deadline) if passes(among, memory)])
+        result = Browsed([memory for memory in runtime.reader.profile(among.spaces, deadline) if among.admits(memory)])
     else:
         result = browse(runtime, Listing(cursor=wanted.cursor, page_size=_PAGE, **dict(among)), deadline)
     unsent = queued.memories.keys() | queued.changes.keys()

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from typing import Any, ClassVar
 
+from satchel._validation import fits_header
 from satchel.errors import AuthenticationError
 from satchel.services.base import Flow, Reply, Request, Service
 
@@ -51,6 +52,6 @@ class LoginService(Service):
 
 def credential(value: str) -> str:
     """A token or key from a reply, if it is fit to go in a header."""
-    if not (value.isascii() and value.isprintable() and value.split() == [value]):
+    if not (value and fits_header(value)):
         raise ValueError("the reply holds no usable credential")
     return value

@@ -15,8 +15,6 @@ from satchel.errors import InvalidRequestError
 from satchel.models import DEFAULT_SPACE, MAX_TEXT, Memory, Origin
 from satchel.services.base import Access
 
-WORKSPACE = "workspace"
-SHARED = "shared"
 DEFAULT_USER = "hermes-user"
 DEFAULT_AGENT = "hermes"
 
@@ -37,10 +35,6 @@ def mark(memory: Memory) -> str:
 
 def is_turn(memory: Memory) -> bool:
     return memory.origin.kind == "turn"
-
-
-def in_profile(memory: Memory) -> bool:
-    return memory.pinned or memory.type in ("preference", "profile")
 
 
 def owner_space(access: Access) -> str:

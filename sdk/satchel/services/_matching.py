@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, zip_longest
 
 from satchel._text import keywords, split
-from satchel.models import Filter, Match, Memory, Query
+from satchel.models import Match, Memory, Query
 from satchel.services._mapping import is_turn
 
 _SHORTEST_PASSAGE = 400
@@ -20,19 +20,11 @@ def floor(query: Query, for_recall: float, otherwise: float) -> float:
     return for_recall if query.purpose == "recall" else otherwise
 
 
-def admits(wanted: Filter, memory: Memory) -> bool:
-    return (
-        (not wanted.types or memory.type in wanted.types)
-        and (wanted.since is None or memory.said_at >= wanted.since)
-        and (wanted.until is None or memory.said_at < wanted.until)
-    )
-
-
 def answers(query: Query, memory: Memory) -> bool:
     in_session = is_turn(memory) and query.skip_session is not None and memory.origin.session == query.skip_session
     already_seen = in_session and (query.skip_since is None or memory.said_at >= query.skip_since)
     withdrawn = query.purpose == "recall" and memory.status != "active"
-    return admits(query, memory) and not already_seen and not withdrawn
+    return query.admits(memory) and not already_seen and not withdrawn
 
 
 def by_rank(rankings: Iterable[Sequence[Match]]) -> list[Match]:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from uuid import UUID
 
 from satchel.errors import UnavailableError
-from satchel.models import Changes, Match, Memory, Receipt
+from satchel.models import Changes, Match, Memory, Receipt, in_profile
 from satchel.services import _mapping as mapping
 from satchel.services._matching import scored
 from satchel.services._records import RecordService, captured
@@ -135,7 +135,7 @@ class Mem0Base(RecordService):
         }
 
     def _metadata(self, memory: Memory) -> dict[str, str]:
-        profile = {"satchel_profile": "yes"} if mapping.in_profile(memory) else {}
+        profile = {"satchel_profile": "yes"} if in_profile(memory) else {}
         return {**mapping.notes(memory), **profile, "satchel_user": self.user(memory.space)}
 
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
-from satchel.models import Memory
+from satchel.models import SHARED, WORKSPACE, Memory, in_profile
 from satchel.services import _mapping as mapping
 from satchel.services.base import Access
 
 Record = Mapping[str, Any]
 
-_GLOBAL = {mapping.WORKSPACE: "satchel+workspace", mapping.SHARED: "satchel+shared"}
+_GLOBAL = {WORKSPACE: "satchel+workspace", SHARED: "satchel+shared"}
 _SESSION_LIFE = timedelta(days=365)
 _MAX_TAG = 64
 _MAX_TAGS = 32
@@ -28,7 +28,7 @@ def session(access: Access, space: str) -> str | None:
 
 def selector(access: Access, space: str) -> dict[str, str]:
     """The filter for a space. An agent id on the workspace would hide the other agents' global records."""
-    return {"scope": "global"} if space == mapping.WORKSPACE else {"agent_id": agent(access, space)}
+    return {"scope": "global"} if space == WORKSPACE else {"agent_id": agent(access, space)}
 
 
 def source(memory: Memory) -> str:
@@ -48,7 +48,7 @@ def to_record(access: Access, memory: Memory) -> dict[str, Any]:
         "agent_id": agent(access, memory.space),
         # Turns are not put in the session scope, whose records are not indexed and last four hours.
         "scope": "global" if memory.space in _GLOBAL else "per_agent",
-        "kind": "pinned" if memory.pinned else "preference" if mapping.in_profile(memory) else "fact",
+        "kind": "pinned" if memory.pinned else "preference" if in_profile(memory) else "fact",
         "source_type": source(memory),
         "tags": tags,
         "metadata": {**noted, "satchel_id": memory.id},
@@ -61,7 +61,7 @@ def to_record(access: Access, memory: Memory) -> dict[str, Any]:
 
 def to_document(access: Access, space: str, label: str, text: str) -> dict[str, str]:
     match label.split(":", 2):
-        case ["wiki", _, path] if space in (mapping.owner_space(access), mapping.WORKSPACE):
+        case ["wiki", _, path] if space in (mapping.owner_space(access), WORKSPACE):
             # As Metronix's own importer names a page, so that one which it brought in is replaced and not doubled.
             title, name, source_type = path, f"hermes-wiki-{mapping.digest(path)}", "hermes_llm_wiki"
         case _:
@@ -75,8 +75,8 @@ def noted_in_tags(record: Record) -> dict[str, str]:
 
 def space_of(access: Access, record: Record, spaces: Sequence[str]) -> str | None:
     own = next((space for space in spaces if agent(access, space) == record["agent_id"]), None)
-    in_workspace = record["scope"] == "global" and record["agent_id"] != _GLOBAL[mapping.SHARED]
-    return own or (mapping.WORKSPACE if in_workspace and mapping.WORKSPACE in spaces else None)
+    in_workspace = record["scope"] == "global" and record["agent_id"] != _GLOBAL[SHARED]
+    return own or (WORKSPACE if in_workspace and WORKSPACE in spaces else None)
 
 
 def to_memory(access: Access, record: Record, spaces: Sequence[str]) -> Memory | None:

@@ -9,7 +9,7 @@ from satchel._text import mentions
 from satchel.errors import InvalidRequestError, NotFoundError
 from satchel.models import Listing, Match, Memory, Page, Query, Receipt, new_id
 from satchel.services._mapping import is_turn, parts, writes
-from satchel.services._matching import admits, select
+from satchel.services._matching import select
 from satchel.services.base import Access, Flow, Service, Write
 
 
@@ -104,7 +104,7 @@ class RecordService(Service):
         cached, memories = self._listed
         if cached != wanted:
             found = yield from self.everything(listing.spaces)
-            memories = [m for m in found if admits(listing, m) and listing.session in (None, m.origin.session)]
+            memories = [m for m in found if listing.admits(m) and listing.session in (None, m.origin.session)]
             memories.sort(key=lambda memory: (memory.said_at, memory.id), reverse=not listing.oldest_first)
         end = int(position) + listing.page_size
         more = end < len(memories)

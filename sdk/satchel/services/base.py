@@ -14,7 +14,6 @@ from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
 
 from satchel import errors
-from satchel._text import mentions
 from satchel.models import Account, Changes, Listing, Match, Memory, Page, Query, Receipt, Space, new_id
 
 T = TypeVar("T")
@@ -126,9 +125,9 @@ class Service(ABC):
     def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
         """Delete those of `ids` that are in `spaces`, and return them. `subject` is what they were previewed by."""
 
+    @abstractmethod
     def preview_forget(self, query: Query) -> Flow[list[Memory]]:
-        matches = yield from self.search(query)
-        return [match for match in matches if mentions(match.text, query.text)]
+        """What forgetting the subject in `query.text` would erase."""
 
     def page(self, listing: Listing) -> Flow[Page]:
         raise self.cannot("list memories")

@@ -7,7 +7,7 @@ from typing import Any
 
 from satchel import errors
 from satchel._text import keywords
-from satchel.models import Account, Match, Memory, MemoryType, Query, Receipt
+from satchel.models import SHARED, WORKSPACE, Account, Match, Memory, MemoryType, Query, Receipt, in_profile
 from satchel.services import _mapping as mapping
 from satchel.services._matching import by_rank, floor, scored, select
 from satchel.services._records import captured
@@ -41,7 +41,7 @@ class Vity(Service):
 
     def store(self, memories: Sequence[Memory], replace: bool, write: Write) -> Flow[list[Receipt]]:
         for memory in memories:
-            if memory.space != mapping.SHARED:  # Only the owner reads the vault, which is narrower than asked.
+            if memory.space != SHARED:  # Only the owner reads the vault, which is narrower than asked.
                 self._require_owner([memory.space])
             if replace or memory.supersedes or memory.status != "active":
                 raise self.cannot("replace or archive a memory")
@@ -103,7 +103,7 @@ class Vity(Service):
         return errors.UnsupportedError if reply.status == 501 else kind, explanation, retry_after
 
     def _require_owner(self, spaces: Sequence[str]) -> None:
-        if mapping.owner_space(self.access) not in spaces and mapping.WORKSPACE not in spaces:
+        if mapping.owner_space(self.access) not in spaces and WORKSPACE not in spaces:
             raise self.cannot("keep people or sessions apart: an account has one vault, which is the owner's")
 
     def _sender(self) -> dict[str, str]:
@@ -124,7 +124,7 @@ class Vity(Service):
 
     def _save(self, memory: Memory, *, look: bool) -> Flow[Receipt]:
         # Searches report the category but not the importance, so that is how a pinned memory reaches the profile.
-        category = "preference" if mapping.in_profile(memory) else _CATEGORIES[memory.type]
+        category = "preference" if in_profile(memory) else _CATEGORIES[memory.type]
         fields = {**self._sender(), "category": category, "importance": "high" if memory.pinned else "medium"}
         ids, new = [], False
         for part in mapping.parts([memory], _MAX_TEXT):

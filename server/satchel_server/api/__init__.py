@@ -10,7 +10,7 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 
 from satchel import __version__
-from satchel._endpoint import describe
+from satchel._validation import describe
 from satchel.models import MAX_BATCH, MAX_REQUEST_BYTES, MAX_TEXT
 from satchel_server.api import routes
 from satchel_server.api.gate import MAX_NESTING, Gate, refuse

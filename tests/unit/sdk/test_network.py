@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import satchel
-from satchel._endpoint import is_loopback
+from satchel._validation import is_loopback
 from support import faults
 from support.canned import CannedServer
 
