@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -20,10 +21,10 @@ from satchel_hermes.home import Home
 _MAX_LOG_BYTES = 1024 * 1024
 _POLL_SECONDS = 0.02
 # The service gets what Python and a model download need, and none of the secrets in Hermes's environment.
-_INHERITED = (
-    *("PATH", "HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TMPDIR", "TEMP", "LANG", "LC_"),
-    *("LD_LIBRARY_PATH", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_", "HF_ENDPOINT", "OPENBLAS_"),
-    *("SSL_CERT_", "REQUESTS_CA_BUNDLE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+_INHERITED = re.compile(
+    r"PATH|HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|APPDATA|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TEMP|TMP|LANG|LC_\w+"
+    r"|LD_LIBRARY_PATH|XDG_CACHE_HOME|HF_HOME|HF_HUB_(?!TOKEN)\w+|HF_ENDPOINT|OPENBLAS_\w+"
+    r"|SSL_CERT_FILE|SSL_CERT_DIR|REQUESTS_CA_BUNDLE|HTTP_PROXY|HTTPS_PROXY|NO_PROXY"
 )
 
 
@@ -188,7 +189,7 @@ def service_home(config: Config) -> Home:
 
 def environment(config: Config) -> dict[str, str]:
     """The environment of the private service, apart from its models."""
-    inherited = {name: value for name, value in os.environ.items() if name.upper().startswith(_INHERITED)}
+    inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name.upper())}
     own = {name: value for name, value in config.variables.items() if name.startswith("SATCHEL_")}
     own = {n: v for n, v in own.items() if n != envfile.PASSWORD and not n.startswith(_model_settings.PREFIXES)}
     cache = config.settings.install.model_cache

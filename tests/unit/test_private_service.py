@@ -38,8 +38,8 @@ def test_a_service_that_dies_at_once_is_quoted(tmp_path):
 
 
 def test_the_service_inherits_no_secret_but_its_own_key(tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "secret")
-    monkeypatch.setenv("HF_TOKEN", "secret")
+    for name in ("OPENAI_API_KEY", "HF_TOKEN", "LANGFUSE_SECRET_KEY", "HOMEASSISTANT_TOKEN", "TEMPORAL_API_KEY"):
+        monkeypatch.setenv(name, "secret")
     config = config_of(tmp_path, SATCHEL_API_KEY="own", SATCHEL_PASSWORD="secret", SLACK_TOKEN="secret")
 
     environment = private_service.environment(config)
