@@ -5,6 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
+
 from satchel_hermes.errors import SetupError
 
 MAX_SETTINGS_BYTES = 1024 * 1024
@@ -47,9 +49,15 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.chmod(mode)
-        draft.replace(target)
+        put_in_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@retry(retry=retry_if_exception_type(PermissionError), stop=stop_after_attempt(20), wait=wait_fixed(0.05), reraise=True)
+def put_in_place(draft: Path, target: Path) -> None:
+    """Windows refuses for as long as a chat or a virus scanner is reading either file."""
+    draft.replace(target)
 
 
 def stamp(path: Path) -> tuple[int, int, int] | None:

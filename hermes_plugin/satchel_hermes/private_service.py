@@ -99,8 +99,7 @@ class PrivateService:
                 raise UnavailableError(f"The private service (process {signalled}) does not stop. End it by hand.")
             if (pid := self._announced("pid")) and pid != signalled:
                 signalled = pid
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGTERM)
+                _terminate(pid)
             time.sleep(_POLL_SECONDS)
 
     def model_settings(self, config: Config) -> dict[str, str]:
@@ -130,8 +129,7 @@ class PrivateService:
             outdated |= started_with != _stamped(stamp, self.model_settings(config))
             self._compared_environment = not outdated
         if outdated:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGTERM)
+            _terminate(pid)
         return outdated
 
     def _announced(self, key: str) -> int | None:
@@ -175,6 +173,11 @@ class PrivateService:
     def _last_words(self) -> str:
         lines = (self._folder / "service.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
         return lines[-1][:300].rstrip(".") + "." if lines else "it gave no reason."
+
+
+def _terminate(pid: int) -> None:
+    with suppress(OSError):  # It has just gone, which Windows reports as a wrong parameter or as denied access.
+        os.kill(pid, signal.SIGTERM)
 
 
 def _stamped(stamp: str, models: dict[str, str]) -> str:

@@ -16,7 +16,7 @@ from satchel_hermes.browsing import every_space
 from satchel_hermes.commands.output import counted, say, tell
 from satchel_hermes.commands.sync import deliver_all
 from satchel_hermes.connection import Deadline
-from satchel_hermes.files import write_atomically
+from satchel_hermes.files import put_in_place, write_atomically
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.spaces import belongs_to_profile
 from satchel_hermes.state.imports import Imports
@@ -174,7 +174,7 @@ class _Folder:
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600, exist_ok=False)
         draft.write_bytes(content)
-        draft.replace(self._path / name)
+        put_in_place(draft, self._path / name)
 
 
 def _mark(files: Hashes) -> str:
