@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from satchel_hermes import envfile, hermes_config
-from satchel_hermes.commands.output import ask, tell
+from satchel_hermes.commands.output import ask, is_interactive, tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.files import read_text
 from satchel_hermes.home import Home
 from satchel_hermes.settings import PRIVATE, Settings
-from satchel_hermes.setup.destination import Destination, is_interactive
+from satchel_hermes.setup.destination import Destination
 
 _VITY_TUNABLES = ("auto_recall", "auto_capture", "max_recall_tokens", "min_prompt_length", "profile_warmup")
 _METRONIX_TUNABLES = {

@@ -24,7 +24,7 @@ def install(home: Home, request: Request) -> None:
         if not home.state.exists():
             undo.callback(shutil.rmtree, home.state, ignore_errors=True)
         _renew_private_service(plan.config, undo)
-        setup.confirm(plan.config)
+        setup.prove(plan.config)
     compileall.compile_dir(home.plugin, quiet=2)  # Or the first chat would have to.
     say(f"Satchel is installed. Hermes remembers from its next chat on; `{home.command('status')}` shows how it does.")
     for note in (setup.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home)):

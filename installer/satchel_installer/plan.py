@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from satchel import services
 from satchel_hermes import hermes_config
-from satchel_hermes.commands.output import tell
+from satchel_hermes.commands.output import is_interactive, tell
 from satchel_hermes.config import Config, load_config
 from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home import Home
@@ -100,7 +100,7 @@ def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[De
 
 def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]:
     picked = list(request.owners)
-    may_ask = not picked and earlier is None and not request.dry_run and destination.is_interactive()
+    may_ask = not picked and earlier is None and not request.dry_run and is_interactive()
     if may_ask and (candidates := owners.allow_listed(home)):
         picked = owners.offer(candidates)
     try:

@@ -1,26 +1,21 @@
 """Installing with an email and a password, on the services that take them."""
 
-import getpass
 import os
 from dataclasses import replace
 
 from satchel import Capability, services
 from satchel_hermes import envfile
+from satchel_hermes.commands.output import ask_hidden
 from satchel_hermes.config import Config
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home import Home
-from satchel_hermes.setup.destination import is_interactive, stored_credentials
+from satchel_hermes.setup.destination import stored_credentials
 
 
 def credentials_for(home: Home, email: str) -> dict[str, str]:
     """The password is never an option, which would leave it in the shell's history."""
     stored = stored_credentials(home)
-    password = os.environ.get(envfile.PASSWORD)
-    if not password and is_interactive():
-        try:
-            password = getpass.getpass(f"Password for {email} (hidden): ")
-        except EOFError:
-            raise KeyboardInterrupt from None
+    password = os.environ.get(envfile.PASSWORD) or ask_hidden(f"Password for {email} (hidden): ")
     if not password and stored.get(envfile.EMAIL) == email:
         password = stored.get(envfile.PASSWORD)
     if not password:

@@ -1,5 +1,6 @@
 """Results go to stdout and everything else to stderr. No text reaches the terminal with its control characters."""
 
+import getpass
 import json
 import sys
 import textwrap
@@ -48,10 +49,29 @@ def confirm(question: str) -> bool:
 
 
 def ask(question: str) -> str | None:
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not is_interactive():
         return None
     print(question, end=" ", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip()
+
+
+def ask_hidden(prompt: str) -> str | None:
+    try:
+        return getpass.getpass(prompt) if is_interactive() else None
+    except EOFError:
+        raise KeyboardInterrupt from None
+
+
+def is_interactive() -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    if sys.platform == "win32":  # There NUL passes for a terminal, and a hidden prompt would wait for ever.
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(0))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
 
 
 def counted(count: int, one: str, many: str = "") -> str:

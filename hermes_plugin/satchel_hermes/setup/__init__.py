@@ -28,7 +28,7 @@ def run_setup(home: Home) -> None:
     proof.check(config)
     show(home, changes)
     with applied(changes):
-        confirm(config)
+        prove(config)
     say(f"Satchel is Hermes's memory from the next chat on. {RESTART_NOTE}")
 
 
@@ -37,7 +37,7 @@ def show(home: Home, changes: Iterable[Change]) -> None:
         say(change.describe(home.path))
 
 
-def confirm(config: Config) -> None:
+def prove(config: Config) -> None:
     """The last step of a setup, which fails unless memory works."""
     say(proof.round_trip(config))
     runtime = runtime_for(config.home)

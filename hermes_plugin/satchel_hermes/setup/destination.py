@@ -1,15 +1,13 @@
 """Decides which service a home is to use, and with what credentials. Nothing here sends or writes anything."""
 
-import getpass
 import os
 import secrets
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from satchel import services
 from satchel_hermes import envfile, settings
-from satchel_hermes.commands.output import ask, tell
+from satchel_hermes.commands.output import ask, ask_hidden, tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import Home
 from satchel_hermes.settings import PRIVATE, Settings
@@ -39,7 +37,7 @@ def choose(home: Home, wish: Destination, earlier: Settings | None, *, key_promp
     credentials = wish.credentials or _at_hand(kept, saved, prefer_environment=names_a_place)
     if not credentials and _needs_credentials(wish.service or kept.service):
         has_a_place = bool(url or wish.service or kept.service)
-        credentials = _ask_for_key("API key: " if has_a_place else key_prompt)
+        credentials = _credentials({envfile.API_KEY: ask_hidden("API key: " if has_a_place else key_prompt) or ""})
         if not credentials and not has_a_place:
             return private(home, wish.settings)
     service = wish.service or _service_for(credentials, url, kept)
@@ -66,10 +64,6 @@ def shares_service_of(guest: Home, host: Home) -> bool:
 
 def stored_credentials(home: Home) -> dict[str, str]:
     return _credentials(envfile.read(home.env))
-
-
-def is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def _saved(home: Home) -> Destination:
@@ -100,13 +94,6 @@ def _service_for(credentials: Mapping[str, str], url: str | None, kept: Destinat
 
 def _needs_credentials(service: str | None) -> bool:
     return service is None or services.protocol(service).needs_credentials
-
-
-def _ask_for_key(prompt: str) -> dict[str, str]:
-    try:
-        return _credentials({envfile.API_KEY: getpass.getpass(prompt)}) if is_interactive() else {}
-    except EOFError:
-        raise KeyboardInterrupt from None
 
 
 def _ask_for_url(service: str | None) -> str:
