@@ -1,6 +1,5 @@
 """Forgetting: a tight preview, then erasure from the service and from every file of Satchel's."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,9 +17,12 @@ from satchel.models import MAX_BATCH
 from satchel_hermes import builtin
 from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.state.context import Contexts
 from satchel_hermes.state.database import outdate_profiles
 from satchel_hermes.state.imports import Imports
+from satchel_hermes.state.ledger import Ledger
 from satchel_hermes.state.outbox import Outbox, Write
+from satchel_hermes.state.recent import Recent
 
 _AWAIT_DELIVERY_SECONDS = 3
 
@@ -142,18 +144,13 @@ def _waiting(runtime: Runtime, subject: str, spaces: Sequence[str]) -> list[Memo
 def _purge(runtime: Runtime, memory_id: str, space: str) -> bool:
     """Remove every local trace of a memory. True if the service never heard of it."""
     with runtime.database.transaction() as connection:
-        aliases = connection.execute(
-            "SELECT memory_id FROM aliases WHERE stored_as = ? AND space = ?", (memory_id, space)
-        )
-        ids = [memory_id, *(alias for (alias,) in aliases)]
+        ids = [memory_id, *Outbox.aliases_of(connection, memory_id, space)]
         unsent = [Outbox.withdraw(connection, each, space) for each in ids]
+        Outbox.discard_citing(connection, memory_id, space)
         Imports.forget(connection, [(each, space) for each in ids])
-        # Proposals that wait for review go with their sources, as stored ones do.
-        cites = "EXISTS (SELECT 1 FROM json_each(body, '$.origin.sources') WHERE value = ?)"
-        connection.execute(f"DELETE FROM writes WHERE space = ? AND state = 'held' AND {cites}", (space, memory_id))
-        among = "memory_id IN (SELECT value FROM json_each(?))"
-        connection.execute(f"UPDATE ledger SET text = NULL WHERE {among} AND space = ?", (json.dumps(ids), space))
-        connection.execute(f"DELETE FROM shown WHERE {among}", (json.dumps(ids),))
+        Contexts.forget(connection, ids)
+        for each in ids:
+            Ledger(connection).stop_mirroring(each, space)
         # Some services rename turns, so no hash can be tied to this one. Without any, saying it anew is captured.
-        connection.execute("DELETE FROM recent WHERE space = ?", (space,))
+        Recent.clear(connection, space)
     return unsent[0]

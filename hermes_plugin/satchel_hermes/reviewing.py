@@ -7,7 +7,9 @@ from satchel import InvalidRequestError, NotFoundError
 from satchel.models import MAX_TEXT
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.imports import Imports
+from satchel_hermes.state.ledger import Ledger
 from satchel_hermes.state.outbox import Outbox, Write
+from satchel_hermes.state.recent import Recent
 
 
 def waiting(runtime: Runtime) -> list[Write]:
@@ -48,11 +50,11 @@ def approve(runtime: Runtime, write: Write, text: str | None = None) -> None:
 def reject(runtime: Runtime, writes: Sequence[Write]) -> None:
     with runtime.database.transaction() as connection:
         for write in writes:
-            connection.execute("DELETE FROM writes WHERE seq = ?", (write.seq,))
+            Outbox.discard(connection, write)
             if write.stores:
                 Imports.reject(connection, write.memory_id, write.space)
             if write.action == "store":
                 Outbox.withdraw(connection, write.memory_id, write.space)
-                connection.execute("UPDATE ledger SET text = NULL WHERE memory_id = ?", (write.memory_id,))
-                connection.execute("DELETE FROM recent WHERE memory_id = ?", (write.memory_id,))
+                Ledger(connection).stop_mirroring(write.memory_id, write.space)
+                Recent.drop(connection, write.memory_id, write.space)
     runtime.database.scrub()

@@ -109,7 +109,7 @@ class Writer:
         )
         if archive or unanswered or not Outbox.withdraw(connection, memory_id, space):
             Outbox.append(connection, config, [write])
-        connection.execute("DELETE FROM recent WHERE space = ? AND memory_id = ?", (space, memory_id))
+        Recent.drop(connection, memory_id, space)
         outdate_profiles(connection)
 
     def screened_memory(self, memory: Memory) -> Memory:

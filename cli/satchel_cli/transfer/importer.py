@@ -14,6 +14,8 @@ from satchel_hermes.commands.output import tell
 from satchel_hermes.commands.sync import deliver_all
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.imports import Imported, Imports
+from satchel_hermes.state.ledger import mirrors_twin_of
+from satchel_hermes.state.outbox import Outbox
 from satchel_hermes.writer import hold_reason
 
 _BATCH_CHARS = 500_000
@@ -127,10 +129,9 @@ class Importer:
             return f"it is not in the owner's space, and {config.service_title} cannot keep spaces apart"
         if memory.status != "active" and not config.can(Capability.ARCHIVE):
             return f"it is {memory.status}, and {config.service_title} keeps only current memories"
-        key = (memory.space, memory.id)
-        mirrored = "SELECT 1 FROM ledger WHERE space = ? AND memory_id != ? AND text = ?"
-        if memory.origin.kind == "mirror" and self._runtime.database.rows(mirrored, *key, memory.text):
+        if memory.origin.kind == "mirror" and mirrors_twin_of(self._runtime.database, memory):
             return "this home mirrors the same entry from its own built-in memory"
+        key = (memory.space, memory.id)
         if earlier := self._scratch.execute("SELECT place FROM seen WHERE space = ? AND id = ?", key).fetchone():
             return f"it has the same id as {earlier[0].decode()}"
         place = item.where.encode(errors="replace")
@@ -175,7 +176,7 @@ class Importer:
     def _stage(self, connection: sqlite3.Connection, change: _Change) -> None:
         memory, known = change.memory, change.known
         if known.waiting and known.imported:  # An earlier version of the same file, which nobody need review now.
-            connection.execute("DELETE FROM writes WHERE seq = ?", (known.waiting.seq,))
+            Outbox.discard(connection, known.waiting)
         self._runtime.writer.stage(connection, [memory], "import", replace=change.outcome == "updated")
         Imports.record(
             connection, memory.id, memory.space, Imported("taken", self._account, change.revision, known.stored)

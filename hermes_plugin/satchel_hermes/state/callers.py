@@ -12,7 +12,6 @@ class SeenCaller:
     identity: str
     space: str
     name: str | None
-    seen_at: float
 
 
 class Callers:
@@ -28,7 +27,8 @@ class Callers:
                 connection.execute(*sighting)
 
     def all(self) -> list[SeenCaller]:
-        return [SeenCaller(*row) for row in self._database.rows("SELECT * FROM callers ORDER BY seen_at DESC")]
+        query = "SELECT identity, space, name FROM callers ORDER BY seen_at DESC"
+        return [SeenCaller(*row) for row in self._database.rows(query)]
 
     def any_but(self, owners: Collection[str]) -> bool:
         return any(row[0] not in owners for row in self._database.rows("SELECT DISTINCT identity FROM callers"))

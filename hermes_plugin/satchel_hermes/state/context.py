@@ -1,5 +1,7 @@
 """What the model already has in front of it in each session. Hermes re-sends every block, also after `--resume`."""
 
+import json
+import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -70,6 +72,11 @@ class Contexts:
             ),
             ("INSERT INTO shown SELECT ?, memory_id, gist, chars FROM shown WHERE session = ?", (session, parent)),
         )
+
+    @staticmethod
+    def forget(connection: sqlite3.Connection, memory_ids: Sequence[str]) -> None:
+        query = "DELETE FROM shown WHERE memory_id IN (SELECT value FROM json_each(?))"
+        connection.execute(query, (json.dumps(memory_ids),))
 
     def set_previewed(self, session: str, memories: Iterable[Memory]) -> None:
         with self._database.transaction() as connection:

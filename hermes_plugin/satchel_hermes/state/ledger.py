@@ -3,6 +3,9 @@
 import sqlite3
 from dataclasses import astuple, dataclass
 
+from satchel import Memory
+from satchel_hermes.state.database import Database
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -28,3 +31,12 @@ class Ledger:
 
     def drop(self, entry: Entry) -> None:
         self._connection.execute("DELETE FROM ledger WHERE memory_id = ?", (entry.memory_id,))
+
+    def stop_mirroring(self, memory_id: str, space: str) -> None:
+        """The entry stays known, without its text, so that it is not copied again."""
+        self._connection.execute("UPDATE ledger SET text = NULL WHERE memory_id = ? AND space = ?", (memory_id, space))
+
+
+def mirrors_twin_of(database: Database, memory: Memory) -> bool:
+    query = "SELECT 1 FROM ledger WHERE space = ? AND memory_id != ? AND text = ?"
+    return bool(database.rows(query, memory.space, memory.id, memory.text))

@@ -182,6 +182,22 @@ class Outbox:
         connection.execute(f"DELETE FROM writes WHERE {where}", (memory_id, space))
         return unsent is not None
 
+    @staticmethod
+    def discard(connection: sqlite3.Connection, write: Write) -> None:
+        connection.execute(f"DELETE FROM writes WHERE {_among([write])}")
+
+    @staticmethod
+    def discard_citing(connection: sqlite3.Connection, memory_id: str, space: str) -> None:
+        """Proposals that wait for review go with their sources, as stored ones do."""
+        cites = "EXISTS (SELECT 1 FROM json_each(body, '$.origin.sources') WHERE value = ?)"
+        connection.execute(f"DELETE FROM writes WHERE space = ? AND state = 'held' AND {cites}", (space, memory_id))
+
+    @staticmethod
+    def aliases_of(connection: sqlite3.Connection, stored_as: str, space: str) -> list[str]:
+        """The ids that were sent for what the service keeps as `stored_as`."""
+        query = "SELECT memory_id FROM aliases WHERE stored_as = ? AND space = ?"
+        return [memory_id for (memory_id,) in connection.execute(query, (stored_as, space))]
+
     def stored_as(self, memory_id: str, space: str) -> str:
         found = self._database.rows("SELECT stored_as FROM aliases WHERE memory_id = ? AND space = ?", memory_id, space)
         return str(found[0][0]) if found else memory_id

@@ -28,6 +28,14 @@ class Recent:
             [(m.space, _digest(m.text, m.origin.role), m.id, _gist_of_fact(m), time.time()) for m in memories],
         )
 
+    @staticmethod
+    def drop(connection: sqlite3.Connection, memory_id: str, space: str) -> None:
+        connection.execute("DELETE FROM recent WHERE space = ? AND memory_id = ?", (space, memory_id))
+
+    @staticmethod
+    def clear(connection: sqlite3.Connection, space: str) -> None:
+        connection.execute("DELETE FROM recent WHERE space = ?", (space,))
+
     def has(self, space: str, text: str, role: str) -> bool:
         query = "SELECT 1 FROM recent WHERE space = ? AND digest = ? AND at > ?"
         return bool(self._database.rows(query, space, _digest(text, role), time.time() - _WINDOW_SECONDS))
