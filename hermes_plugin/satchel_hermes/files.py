@@ -1,9 +1,11 @@
 """Reading files as people save them, and replacing them without a half-written moment."""
 
 import codecs
+import json
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
@@ -36,6 +38,22 @@ def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_SETTINGS_B
     if "\0" in text:
         raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
     return text
+
+
+def read_json_object(path: Path) -> dict[str, Any] | None:
+    """With its keys in lower case, or None if there is no such file."""
+    text = read_text(path)
+    if text is None:
+        return None
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise SetupError(f"{path} is not valid JSON (line {error.lineno}: {error.msg}). Correct it there.") from None
+    except (RecursionError, ValueError):
+        document = None
+    if not isinstance(document, dict):
+        raise SetupError(f"{path} must hold one JSON object of settings. Correct it there.")
+    return {key.strip().lower(): value for key, value in document.items()}
 
 
 def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:

@@ -116,7 +116,7 @@ def still_in_hermes(runtime: Runtime, subject: str | None, memories: Sequence[Me
         if any(entry in texts or (subject and mentions(entry, subject)) for entry in entries)
     ]
     sessions = sorted({memory.origin.session for memory in memories if memory.origin.session})
-    if sessions and (runtime.home.path / "state.db").exists():
+    if sessions and runtime.home.transcripts.exists():
         named = ", ".join(sessions[:5]) + (" and others" if len(sessions) > 5 else "")
         places.append(
             f"Hermes keeps its own transcript of the chat ({named}). `hermes sessions delete ID` removes one."

@@ -30,6 +30,10 @@ class Home:
         return self.path / "config.yaml"
 
     @property
+    def transcripts(self) -> Path:
+        return self.path / "state.db"
+
+    @property
     def plugin(self) -> Path:
         return self.path / "plugins" / "satchel"
 

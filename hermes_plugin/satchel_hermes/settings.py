@@ -13,7 +13,7 @@ from satchel import services
 from satchel._validation import describe
 from satchel.models import MemoryType, Model
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_text, write_atomically
+from satchel_hermes.files import read_json_object, write_atomically
 
 FORMAT_VERSION = 1
 PRIVATE = "local"
@@ -104,18 +104,8 @@ KEYS = tuple(key for key in Settings.model_fields if key != "install")
 
 def read_values(path: Path) -> dict[str, Any] | None:
     """What the file says, not yet validated, or None if there is no file."""
-    text = read_text(path)
-    if text is None:
+    if (values := read_json_object(path)) is None:
         return None
-    try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise SetupError(f"{path} is not valid JSON (line {error.lineno}: {error.msg}). Correct it there.") from None
-    except (RecursionError, ValueError):
-        document = None
-    if not isinstance(document, dict):
-        raise SetupError(f"{path} must hold one JSON object of settings. Correct it, or delete it and install again.")
-    values = {key.strip().lower(): value for key, value in document.items()}
     version = values.pop("version", FORMAT_VERSION)
     if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise SetupError(
@@ -134,7 +124,7 @@ def parse(values: Mapping[str, Any], source: object) -> Settings:
         raise SetupError(f"{source}: {describe(error)} Set it with `satchel config KEY VALUE`.") from None
 
 
-def parse_value(key: str, value: object) -> object:
+def parse_value(key: str, value: object) -> Any:
     """One setting, checked and in the form that the file keeps, whatever else may be wrong there."""
     checked = parse({"service": PRIVATE, "space": "any", key: value}, "Nothing was changed")
     return checked.model_dump(mode="json")[key]

@@ -1,6 +1,5 @@
 """Takes over the key, endpoint, ids and tunables of another memory plugin. Its own files are only read."""
 
-import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,9 +8,9 @@ from typing import Any
 from satchel_hermes import envfile, hermes_config
 from satchel_hermes.commands.output import ask, is_interactive, tell
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_text
+from satchel_hermes.files import read_json_object, read_text
 from satchel_hermes.home import Home
-from satchel_hermes.settings import PRIVATE, Settings
+from satchel_hermes.settings import Settings, parse_value
 from satchel_hermes.setup.destination import Destination
 
 _VITY_TUNABLES = ("auto_recall", "auto_capture", "max_recall_tokens", "min_prompt_length", "profile_warmup")
@@ -51,18 +50,9 @@ class _Plugin:
 
     def file(self, name: str) -> dict[str, Any]:
         path = self.home.path / name
-        try:
-            values = json.loads((read_text(path) or "").strip() or "{}")
-        except json.JSONDecodeError as error:
-            raise SetupError(
-                f"{path} is not valid JSON (line {error.lineno}: {error.msg}). Correct it there."
-            ) from None
-        except (ValueError, RecursionError):
-            values = None
-        if not isinstance(values, dict):
-            raise SetupError(f"{path} does not hold a JSON object, so nothing was adopted. Correct it there.")
+        values = (read_json_object(path) if (read_text(path) or "").strip() else None) or {}
         stripped = {key: value.strip() if isinstance(value, str) else value for key, value in values.items()}
-        return {key.strip().lower(): value for key, value in stripped.items() if value not in (None, "")}
+        return {key: value for key, value in stripped.items() if value not in (None, "")}
 
 
 def adopt(home: Home, earlier: Settings | None) -> Adoption:
@@ -182,8 +172,8 @@ def _adoption(
     settings = {}
     for key, value in ((key, value) for key, value in tunables.items() if value is not None):
         try:
-            settings[key] = getattr(Settings.model_validate({"service": PRIVATE, "space": "any", key: value}), key)
-        except ValueError:
+            settings[key] = parse_value(key, value)
+        except SetupError:
             if key.endswith("_id"):  # Any other id would open other memories.
                 raise SetupError(f"The plugin's {key} is not a name, so nothing was adopted. Correct it.") from None
             notes.append(f"The plugin's value for {key} is not one that Satchel takes, so the default stands.")

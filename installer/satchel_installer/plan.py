@@ -13,7 +13,7 @@ from satchel_hermes.config import Config, load_config
 from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home import Home
 from satchel_hermes.private_service import service_home
-from satchel_hermes.settings import PRIVATE, Settings
+from satchel_hermes.settings import PRIVATE, Settings, parse_value
 from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
@@ -104,8 +104,8 @@ def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]
     if may_ask and (candidates := owners.allow_listed(home)):
         picked = owners.offer(candidates)
     try:
-        checked = Settings.model_validate({"service": PRIVATE, "space": "any", "owners": picked}).owners
-    except ValueError:
+        checked = parse_value("owners", picked)
+    except SetupError:
         raise UsageError("--owner takes a platform and an id, such as telegram:101.") from None
     return list(dict.fromkeys([*(earlier.owners if earlier else []), *checked]))
 
@@ -138,7 +138,7 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
 
 
 def _has_history(home: Home) -> bool:
-    path = home.path / "state.db"
+    path = home.transcripts
     # Even a read-only connection makes the log files of a database that has none.
     access = "mode=ro" if path.with_name("state.db-wal").exists() else "mode=ro&immutable=1"
     try:

@@ -38,6 +38,6 @@ def _import(options: Namespace) -> int:
     if options.history == (options.path is not None):
         raise UsageError("Give either a PATH or --history.")
     runtime = runtime_of(options)
-    path = runtime.home.path / "state.db" if options.history else options.path.expanduser().resolve()
+    path = runtime.home.transcripts if options.history else options.path.expanduser().resolve()
     source = recognise(runtime, path, name=options.name, include_archive=options.include_archive)
     return Importer(runtime, dry_run=options.dry_run, overwrite=options.overwrite).run(source)
