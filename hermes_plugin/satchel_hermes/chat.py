@@ -63,7 +63,7 @@ class Chat:
             space = own_space(self.caller, runtime.config()) or self.caller.identity
             runtime.callers.saw(storable(self.caller.identity), space, self.caller.name and storable(self.caller.name))
         runtime.connection.warm_up()
-        if reach.reads and has_profile(runtime) and not runtime.is_paused():
+        if reach.reads and has_profile(runtime) and not runtime.pause.is_on():
             runtime.profiles.get(reach.reads)
 
     def take_snapshot(self, targets: Collection[str]) -> None:
@@ -88,7 +88,7 @@ class Chat:
         settings = runtime.config().settings
         message = spoken(message)
         self.notes_shown, self._last_shown = 0, []
-        if not (settings.auto_recall and spaces and message) or runtime.is_paused():
+        if not (settings.auto_recall and spaces and message) or runtime.pause.is_on():
             return ""
         deadline = new_deadline(runtime)
         query = self._query(message, spaces, deadline) if len(message) >= settings.min_prompt_length else ""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from satchel import Account, AuthenticationError, Client, DeadlineError, SatchelError
 from satchel_hermes.config import Config
+from satchel_hermes.home import Home
 from satchel_hermes.private_service import PrivateService, StillStartingError, service_home
 from satchel_hermes.state import routes
 from satchel_hermes.state.database import Database
@@ -30,7 +31,7 @@ class Connection:
         self._lock = threading.Lock()
         self._client: Client | None = None
         self._client_for: tuple[Config, str | None] | None = None
-        self._private: dict[object, PrivateService] = {}
+        self._private: dict[Home, PrivateService] = {}
         self._answering: str | None = None
 
     def client(self, deadline: Deadline, *, retries: int = 1, config: Config | None = None) -> Client:

@@ -52,7 +52,7 @@ class Courier:
             self._rescue_unsaved(send_seconds)
             if not self._outbox.has_queued():
                 return True
-            with self.turn(patience) as mine:
+            with self.delivery_lock(patience) as mine:
                 while mine and self._deliver_batch(Deadline(send_seconds)):
                     pass
                 return mine
@@ -61,7 +61,7 @@ class Courier:
             raise
 
     @contextmanager
-    def turn(self, patience: float) -> Iterator[bool]:
+    def delivery_lock(self, patience: float) -> Iterator[bool]:
         """Try to be the home's only deliverer for the length of the block."""
         lock = FileLock(self._database.path.with_name("delivery.lock"))
         try:

@@ -82,7 +82,7 @@ def erase(runtime: Runtime, targets: Iterable[tuple[str, str]], subject: str | N
     stored: dict[str, dict[str, str]] = {}
     removals: list[Write] = []
     # A batch on its way could land after the erasure. Satchel's own service would refuse it; others would not.
-    with runtime.courier.turn(_AWAIT_DELIVERY_SECONDS):
+    with runtime.courier.delivery_lock(_AWAIT_DELIVERY_SECONDS):
         for memory_id, space in targets:
             waiting = [write for write in runtime.outbox.about(memory_id) if write.space == space]
             removals += (replace(write, text="") for write in waiting if write.action == "forget")

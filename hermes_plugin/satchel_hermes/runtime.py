@@ -77,9 +77,6 @@ class Runtime:
     def account(self, seconds: float = 30) -> Account:
         return self.connection.account(Deadline(seconds))
 
-    def is_paused(self) -> bool:
-        return self.pause.is_on()
-
     def try_search(self) -> None:
         """Raise whatever a recall would meet now."""
         current = self.config().settings

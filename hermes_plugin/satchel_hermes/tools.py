@@ -101,7 +101,7 @@ class Tools:
             raise UsageError(f"There is no tool {name} for {self._runtime.config().service_title}.")
         if not self._reach.reads:
             raise UsageError("This chat has no long-term memory, because it cannot be kept apart from other people's.")
-        if self._runtime.is_paused() and name != "satchel_forget":
+        if self._runtime.pause.is_on() and name != "satchel_forget":
             raise UsageError("Memory is paused. The user can turn it back on with `satchel resume`.")
         self._runtime.worker.keep_alive(_SECONDS * 3 if name == "satchel_meeting_recall" else _SECONDS / 2)
         tool: Callable[..., Result] = validate_call(config=_LENIENT)(getattr(self, name.removeprefix("satchel_")))

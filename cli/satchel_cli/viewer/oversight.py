@@ -58,7 +58,7 @@ def recalled(runtime: Runtime, message: Message) -> Json:
     in_block = {memory.id for memory, _ in result.notes}
     scores = {match.id: match.score for match in result.matches}
     cautions = {
-        "Memory is paused, so Hermes is shown none of this until `satchel resume`.": runtime.is_paused(),
+        "Memory is paused, so Hermes is shown none of this until `satchel resume`.": runtime.pause.is_on(),
         "`auto_recall` is off, so Hermes is shown none of this.": not settings.auto_recall,
         "This took longer than `recall_deadline`, so a chat would have gone without it.": (
             deadline.spent() > settings.recall_deadline

@@ -163,7 +163,7 @@ def _forget(options: Namespace) -> int:
 
 def _recall(options: Namespace) -> int:
     runtime = runtime_of(options)
-    if runtime.is_paused():
+    if runtime.pause.is_on():
         tell("Memory is paused. `satchel resume` turns it back on.")
         return 0
     recalled = recall(runtime, " ".join(options.message), runtime.reach(OWNER).reads, deadline=Deadline(SECONDS))

@@ -142,11 +142,11 @@ def test_a_pause_reaches_a_running_chat_and_leaves_no_trace(profile, network):
 
 def test_a_timed_pause_ends_by_itself(profile, time_machine):
     profile.ok("pause", "--for", "1h30m")
-    assert profile.runtime.is_paused()
+    assert profile.runtime.pause.is_on()
 
     time_machine.move_to(profile.runtime.pause.until() + 1)
 
-    assert not profile.runtime.is_paused()
+    assert not profile.runtime.pause.is_on()
     assert profile.run("pause", "--for", "soon").status == 2
 
 
