@@ -37,6 +37,17 @@ def test_a_service_that_dies_at_once_is_quoted(tmp_path):
         PrivateService(config.home).wait(config, 30)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+def test_its_folder_and_log_are_for_their_owner_only(tmp_path):
+    config = config_of(tmp_path)
+
+    with pytest.raises(UnavailableError):
+        PrivateService(config.home).wait(config, 30)
+
+    assert config.home.state.stat().st_mode & 0o777 == 0o700
+    assert (config.home.state / "service.log").stat().st_mode & 0o777 == 0o600
+
+
 def test_the_service_inherits_no_secret_but_its_own_key(tmp_path, monkeypatch):
     for name in ("OPENAI_API_KEY", "HF_TOKEN", "LANGFUSE_SECRET_KEY", "HOMEASSISTANT_TOKEN", "TEMPORAL_API_KEY"):
         monkeypatch.setenv(name, "secret")

@@ -44,6 +44,19 @@ def test_every_turn_arrives_once_and_in_order_after_a_fault(profile, network, fa
     assert profile.texts() == TURNS
 
 
+def test_a_write_whose_reply_was_lost_goes_again_under_the_same_key(profile, network):
+    profile.ok("sync")
+    network.mode = faults.LOSE_REPLY
+    say(profile, TURNS[:1])
+    failure(profile)
+    network.mode = faults.PASS
+
+    profile.ok("sync")
+
+    keys = [request.headers["Idempotency-Key"] for request in network.requests if request.path == "/v1/memories"]
+    assert len(keys) > 1 and len(set(keys)) == 1
+
+
 def test_delivery_resumes_by_itself_and_is_batched(profile, network, service, key):
     network.mode = faults.DOWN
     say(profile, TURNS)

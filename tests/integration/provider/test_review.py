@@ -48,6 +48,15 @@ def test_review_all_holds_every_write_of_the_agents_to_approve_edit_or_reject(ne
     assert profile.run("review", "approve", stored).status == 1
 
 
+def test_a_reviewers_wording_is_screened_for_secrets(new_profile):
+    profile = new_profile(review="all")
+    held = profile.chat().tool("store", text="The router has a password")["id"]
+
+    profile.ok("review", "approve", held, "--text", "The router has password=hunter2-9x")
+
+    assert profile.texts() == ["The router has password=[redacted]"]
+
+
 def test_review_can_be_switched_off(new_profile):
     profile = new_profile(review="off")
 

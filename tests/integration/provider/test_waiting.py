@@ -6,6 +6,7 @@ import threading
 import psutil
 import pytest
 
+from satchel._filelock import FileLock
 from satchel_hermes import worker
 from satchel_hermes.chat import OUTAGE_NOTICE
 from support import faults
@@ -37,6 +38,29 @@ def test_the_turn_goes_on_without_a_slow_service_and_the_next_tries_again(profil
     network.mode = faults.PASS
     assert "celadon" in chat.ask(QUESTION)
     assert profile.status()["recall"]["timeouts"] == 1
+
+
+def test_a_greeting_does_not_wait_out_a_slow_profile(profile, network):
+    network.mode = faults.HANG
+    chat = profile.chat()
+
+    chat.ask("Hello")
+
+    # Hermes skips recall for as long as an earlier one is still waiting.
+    assert chat.ask(QUESTION) == OUTAGE_NOTICE
+
+
+def test_the_turn_goes_on_without_a_private_service_that_never_finishes_starting(new_profile):
+    profile = new_profile(service="local", url=None, recall_deadline=1)
+    profile.home.state.mkdir()
+    starting = FileLock(profile.home.state / "start.lock")
+    assert starting.acquire()
+
+    block = profile.chat().ask(QUESTION)
+    timeouts = profile.runtime.health.recall_figures()["timeouts"]
+    starting.release()
+
+    assert (block, timeouts) == ("", 1)
 
 
 def test_after_three_failures_recall_stops_waiting_and_then_recovers_by_itself(profile, network):

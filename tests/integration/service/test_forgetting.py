@@ -105,3 +105,10 @@ def test_previewing_and_forgetting_in_rounds_leaves_no_answer_behind(client):
         rounds.append(len(client.forget([memory.id for memory in found])))
 
     assert rounds == [MAX_BATCH, 301 - MAX_BATCH]
+
+
+def test_the_preview_takes_no_answer_from_a_turn_of_the_same_id_in_another_space(client):
+    mine = Turn(id="t", user="The shed code is 6031", assistant="Got it.", session="s")
+    client.capture([mine, Turn(id="t", user="My PIN?", assistant="It is 9.", session="s", space="other")])
+
+    assert previewed(client, "shed code") == ["The shed code is 6031", "Got it."]

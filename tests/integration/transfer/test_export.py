@@ -207,6 +207,14 @@ def test_a_checkout_with_other_line_breaks_is_the_same_export(home, folder):
     assert "differs" not in ran.err
 
 
+def test_a_secret_typed_into_an_exported_file_stays_behind(home, exported):
+    edit(exported, "on Thursdays", "with password=hunter2-9x")
+
+    home.imports(exported)
+
+    assert "The kiln fires with password=[redacted]" in home.said()
+
+
 def test_a_file_cannot_name_a_space_outside_the_profile(new_home, exported):
     edit(exported, "space: profile\nid: kiln", "space: someone-else\nid: kiln")
 
