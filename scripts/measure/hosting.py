@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from satchel.models import Query
 from satchel_server import keys
 from satchel_server.search.question import read
 from satchel_server.store import open_store
-from satchel_server.store.postgres.gathering import Gathering, groups_of
+from satchel_server.store.postgres import gathering
 from support.postgres import Postgres, run_sql
 from support.service import ServiceProcess, wait_until_indexed, without_model
 
@@ -107,8 +108,8 @@ def index_recall(url, topics, accounts, count):
                 held[account.number] = np.array([n for n, _ in rows]), np.array([v.to_numpy() for _, v in rows], "f4")
             numbers, vectors = held[account.number]
             query, vector = Query(text=text), topics.embedder.embed_query(text)
-            gathering, groups = Gathering(db, account.number, query), groups_of(read(text, query.now))
-            found = gathering.nearest(groups, gathering.count(groups)[1], vector)
+            search, groups = gathering.Gathering(db, account.number, query), gathering.groups_of(read(text, query.now))
+            found = search.nearest(groups, search.count(groups)[1], vector)
             shares.append(np.isin(numbers[np.argsort(-vectors @ vector)[:10]], found).mean())
     return np.mean(shares)
 
@@ -143,6 +144,11 @@ def report_search(folder, topics, cases, searches):
         print(f"{name}: search p50 {p50:.1f} ms, p95 {p95:.1f} ms; {found:.1%} of the exact top ten", flush=True)
 
 
+def report_graph(topics, name, url, accounts):
+    with patch.object(gathering, "EXACT_UP_TO", 0):
+        print(f"{name}, by the graph: {index_recall(url, topics, accounts, 200):.1%} of the exact top ten", flush=True)
+
+
 def report_writes(folder, topics, name, url):
     progress("Timing writes")
     ((size,),) = run_sql(url, "SELECT pg_database_size(current_database())")
@@ -175,6 +181,7 @@ def main():
                 if size == options.passages[-1]:
                     large = (f"one space of {options.large_space:,}", url, fill(url, topics, 1, options.large_space))
         report_search(Path(folder), topics, [*cases, large], options.searches)
+        report_graph(topics, *large)
         for name, url, _ in cases:
             report_writes(Path(folder), topics, name, url)
 

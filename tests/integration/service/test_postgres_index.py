@@ -136,6 +136,7 @@ def test_a_space_finds_its_own_nearest_neighbours_in_a_crowded_table(crowded, mo
     store, texts = crowded
     if by_graph:
         monkeypatch.setattr(gathering, "EXACT_UP_TO", 0)
+        monkeypatch.setattr(gathering, "WALKED", min(gathering.WALKED, len(texts[space]) - 5))
         monkeypatch.setattr(gathering.Gathering, "_first", lambda *_: [])  # Nothing to fall back on.
 
     for question in (f"question{n}" for n in range(10)):
@@ -152,8 +153,10 @@ def test_a_walk_of_the_graph_that_gives_up_falls_back_on_comparing_every_passage
     query = Query(text="question", spaces=["small"])
     exact = gather(store, query).numbers.tolist()
     monkeypatch.setattr(gathering, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(gathering, "WALKED", DEPTH)
 
     with store._database.read() as db, db.transaction():
+        db.run("SET LOCAL hnsw.ef_search = 20")
         db.run("SET LOCAL hnsw.max_scan_tuples = 1")
         pool = gathering.Gathering(db, ACCOUNT, query).pool(read(query.text, START), vector_of(query.text))
 

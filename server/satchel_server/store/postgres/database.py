@@ -27,7 +27,7 @@ _SESSION = {
     "jit": "off",
     # The graph holds every account's vectors, so a search goes on until enough of them pass its filter.
     "hnsw.iterative_scan": "relaxed_order",
-    "hnsw.ef_search": "200",
+    "hnsw.ef_search": "1000",
     "hnsw.scan_mem_multiplier": "4",
 }
 

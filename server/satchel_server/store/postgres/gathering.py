@@ -17,8 +17,10 @@ from satchel_server.store.postgres.lexemes import lexemes
 from satchel_server.store.sql import rows
 from satchel_server.store.sql.connection import Row
 
-# Up to this many passages, comparing the query with each is exact, and no slower than a filtered walk of the graph.
-EXACT_UP_TO = 10_000
+# Up to this many passages, comparing the query with each is exact, and about as quick as a thorough walk of the graph.
+EXACT_UP_TO = 50_000
+# A walk meets passages only roughly in order, so it goes on until it has several times as many as are wanted.
+WALKED = 150
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,12 @@ class Gathering:
     def _nearest(self, group: Group, size: int, vector: Floats) -> list[int]:
         if size > EXACT_UP_TO:
             # The filter is outside the subquery, so that only the graph can serve it.
-            walk = "(SELECT * FROM vectors ORDER BY vector <#> ? OFFSET 0) walk"
-            sql = f"SELECT passage FROM {walk} WHERE {self._visible} AND {group.condition} LIMIT {group.depth}"
+            walk = "(SELECT *, vector <#> ? AS distance FROM vectors ORDER BY distance OFFSET 0) walk"
+            sql = f"SELECT distance, passage FROM {walk} WHERE {self._visible} AND {group.condition} LIMIT {WALKED}"
             found = self._db.run(sql, HalfVector(vector), *self._filter, *group.parameters)
             # The walk gives up after 20,000 rows, which other spaces' passages may use up.
-            if len(found) == group.depth:
-                return [number for (number,) in found]
+            if len(found) == WALKED:
+                return [number for _, number in sorted(found)[: group.depth]]
         return self._first(group, "vectors", "(vector <#> ?) + 0", HalfVector(vector)) if size else []
 
     def _first(self, group: Group, table: str, order: str, *parameters: object) -> list[int]:
