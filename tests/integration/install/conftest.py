@@ -1,25 +1,13 @@
 import pytest
 
 from support.installing import lived_in_home
-from support.service import ServiceProcess, wait_until_indexed, without_model
-
-
-@pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with ServiceProcess(tmp_path_factory.mktemp("server")) as running:
-        wait_until_indexed(running.client())
-        yield running
+from support.service import without_model
 
 
 @pytest.fixture
-def key(server):
-    return server.new_key()
-
-
-@pytest.fixture
-def remote(server, key):
-    """The options that install against the shared server, in an account of this test's own."""
-    return "--api-key", key, "--url", server.url
+def remote(service, key):
+    """The options that install against the shared service, in an account of this test's own."""
+    return "--api-key", key, "--url", service.url
 
 
 @pytest.fixture

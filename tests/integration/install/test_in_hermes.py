@@ -129,13 +129,13 @@ def test_status_asks_the_hermes_on_the_path_whether_it_loads_the_plugin(home, re
     assert "no dotenv here" in satchel(home, "status", env=path, status=1).stdout
 
 
-def test_hermes_installs_the_built_tree_and_sets_it_up(tmp_path, home, server, key, hermes):
+def test_hermes_installs_the_built_tree_and_sets_it_up(tmp_path, home, service, key, hermes):
     subprocess.run([sys.executable, ROOT / "scripts" / "build-plugin", tmp_path / "tree"], check=True)
     hermes("plugins", "install", commit_all(tmp_path / "tree"), "--no-enable")
 
     assert "no API key" in hermes("memory", "setup", "satchel", status=1).stderr
     assert not (home / "satchel.json").exists()
-    hermes("memory", "setup", "satchel", env={"SATCHEL_API_KEY": key, "SATCHEL_URL": server.url})
+    hermes("memory", "setup", "satchel", env={"SATCHEL_API_KEY": key, "SATCHEL_URL": service.url})
 
     assert key_of(home) == key
     hermes("satchel", "store", "The boat is called Wren")

@@ -9,7 +9,7 @@ import pytest
 from support.installing import CONFIG, ENV, found, key_of, lived_in_home, satchel, settings_of, snapshot
 
 
-def test_install_shows_each_change_and_uninstall_gives_the_home_back(home, server, key, remote):
+def test_install_shows_each_change_and_uninstall_gives_the_home_back(home, service, key, remote):
     before = snapshot(home)
 
     done = satchel(home, "install", *remote)
@@ -20,7 +20,7 @@ def test_install_shows_each_change_and_uninstall_gives_the_home_back(home, serve
     assert (home / "config.yaml").read_bytes().decode() == CONFIG.replace("holographic", "satchel")
     assert (home / ".env").read_bytes().decode() == f"{ENV}SATCHEL_API_KEY={key}\n"
     assert sys.platform == "win32" or (home / ".env").stat().st_mode & 0o777 == 0o600
-    assert not list(server.client(key).list(spaces=[settings_of(home)["space"]]))
+    assert not list(service.client(key).list(spaces=[settings_of(home)["space"]]))
 
     satchel(home, "uninstall", "--purge")
 
@@ -36,15 +36,15 @@ def test_a_dry_run_only_prints(home, remote):
     assert snapshot(home) == before
 
 
-def test_installing_again_updates_the_plugin_and_keeps_key_and_settings(home, server, key):
-    satchel(home, "install", env={"SATCHEL_API_KEY": key, "SATCHEL_URL": server.url})
+def test_installing_again_updates_the_plugin_and_keeps_key_and_settings(home, service, key):
+    satchel(home, "install", env={"SATCHEL_API_KEY": key, "SATCHEL_URL": service.url})
     satchel(home, "config", "recall_top_k", "7")
     settings, plugin = settings_of(home), home / "plugins" / "satchel"
     whole = (plugin / "lib/satchel/client.py").read_bytes()
     (plugin / "lib/satchel/client.py").write_bytes(b"# an older release\n")
     (plugin / "retired.py").write_bytes(b"raise SystemExit\n")
 
-    satchel(home, "install", env={"SATCHEL_API_KEY": server.new_key()})
+    satchel(home, "install", env={"SATCHEL_API_KEY": service.new_key()})
 
     assert (settings_of(home), key_of(home)) == (settings, key)
     assert (plugin / "lib/satchel/client.py").read_bytes() == whole
@@ -59,8 +59,8 @@ def refused(home, *words, status=1):
     return done.stderr
 
 
-def test_a_rejected_key_changes_nothing(home, server):
-    message = refused(home, "--api-key", "satchel_wrong", "--url", server.url)
+def test_a_rejected_key_changes_nothing(home, service):
+    message = refused(home, "--api-key", "satchel_wrong", "--url", service.url)
 
     assert "401" in message and "--api-key" in message and "satchel_wrong" not in message
 
@@ -122,7 +122,7 @@ def test_a_copied_home_gets_its_own_space_and_a_moved_one_keeps_it(home, tmp_pat
     assert found(moved, "stand-up") == ["Stand-up is 09:20"]
 
 
-def test_a_cloned_profile_is_named_and_one_command_equips_it(home, server, remote):
+def test_a_cloned_profile_is_named_and_one_command_equips_it(home, service, remote):
     satchel(home, "install", *remote)
     clone = lived_in_home(home / "profiles" / "work")
     for name in ("config.yaml", ".env"):
@@ -131,7 +131,7 @@ def test_a_cloned_profile_is_named_and_one_command_equips_it(home, server, remot
     assert "satchel --profile work install" in satchel(home, "install").stdout
     satchel(home, "install", "--profile", "work")
 
-    assert settings_of(clone)["url"] == server.url
+    assert settings_of(clone)["url"] == service.url
     assert settings_of(clone)["space"].startswith("work-")
     satchel(home, "--profile", "work", "uninstall")
     assert "satchel" not in (clone / "config.yaml").read_text(encoding="utf-8")

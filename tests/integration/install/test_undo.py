@@ -19,9 +19,9 @@ from support.installing import snapshot
 
 
 @pytest.fixture
-def remotely(server, key, monkeypatch, home):
+def remotely(service, key, monkeypatch, home):
     monkeypatch.setenv("PATH", str(home))
-    return Request(Destination(url=server.url, credentials={envfile.API_KEY: key}))
+    return Request(Destination(url=service.url, credentials={envfile.API_KEY: key}))
 
 
 def raising(error):
@@ -50,18 +50,18 @@ def test_a_full_disk_or_an_interrupt_half_way_is_undone(home, remotely, monkeypa
     assert snapshot(home) == before
 
 
-def test_a_failed_test_memory_undoes_an_update_too(home, server, remotely, monkeypatch):
+def test_a_failed_test_memory_undoes_an_update_too(home, service, remotely, monkeypatch):
     install(Home(home), remotely)
     (home / "plugins/satchel/lib/satchel/client.py").write_bytes(b"# an older release\n")
     before = snapshot(home)
     monkeypatch.setattr(proof, "_recalled", raising(UnavailableError("not found again")))
-    other = server.new_key()
+    other = service.new_key()
 
     with pytest.raises(UnavailableError):
         install(Home(home), Request(Destination(credentials={envfile.API_KEY: other})))
 
     assert snapshot(home) == before
-    assert sum(space.memories for space in server.client(other).spaces()) == 0
+    assert sum(space.memories for space in service.client(other).spaces()) == 0
 
 
 def test_an_interrupted_private_install_leaves_no_file_and_no_service(tmp_path, no_model, monkeypatch):

@@ -2,36 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import chromium, viewing
-from support.faults import FaultProxy
-from support.profile import Profile
-from support.service import ServiceProcess, wait_until_indexed
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="session")
-def service(tmp_path_factory):
-    with ServiceProcess(tmp_path_factory.mktemp("viewer-service")) as running:
-        wait_until_indexed(running.client())
-        yield running
-
-
-@pytest.fixture
-def key(service):
-    return service.new_key()
-
-
-@pytest.fixture
-def network(service):
-    with FaultProxy(service.url) as proxy:
-        yield proxy
-
-
-@pytest.fixture
-def profile(tmp_path, network, key):
-    made = Profile(tmp_path / "home", network.url, key)
-    yield made
-    made.close()
 
 
 @pytest.fixture
