@@ -6,7 +6,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.commands.arguments import Subparsers, command, runtime_of, whole_number
 from satchel_hermes.commands.output import say, tell
 from satchel_hermes.errors import SetupError
 
@@ -16,14 +16,10 @@ _FLUSH_SECONDS = 3
 def register(subparsers: Subparsers) -> None:
     summary = "Search, correct and review your memory in a browser."
     parser = command(subparsers, "ui", _run, summary, "ui", "ui --no-browser --port 8765")
-    parser.add_argument("--port", type=_port, default=0, metavar="N", help="the port on 127.0.0.1 (any that is free)")
+    parser.add_argument(
+        "--port", type=whole_number(0, 65535), default=0, metavar="N", help="the port on 127.0.0.1 (any that is free)"
+    )
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text[:6]) > 65535:
-        raise argparse.ArgumentTypeError("give a whole number from 0 to 65535")
-    return int(text)
 
 
 def _run(options: argparse.Namespace) -> int:

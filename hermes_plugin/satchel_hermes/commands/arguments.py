@@ -41,10 +41,13 @@ def add_spaces(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--all-spaces", action="store_true", help="every space of this profile, other people's too")
 
 
-def count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text[:10]) <= 1_000_000:
-        raise argparse.ArgumentTypeError("give a whole number from 1 to 1000000")
-    return int(text)
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and len(text) <= 20 and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most}")
+        return int(text)
+
+    return read
 
 
 def home_of(options: argparse.Namespace) -> Home:

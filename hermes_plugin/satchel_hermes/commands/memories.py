@@ -9,7 +9,7 @@ from satchel._text import keywords
 from satchel.models import MAX_BATCH, MAX_SPACES, MAX_TEXT, Listing, MemoryType, Query
 from satchel_hermes import forgetting, saving
 from satchel_hermes.browsing import browse, every_space
-from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, count, runtime_of
+from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, runtime_of, whole_number
 from satchel_hermes.commands.output import confirm, counted, say, say_memories, tell
 from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import UsageError
@@ -18,7 +18,8 @@ from satchel_hermes.recall import recall
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.spaces import OWNER
 
-SECONDS = 15
+_SECONDS = 15
+_LIMIT = whole_number(1, 1_000_000)
 
 
 def register(subparsers: Subparsers) -> None:
@@ -26,12 +27,12 @@ def register(subparsers: Subparsers) -> None:
         subparsers, "search", _search, "Search your memories.", 'search "kiln day"', "search nas-07 --json"
     )
     parser.add_argument("query", nargs="+", metavar="QUERY", help="words or a question")
-    parser.add_argument("--limit", type=count, default=10, metavar="N", help="the most to show (10; at most 200)")
+    parser.add_argument("--limit", type=_LIMIT, default=10, metavar="N", help="the most to show (10; at most 200)")
     add_spaces(parser)
     add_json(parser)
 
     parser = command(subparsers, "list", _list, "List memories, newest first.", "list", "list --limit 500 --json")
-    parser.add_argument("--limit", type=count, default=50, metavar="N", help="the most to show (50)")
+    parser.add_argument("--limit", type=_LIMIT, default=50, metavar="N", help="the most to show (50)")
     add_spaces(parser)
     add_json(parser)
 
@@ -69,7 +70,7 @@ def spaces_of(runtime: Runtime, options: Namespace, deadline: Deadline) -> list[
 
 
 def _search(options: Namespace) -> int:
-    runtime, deadline = runtime_of(options), Deadline(SECONDS)
+    runtime, deadline = runtime_of(options), Deadline(_SECONDS)
     text = runtime.reader.query_text(" ".join(options.query))
     if not text:
         raise UsageError("The query is blank. Give a word or two, or use `satchel list`.")
@@ -85,11 +86,11 @@ def _search(options: Namespace) -> int:
 
 
 def _list(options: Namespace) -> int:
-    runtime, deadline = runtime_of(options), Deadline(SECONDS)
+    runtime, deadline = runtime_of(options), Deadline(_SECONDS)
     listing = Listing(spaces=spaces_of(runtime, options, deadline), page_size=min(options.limit + 1, MAX_BATCH))
     pages = [browse(runtime, listing, deadline)]
     while (cursor := pages[-1].next_cursor) and sum(len(page.memories) for page in pages) <= options.limit:
-        pages.append(browse(runtime, listing.model_copy(update={"cursor": cursor}), Deadline(SECONDS)))
+        pages.append(browse(runtime, listing.model_copy(update={"cursor": cursor}), Deadline(_SECONDS)))
     unique = {(memory.id, memory.space): memory for page in pages for memory in page.memories}
     failure = pages[-1].error
     memories = sorted(unique.values(), key=lambda memory: memory.said_at, reverse=True)
@@ -117,7 +118,7 @@ def _store(options: Namespace) -> int:
     memory = runtime.writer.compose(text, space=runtime.reach(OWNER).saves_to, **fields)
     if memory.text != text:
         tell("It held a secret or unprintable characters, which were left out.")
-    saved = saving.save(runtime, memory, "person", SECONDS)
+    saved = saving.save(runtime, memory, "person", _SECONDS)
     if saved.state == "refused":
         tell(f"error: The service refused it. {saved.reason} It is kept in `satchel review`.")
         return 1
@@ -128,7 +129,7 @@ def _store(options: Namespace) -> int:
 
 
 def _forget(options: Namespace) -> int:
-    runtime, deadline = runtime_of(options), Deadline(SECONDS)
+    runtime, deadline = runtime_of(options), Deadline(_SECONDS)
     subject = " ".join(options.query)
     if bool(options.id) == bool(options.query) or not (options.id or keywords(subject)):
         raise UsageError('Give either --id, or a few words of what to forget, such as "shed code". Nothing was erased.')
@@ -145,7 +146,7 @@ def _forget(options: Namespace) -> int:
         )
     elif options.yes or options.id or confirm(f"Erase {how_many} for good?"):
         targets = [(memory.id, memory.space) for memory in preview.memories]
-        erasure = forgetting.erase(runtime, targets, subject, Deadline(1 if failure else SECONDS * 4))
+        erasure = forgetting.erase(runtime, targets, subject, Deadline(1 if failure else _SECONDS * 4))
         failure = erasure.error or failure
         say(f"Forgot {counted(len(erasure.ids), 'memory', 'memories')}{' from the outbox' if failure else ''}.")
         if preview.may_have_more:
@@ -166,7 +167,7 @@ def _recall(options: Namespace) -> int:
     if runtime.pause.is_on():
         tell("Memory is paused. `satchel resume` turns it back on.")
         return 0
-    recalled = recall(runtime, " ".join(options.message), runtime.reach(OWNER).reads, deadline=Deadline(SECONDS))
+    recalled = recall(runtime, " ".join(options.message), runtime.reach(OWNER).reads, deadline=Deadline(_SECONDS))
     if recalled.block:
         say(recalled.block)
     return _only_queued(runtime, recalled.error) if recalled.error else 0
