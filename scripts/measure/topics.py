@@ -25,7 +25,7 @@ _TURNS_A_SESSION = 10
 class Topics:
     def __init__(self):
         self.embedder = OnnxEmbedder()
-        vocabulary = json.loads(model_files()[0].read_text(encoding="utf-8"))["model"]["vocab"]
+        vocabulary = json.loads(model_files().tokenizer.read_text(encoding="utf-8"))["model"]["vocab"]
         self._words = [word for word in sorted(vocabulary, key=vocabulary.get) if re.fullmatch("[a-z]{4,}", word)]
         del self._words[_WORDS:]
         self._rows = {word: row for row, word in enumerate(self._words)}
