@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 _MAX_NAME = 256
 _MODEL_OPTIONS = {
-    "embedding_model": ("NAME_OR_FOLDER", "an ONNX model on Hugging Face or on disk, or a model at --embedding-url"),
+    "embedding_model": ("NAME_OR_FOLDER", "the embedding model: on Hugging Face, on disk, or at --embedding-url"),
     "embedding_url": ("URL", "an OpenAI-compatible API to embed with"),
     "llm_url": ("URL", "an OpenAI-compatible API, which turns distilling on"),
     "llm_model": ("NAME", "the language model there"),

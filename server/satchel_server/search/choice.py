@@ -7,8 +7,9 @@ import numpy as np
 
 from satchel_server.remote import ModelError
 from satchel_server.search import probes
+from satchel_server.search.bert import BertEmbedder
 from satchel_server.search.embedder import Calibration, Embedder, OnnxEmbedder, Vectors
-from satchel_server.search.model_files import DEFAULT_MODEL, folder_of
+from satchel_server.search.model_files import DEFAULT_MODEL, folder_of, model_files
 from satchel_server.search.remote_embedder import RemoteEmbedder
 
 # The median cosine of a probe with its answer, less that with other passages, for the default model once centred.
@@ -39,16 +40,15 @@ class Choice:
 
     def load(self) -> Embedder:
         try:
-            encoder = self._remote or OnnxEmbedder(self._model)
-            if isinstance(encoder, OnnxEmbedder) and self._model == DEFAULT_MODEL:
-                return encoder
-            return _Measured(self.name, encoder, self._query_prefix, self._passage_prefix)
-        except (ModelError, ImportError):
+            if self._model == DEFAULT_MODEL and not self._remote:
+                return OnnxEmbedder()
+            return _Measured(self.name, self._remote or _local(self._model), self._query_prefix, self._passage_prefix)
+        except ModelError:
             raise
         except Exception as error:  # The hub's and the runtime's failures share no base class.
             cure = "Check that the service can reach huggingface.co"
             if self._model != DEFAULT_MODEL:
-                cure += ", and that SATCHEL_EMBEDDING_MODEL is the name or the full path of an ONNX model"
+                cure += ", and that SATCHEL_EMBEDDING_MODEL is the name or the full path of a model"
             raise ModelError(f"The model {self.name} could not be loaded ({type(error).__name__}). {cure}.") from error
 
 
@@ -89,6 +89,11 @@ class _Measured:
         questions, passages = zip(*pairs, strict=True)
         asked = _unit(self._raw(self._query_prefix, questions) - self._query_centre)
         return _medians(asked, self.embed_passages(passages))
+
+
+def _local(model: str) -> _Encoder:
+    files = model_files(model)
+    return OnnxEmbedder(files) if files.weights.suffix == ".onnx" else BertEmbedder(files)
 
 
 def _unit(vectors: Vectors) -> Vectors:

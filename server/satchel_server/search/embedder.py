@@ -1,5 +1,6 @@
 """Sentence embeddings on the CPU. The libraries are slow to import, so they load with the model."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -7,9 +8,10 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from satchel_server.search.model_files import DEFAULT_MODEL, model_files
+from satchel_server.search.model_files import DEFAULT_MODEL, ModelFiles, model_files
 
 Vectors = NDArray[np.floating[Any]]
+Tokens = NDArray[np.int64]
 
 _MAX_TOKENS = 256
 
@@ -41,17 +43,43 @@ class Embedder(Protocol):
     def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
 
 
-class OnnxEmbedder:
+class LocalEmbedder(ABC):
+    def __init__(self, files: ModelFiles) -> None:
+        from tokenizers import Tokenizer
+
+        self._pooled_token = files.pooled_token()
+        tokenizer = Tokenizer.from_file(str(files.tokenizer))
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
+
+    @abstractmethod
+    def _states(self, ids: Tokens) -> Vectors:
+        """A row for each token, or one for the whole text."""
+
+    def embed_query(self, text: str) -> Vectors:
+        tokens = self._tokenizer.encode(text).ids
+        if len(tokens) > _MAX_TOKENS:
+            tokens = [*tokens[: _MAX_TOKENS // 2], *tokens[-_MAX_TOKENS // 2 :]]
+        states = self._states(np.array(tokens, dtype=np.int64))
+        vector: Vectors = states.sum(axis=0) if self._pooled_token is None else states[self._pooled_token]
+        vector /= np.linalg.norm(vector)
+        return vector
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        # One at a time: in a batch, 8-bit arithmetic would make each vector depend a little on the others.
+        return np.stack([self.embed_query(text) for text in texts])
+
+
+class OnnxEmbedder(LocalEmbedder):
     """These attributes are the default model's. `choice` measures those of any other."""
 
     name = DEFAULT_MODEL
     dimension = 384
     calibration = Calibration()
 
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        files = model_files(model)
+    def __init__(self, files: ModelFiles | None = None) -> None:
+        files = files or model_files()
         import onnxruntime
-        from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -59,23 +87,9 @@ class OnnxEmbedder:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(files.weights), options, providers=["CPUExecutionProvider"])
         self._inputs = [needed.name for needed in self._session.get_inputs()]
-        self._pooled_token = files.pooled_token()
-        tokenizer = Tokenizer.from_file(str(files.tokenizer))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        super().__init__(files)
 
-    def embed_query(self, text: str) -> Vectors:
-        tokens = self._tokenizer.encode(text).ids
-        if len(tokens) > _MAX_TOKENS:
-            tokens = [*tokens[: _MAX_TOKENS // 2], *tokens[-_MAX_TOKENS // 2 :]]
-        ids = np.array([tokens], dtype=np.int64)
+    def _states(self, ids: Tokens) -> Vectors:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector: Vectors = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
-        if vector.ndim == 2:  # One for each token.
-            vector = vector.sum(axis=0) if self._pooled_token is None else vector[self._pooled_token]
-        vector /= np.linalg.norm(vector)
-        return vector
-
-    def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        # One at a time: in a batch, 8-bit arithmetic would make each vector depend a little on the others.
-        return np.stack([self.embed_query(text) for text in texts])
+        states: Vectors = self._session.run(None, {name: inputs[name][None] for name in self._inputs})[0][0]
+        return np.atleast_2d(states)

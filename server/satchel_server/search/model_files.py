@@ -1,4 +1,4 @@
-"""Finds an ONNX embedding model in a folder, in the Hugging Face cache, or on the hub."""
+"""Finds an embedding model in a folder, in the Hugging Face cache, or on the hub."""
 
 import json
 import os
@@ -12,7 +12,8 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _TOKENIZER = "tokenizer.json"
 _POOLING = "1_Pooling/config.json"
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx", "model.safetensors")
+_HUB_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class ModelFiles:
     tokenizer: Path
     weights: Path
     pooling: Path | None
+    config: Path | None
 
     def pooled_token(self) -> int | None:
         """The position of the token that stands for the text, or None if the mean of all does."""
@@ -39,11 +41,11 @@ def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
         found = _find(lambda name: folder / name if (folder / name).is_file() else None)
     else:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        found = _find(lambda name: _cached(model, name)) or _find(lambda name: _download(model, name))
+        found = _find(lambda name: _cached(model, name)) or _download(model)
     if found is None:
         raise ModelError(
-            f"{model} has no {_TOKENIZER} with an onnx/model.onnx. "
-            "Set SATCHEL_EMBEDDING_MODEL to a Hugging Face model or a folder that has both."
+            f"{model} has no {_TOKENIZER} with an onnx/model.onnx or a model.safetensors. "
+            "Set SATCHEL_EMBEDDING_MODEL to a Hugging Face model or a folder that has them."
         )
     return found
 
@@ -51,9 +53,10 @@ def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
 def _find(locate: Callable[[str], Path | None]) -> ModelFiles | None:
     if not (tokenizer := locate(_TOKENIZER)):
         return None
-    pooling = locate(_POOLING)  # Before the weights, so that a cache that has those has everything.
+    # Before the weights, so that a cache that has those has everything.
+    pooling, config = locate(_POOLING), locate("config.json")
     weights = next(filter(None, map(locate, _WEIGHTS)), None)
-    return ModelFiles(tokenizer, weights, pooling) if weights else None
+    return ModelFiles(tokenizer, weights, pooling, config) if weights else None
 
 
 def _cached(model: str, name: str) -> Path | None:
@@ -62,15 +65,8 @@ def _cached(model: str, name: str) -> Path | None:
     return Path(path) if isinstance(path := try_to_load_from_cache(model, name), str) else None
 
 
-def _download(model: str, name: str) -> Path | None:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+def _download(model: str) -> ModelFiles | None:
+    from huggingface_hub import hf_hub_download, model_info
 
-    if model == DEFAULT_MODEL and name == _POOLING:
-        return None
-    try:
-        return Path(hf_hub_download(model, name))
-    except LocalEntryNotFoundError:  # The hub did not answer, which says nothing about the file.
-        raise
-    except EntryNotFoundError:
-        return None
+    names = {file.rfilename for file in model_info(model, timeout=_HUB_SECONDS).siblings or []}
+    return _find(lambda name: Path(hf_hub_download(model, name)) if name in names else None)

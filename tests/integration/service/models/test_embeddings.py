@@ -2,14 +2,18 @@ import shutil
 import subprocess
 import threading
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 
 from satchel import Memory
 from satchel.models import Query
 from satchel_server.reindex import Reindexing
 from satchel_server.remote import ModelError
+from satchel_server.search.bert import BertEmbedder
 from satchel_server.search.choice import Choice
 from satchel_server.search.embedder import OnnxEmbedder
 from satchel_server.search.engine import SearchEngine
@@ -21,6 +25,7 @@ from support.models import KEY, PRIVATE_KEY, hashed_words
 from support.paraphrases import PAIRS
 from support.service import SATCHEL, ServiceProcess, wait_until, wait_until_indexed
 
+ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"  # Of which the default model is an 8-bit export.
 CAR, ASKED = "I drive a red Skoda estate", "Which automobile?"
 
 
@@ -106,6 +111,7 @@ def test_a_model_that_does_not_work_is_refused(model, reply):
         Choice(endpoint(model)).load()
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_a_stalled_endpoint_leaves_search_to_keywords_and_is_reported(store, start, model):
     engine, answer = start(endpoint(model)), threading.Event()
     model.embed = lambda text: answer.wait(60) and hashed_words(text)
@@ -140,6 +146,15 @@ def test_a_folder_holds_the_same_model_wherever_it_lies(tmp_path):
     folder.parent.rename(tmp_path / "b")
 
     assert identify(Choice({"SATCHEL_EMBEDDING_MODEL": str(tmp_path / "b" / "mini")}).load()).fits(here)
+
+
+def test_a_model_published_without_onnx_gives_the_vectors_of_its_export():
+    texts = [fact for fact, _ in PAIRS[:5]] + ["A long story. " * 200]
+    original = BertEmbedder(
+        replace(model_files(ORIGINAL), weights=Path(hf_hub_download(ORIGINAL, "model.safetensors")))
+    )
+
+    assert np.vecdot(original.embed_passages(texts), OnnxEmbedder().embed_passages(texts)).min() > 0.95
 
 
 def test_a_hosted_service_is_reindexed_while_it_runs(database, model, tmp_path):

@@ -3,7 +3,10 @@ import threading
 
 import pytest
 
+from satchel._model_settings import stamp
 from satchel_hermes.private_service import PrivateService
+from satchel_server.distill.llm import LanguageModel
+from satchel_server.remote import ModelError
 from support.models import KEY, PRIVATE_KEY, restate
 from support.service import SATCHEL, wait_until
 
@@ -44,8 +47,28 @@ def test_a_wrong_setting_in_the_environment_is_reported_while_memory_goes_on(pri
     assert "Fridays" in private.ok("search", "kiln").out
 
 
-@pytest.mark.parametrize("url", ["localhost:8080", "http://me:hunter2@127.0.0.1/v1"])
-def test_serve_refuses_a_wrong_url_without_repeating_it(tmp_path, url):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_only_lines_about_models_restart_a_private_service(tmp_path, encoding):
+    def stamp_of(text):
+        (tmp_path / ".env").write_text(text, encoding=encoding, newline="\r\n")
+        return stamp(tmp_path / ".env")
+
+    first = stamp_of("export satchel_llm_model=a\nOTHER=1\n")
+
+    assert first == stamp_of("export satchel_llm_model=a\nOTHER=2\n") != stamp_of("export satchel_llm_model=b\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("URL", ""), ("URL", "localhost:8080"), ("KEY", "two words"), ("TIMEOUT", "nan"), ("TIMEOUT", "2m")],
+)
+def test_a_wrong_setting_is_named(model, name, value):
+    with pytest.raises(ModelError, match=f"^SATCHEL_LLM_{name} "):
+        LanguageModel(model.settings() | {f"SATCHEL_LLM_{name}": value})
+
+
+def test_serve_refuses_a_wrong_url_without_repeating_it(tmp_path):
+    url = "http://me:hunter2@127.0.0.1/v1"
     options = ["--database", tmp_path / "memory.db", "--port", "0", "--llm-url", url, "--llm-model", "m"]
 
     done = subprocess.run([*SATCHEL, "serve", *options], capture_output=True, encoding="utf-8", timeout=60)
