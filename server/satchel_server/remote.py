@@ -1,6 +1,7 @@
 """An OpenAI-compatible endpoint. What it replies is never quoted in an error: it may repeat a memory or the key."""
 
 import json
+import logging
 import time
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,6 +11,8 @@ import httpx
 
 from satchel._validation import fits_header, http_url, is_loopback
 from satchel.errors import SatchelError
+
+logger = logging.getLogger(__name__)
 
 _MAX_REPLY_BYTES = 16 * 1024 * 1024
 _CONNECT_SECONDS = 10
@@ -36,6 +39,8 @@ class Remote:
             raise ModelError(f"{prefix}_URL is set, but {prefix}_MODEL is not. Set it to the name of a model there.")
         if not fits_header(self._key):
             raise ModelError(f"{prefix}_KEY holds spaces or characters that no key has. Copy it again.")
+        if base.scheme == "http" and not is_loopback(base.host):
+            logger.warning("%s is reached over plain HTTP, so its key and the text are not encrypted.", self.host)
 
     def post(self, body: Mapping[str, Any], seconds: float) -> Any:
         try:

@@ -9,7 +9,7 @@ from datetime import timedelta
 from functools import partial
 
 from satchel.errors import SatchelError
-from satchel.models import MAX_BATCH, Memory
+from satchel.models import Memory
 from satchel_server.distill import facts, material, reflection, summaries
 from satchel_server.distill.jobs import Job
 from satchel_server.distill.llm import LanguageModel, Shape, seconds
@@ -139,8 +139,7 @@ class Distiller:
     def _do(self, job: Job) -> None:
         ask = partial(self._ask, job)
         if job.kind == "facts":
-            sources = list(filter(material.is_message, self._store.turn(job.account, job.space, job.subject)))
-            sources = sources[:MAX_BATCH]
+            sources = facts.said_in(self._store.turn(job.account, job.space, job.subject))
             findings = facts.find(ask, partial(self._search.search, job.account), sources)
         else:
             sources = summaries.next_stretch(self._store, job)
@@ -159,11 +158,11 @@ class Distiller:
         if self._asked:
             self._failure, self._failures = None, 0
 
-    def _ask(self, job: Job, instructions: str, material: str, shape: type[Shape]) -> Shape:
+    def _ask(self, job: Job, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
         if self._closing.is_set() or not self._store.jobs.renew(job, self._lease_end()):
             raise _LeaseLostError
         self._asked = True
-        return self.model.ask(instructions, material, shape)
+        return self.model.ask(instructions, prompt, shape)
 
     def _lease_end(self) -> float:
         return time.time() + _LEASE_MARGIN * self.model.timeout + _POLL_SECONDS

@@ -24,8 +24,8 @@ class LanguageModel:
         self.timeout = seconds(settings, "SATCHEL_LLM_TIMEOUT", 120)
         self._takes_options = True
 
-    def ask(self, instructions: str, material: str, shape: type[Shape]) -> Shape:
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+    def ask(self, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
         reply = self._complete({"messages": messages}, shape)
         try:
             content = reply["choices"][0]["message"]["content"]

@@ -35,8 +35,9 @@ def test_a_fact_cites_its_turn_stays_in_its_space_and_is_forgotten_with_it(clien
 
     (fact,) = derived(client, "ines")
 
-    assert (fact.text, fact.type, fact.origin.sources) == ("The user keep bees in Porto", "fact", sources)
+    assert (fact.text, fact.type, fact.origin.sources) == ("The user keep bees in Porto", "fact", sources[:1])
     assert fact.id in [match.id for match in client.search("bees", spaces=["ines"])]
+    assert "Noted" not in model.shown("facts")[0]
     assert model.shown("compare") == [] and client.profile(spaces=["ines"]) == []
     assert client.check().sends_text_to == [model.host] and model.keys == {f"Bearer {KEY}"}
     client.forget(sources[:1], spaces=["ines"])
@@ -138,6 +139,7 @@ def test_malformed_and_invented_replies_store_nothing_and_are_reported(client, m
                 "",
                 "Bees",
                 "The user owns a yacht",
+                "Do I keep bees?",
                 "The user keeps bees\0",
                 "bees \ud800 keep",
                 "keep bees " * 99,
@@ -177,6 +179,7 @@ def test_a_dead_model_is_reported_and_its_work_is_done_when_it_is_back(client, m
     assert "Distilling" not in client.check().problem
 
 
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
 def test_replicas_do_each_job_once_and_take_over_from_one_that_is_killed(database, model, tmp_path):
     env = without_model(tmp_path) | model.settings(SATCHEL_LLM_TIMEOUT="1.5", SATCHEL_LLM_QUIET_SECONDS="0.2")
     shared, killed = database(), threading.Event()

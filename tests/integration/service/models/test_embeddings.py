@@ -157,6 +157,7 @@ def test_a_model_published_without_onnx_gives_the_vectors_of_its_export():
     assert np.vecdot(original.embed_passages(texts), OnnxEmbedder().embed_passages(texts)).min() > 0.95
 
 
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
 def test_a_hosted_service_is_reindexed_while_it_runs(database, model, tmp_path):
     url, flags = database(), ["--embedding-url", model.url, "--embedding-model", "new"]
     with closing(open_store(url)) as store:
