@@ -34,6 +34,7 @@ class Remote:
         self._prefix = prefix
         base = _parse(url, prefix)
         self._url = base.copy_with(path=base.path.rstrip("/").removesuffix(path) + path)
+        self.identity = f"{self.model} at {self._url}"
         self.host = base.netloc.decode()
         if not self.model:
             raise ModelError(f"{prefix}_URL is set, but {prefix}_MODEL is not. Set it to the name of a model there.")
@@ -57,9 +58,7 @@ class Remote:
         return len(self._key) > 8 and self._key in text  # A shorter one is a stand-in, such as "none".
 
     def foreign_reply(self) -> ModelError:
-        return UnusableError(
-            f"The reply from {self.host} is not that of an OpenAI-compatible API. {self._check('URL')}"
-        )
+        return ModelError(f"The reply from {self.host} is not that of an OpenAI-compatible API. {self._check('URL')}")
 
     def _exchange(self, body: Mapping[str, Any], seconds: float) -> bytearray:
         ends, content = time.monotonic() + seconds, bytearray()

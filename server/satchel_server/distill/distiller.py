@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -65,7 +66,7 @@ class Distiller:
         self._work.set()
 
     def owed(self, account: int) -> int:
-        return self._store.jobs.owed(account, self.model.name)
+        return self._store.jobs.owed(account, self.model.identity)
 
     def problem(self, account: int) -> str | None:
         failure = self._failure
@@ -112,12 +113,14 @@ class Distiller:
                 unexpected = SatchelError(f"It failed with {type(error).__name__}. Check the service's log.")
                 self._failure = error if isinstance(error, SatchelError) else unexpected
                 self._failures += 1
-                logger.warning("Distilling failed. %s", self._failure)
+                # An unexpected error is logged without its message, which could quote a memory.
+                frames = "" if self._failure is error else "\n" + "".join(traceback.format_tb(error.__traceback__))
+                logger.warning("Distilling failed. %s%s", self._failure, frames)
                 if not isinstance(error, UnusableError):
                     self._closing.wait(self._pause())
 
     def _do_next(self) -> bool:
-        job = self._store.jobs.claim(self.model.name, self._last_account, time.time(), self._lease_end())
+        job = self._store.jobs.claim(self.model.identity, self._last_account, time.time(), self._lease_end())
         if job is None:
             return False
         self._job, self._last_account, self._asked = job, job.account, False
@@ -127,7 +130,7 @@ class Distiller:
             pass
         except UnusableError:
             job = replace(job, attempts=job.attempts + 1)
-            self._store.jobs.release(job, time.time(), self.model.name if job.attempts >= _ATTEMPTS else None)
+            self._store.jobs.release(job, time.time(), self.model.identity if job.attempts >= _ATTEMPTS else None)
             raise
         except Exception:
             self._store.jobs.release(job, time.time())  # To the back of the line, in case the fault is its own.

@@ -22,7 +22,7 @@ class Job:
 
 
 class Jobs(ABC):
-    """Times are seconds since 1970. A job on which a model gave up is left for a model of another name."""
+    """Times are seconds since 1970. A job on which a model gave up is left for another."""
 
     @abstractmethod
     def claim(self, model: str, after_account: int, now: float, until: float) -> Job | None:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -20,7 +21,7 @@ _MOST_OPENINGS = 20
 class LanguageModel:
     def __init__(self, settings: Mapping[str, str]) -> None:
         self._remote = Remote(settings, "SATCHEL_LLM", "/chat/completions")
-        self.name, self.host = self._remote.model, self._remote.host
+        self.identity, self.host = self._remote.identity, self._remote.host
         self.timeout = seconds(settings, "SATCHEL_LLM_TIMEOUT", 120)
         self._takes_options = True
 
@@ -28,8 +29,8 @@ class LanguageModel:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
         reply = self._complete({"messages": messages}, shape)
         try:
-            content = reply["choices"][0]["message"]["content"]
-        except (LookupError, TypeError):
+            content = next((choice["message"].get("content") for choice in reply["choices"]), None)
+        except (LookupError, TypeError, AttributeError):
             raise self._remote.foreign_reply() from None
         if isinstance(content, str) and not self._remote.holds_key(content) and (found := _object_in(content, shape)):
             return found
@@ -43,11 +44,8 @@ class LanguageModel:
             schema = {"name": shape.__name__, "schema": shape.model_json_schema()}
             response_format = {"type": "json_schema", "json_schema": schema}
             options = {"temperature": 0, "max_tokens": _MAX_TOKENS, "response_format": response_format}
-            try:
+            with suppress(UnusableError):
                 return self._remote.post(plain | options, self.timeout)
-            except UnusableError as error:
-                if error.status is None:
-                    raise
         reply = self._remote.post(plain, self.timeout)
         self._takes_options = False
         return reply

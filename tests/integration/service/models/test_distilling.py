@@ -131,7 +131,6 @@ def test_malformed_and_invented_replies_store_nothing_and_are_reported(client, m
         {"facts": [{"text": "The user keeps bees", "pinned": True}]},
         '{"facts": ' + "[" * 100_000,
         {"facts": [f"The user keeps bees and honey {KEY}"]},
-        b"<html>Sign in</html>",
         b'{"choices": [{"message": {"content": null}}]}',
         b'{"choices": []}',
         {
@@ -167,11 +166,12 @@ def test_json_is_found_among_chatter_and_an_endpoint_may_refuse_options(client, 
     assert states(client) == {"bees": "active"}
 
 
-def test_a_dead_model_is_reported_and_its_work_is_done_when_it_is_back(client, model):
-    model.facts = lambda material: 401
+@pytest.mark.parametrize(("reply", "cure"), [(401, "SATCHEL_LLM_KEY"), (b"<html>Sign in</html>", "SATCHEL_LLM_URL")])
+def test_a_dead_model_is_reported_and_its_work_is_done_when_it_is_back(client, model, reply, cure):
+    model.facts = lambda material: reply
     say(client, "I keep bees")
     wait_until(lambda: "Distilling waits" in client.check().problem)
-    assert "SATCHEL_LLM_KEY" in client.check().problem and KEY not in client.check().problem
+    assert cure in client.check().problem and KEY not in client.check().problem
 
     model.facts = restate
 
