@@ -5,8 +5,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from satchel import SatchelError
-from satchel_cli.service_options import account_name, add_database, add_models, add_option, model_settings, number
-from satchel_hermes.commands.arguments import Subparsers, command
+from satchel_cli.service_options import account_name, add_database, add_models, add_option, address, model_settings
+from satchel_hermes.commands.arguments import Subparsers, command, whole_number
 from satchel_hermes.commands.output import confirm, counted, say, tell
 
 if TYPE_CHECKING:
@@ -29,11 +29,11 @@ def _register_serve(subparsers: Subparsers) -> None:
         "serve --database postgresql://satchel@db.example.com/satchel --host 0.0.0.0",
     )
     add_database(serve)
-    add_option(serve, "--host", "ADDRESS", "the address to listen on", "127.0.0.1")
-    add_option(serve, "--port", "N", "the port; 0 picks a free one", 8765, number(0, 65535))
-    add_option(serve, "--rate-limit", "N", "requests a minute for each key; 0 is no limit", 6000, number(0, 10**9))
-    add_option(serve, "--connections", "N", "the most connections to PostgreSQL", 10, number(1, 1000))
-    add_option(serve, "--grace-seconds", "N", "how long requests may take to finish at shutdown", 5, number(1, 3600))
+    add_option(serve, "--host", "ADDRESS", "the address to listen on", "127.0.0.1", address)
+    add_option(serve, "--port", "N", "the port; 0 picks a free one", 8765, whole_number(0, 65535))
+    add_option(serve, "--rate-limit", "N", "requests a minute per key; 0 is no limit", 6000, whole_number(0, 10**9))
+    add_option(serve, "--connections", "N", "the most connections to PostgreSQL", 10, whole_number(1, 1000))
+    add_option(serve, "--grace-seconds", "N", "how long requests get to finish at shutdown", 5, whole_number(1, 3600))
     add_models(serve, "embedding", "llm")
 
 

@@ -54,13 +54,10 @@ def model_settings(options: Namespace) -> dict[str, str]:
     return {**os.environ, **given}
 
 
-def number(least: int, most: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not text.isdecimal() or not least <= int(text[:20]) <= most:
-            raise ArgumentTypeError(f"give a number from {least} to {most}")
-        return int(text[:20])
-
-    return read
+def address(text: str) -> str:
+    if not text.strip():  # As from a variable that is not set. A socket would take it for every interface.
+        raise ArgumentTypeError("give an address, such as 127.0.0.1")
+    return text.strip()
 
 
 def account_name(text: str) -> str:

@@ -16,7 +16,8 @@ def source_of(memory: Memory) -> str:
 
 
 def date_of(memory: Memory) -> str:
-    return memory.said_at.astimezone().date().isoformat()
+    has_local_time = memory.said_at.year > 1970  # Windows knows no earlier time zones.
+    return (memory.said_at.astimezone() if has_local_time else memory.said_at).date().isoformat()
 
 
 def size_of(text: str) -> int:

@@ -16,6 +16,8 @@ class Breaker:
         """New settings or credentials deserve a new try."""
         if route != self._route:
             self._route, self._failures = route, 0
+        elif not self.needs_probe():  # If probing has lapsed, nobody knows whether the service is back.
+            self._failures = min(self._failures, _TOLERATED - 1)
         self._wanted_at = time.monotonic()
         return self._failures < _TOLERATED
 

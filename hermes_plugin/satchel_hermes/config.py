@@ -128,6 +128,7 @@ def with_credentials(home: Home, found: Settings, problem: str | None = None) ->
 
 
 def digest(*parts: str | None) -> str:
+    """Stored ids, space names and export files are made from this, so it must never change."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from satchel import Account, AuthenticationError, Client, DeadlineError, SatchelError
+from satchel import Account, AuthenticationError, Client, DeadlineError, SatchelError, UnavailableError
 from satchel_hermes.config import Config
 from satchel_hermes.home import Home
 from satchel_hermes.private_service import PrivateService, StillStartingError, service_home
@@ -43,7 +43,7 @@ class Connection:
                 self._client, self._client_for = config.client(url), (config, url)
             client = self._client
         if url != self._answering and url:
-            self._await_first_answer(client, deadline)
+            self._await_first_answer(client, config, deadline)
             self._answering = url
         return client.with_options(deadline=deadline.left(), retries=retries)
 
@@ -55,8 +55,7 @@ class Connection:
         """Check the credentials, and record the account that they open."""
         config = config or self._config()
         account = self.client(deadline, config=config).check()
-        if not routes.is_verified(self._database, config) or account.meetings != self._database.mark("meetings"):
-            routes.verify(self._database, config, account)
+        routes.verify(self._database, config, account)
         return account
 
     def explain(self, error: SatchelError) -> str:
@@ -78,11 +77,13 @@ class Connection:
         home = service_home(config)
         return self._private.get(home) or self._private.setdefault(home, PrivateService(home))
 
-    @staticmethod
-    def _await_first_answer(client: Client, deadline: Deadline) -> None:
+    def _await_first_answer(self, client: Client, config: Config, deadline: Deadline) -> None:
         """The private service listens before it has loaded, and that wait must not be taken for a search's."""
         try:
             client.with_options(deadline=deadline.left(), retries=0).check()
         except DeadlineError as error:
             cure = "Try again in a moment; if it never does, `satchel install` restarts it."
             raise StillStartingError(f"The private service has not answered yet. {cure}") from error
+        except UnavailableError:
+            self._private_service(config).raise_if_it_failed(deadline.left())
+            raise

@@ -1,5 +1,6 @@
 """Sends the outbox to the service: in order, in batches, one process at a time."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +16,7 @@ from satchel import (
     NotFoundError,
     Receipt,
     SatchelError,
+    UnavailableError,
     UnsupportedError,
 )
 from satchel._filelock import FileLock
@@ -29,6 +31,7 @@ from satchel_hermes.state.outbox import Outbox, Write
 from satchel_hermes.writer import Writer, late_hold_reason
 
 SEND_SECONDS = 120.0  # Some services run a language model before they answer a write.
+_SUSPECT_AFTER_SECONDS = 60  # Until a write has failed for this long, the fault is taken to be the service's.
 
 
 class Courier:
@@ -42,6 +45,7 @@ class Courier:
         self._outbox = Outbox(database)
         self._health = Health(database)
         self._batch_size = MAX_BATCH
+        self._overtaken: str | None = None  # The key of a failing write, once the service has taken a later one.
 
     def deliver(self, *, patience: float = 0, send_seconds: float = SEND_SECONDS) -> bool:
         """Send all that is due. False if another deliverer was still at work after `patience` seconds.
@@ -84,22 +88,45 @@ class Courier:
         head = due[0]
         batch = [*takewhile(lambda write: _travel_together(head, write, config), due)] or [head]
         client = self._connection.client(deadline, retries=0, config=config)
-        if not self._outbox.claim(batch):
-            return True
+        if self._outbox.claim(batch):
+            self._attempt(client, config, batch)
+        return True
+
+    def _attempt(self, client: Client, config: Config, batch: Sequence[Write]) -> None:
+        """Deliver `batch`, or narrow down which of its writes is at fault, or raise."""
+        head, halved = batch[0], max(1, len(batch) // 2)
         try:
             receipts = self._send(client, batch)
         except (InvalidRequestError, UnsupportedError, ValidationError) as error:
             if len(batch) == 1:
                 reason = self._connection.explain(error) if isinstance(error, SatchelError) else "It is damaged."
                 self._outbox.set_aside(head, "refused", reason)
-            self._batch_size = max(1, len(batch) // 2)  # Halving finds the one at fault.
-            return True
+            self._batch_size = halved
+        except UnavailableError as error:
+            if not _may_be_its_fault(error, head):
+                raise
+            if len(batch) == 1 and not self._single_out(client, config, head, error):
+                raise
+            self._batch_size = halved
         except DeadlineError:
-            self._batch_size = max(1, len(batch) // 2)
+            self._batch_size = halved
             raise
-        self._outbox.settle(batch, receipts)
-        self._health.wrote()
-        self._batch_size = min(MAX_BATCH, self._batch_size * 2)
+        else:
+            self._outbox.settle(batch, receipts)
+            self._health.wrote()
+            self._batch_size = min(MAX_BATCH, self._batch_size * 2)
+
+    def _single_out(self, client: Client, config: Config, head: Write, error: UnavailableError) -> bool:
+        """Set `head` aside if the service fails on it both before and after taking a later turn. False if stuck."""
+        if self._overtaken == head.key:
+            self._outbox.set_aside(head, "refused", self._connection.explain(error))
+            return True
+        turns = (w for w in self._outbox.due(config, MAX_BATCH)[:0:-1] if w.stores and w.fields()["origin"]["turn"])
+        later = next((write for write in turns if not late_hold_reason(write, config)), None)
+        if later is None or not self._outbox.claim([later]):
+            return False
+        self._outbox.settle([later], self._send(client, [later]))
+        self._overtaken = head.key
         return True
 
     def _send(self, client: Client, batch: Sequence[Write]) -> list[Receipt]:
@@ -138,6 +165,11 @@ class Courier:
                 self._send(self._connection.client(Deadline(send_seconds), config=config), [write])
             else:
                 self._unsaved.append((config, write))
+
+
+def _may_be_its_fault(error: UnavailableError, write: Write) -> bool:
+    """The service itself answered with a failure, as it may do for ever when its model chokes on one text."""
+    return error.status in (200, 500) and time.time() - write.queued_at > _SUSPECT_AFTER_SECONDS
 
 
 def _travel_together(head: Write, write: Write, config: Config) -> bool:

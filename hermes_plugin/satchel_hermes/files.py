@@ -13,6 +13,16 @@ from satchel_hermes.errors import SetupError
 
 MAX_SETTINGS_BYTES = 1024 * 1024
 
+# Windows refuses to replace or delete a file for as long as a chat, a service or a virus scanner has it open.
+once_closed = retry(
+    retry=retry_if_exception_type(PermissionError), stop=stop_after_attempt(20), wait=wait_fixed(0.05), reraise=True
+)
+
+
+def expanded(path: str | Path) -> Path:
+    """With `~` and links resolved. Unlike `Path.expanduser`, it does not raise for an unknown user."""
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111
+
 
 def encoding_of(content: bytes) -> str:
     """The codec that the byte-order mark names, which is UTF-8 when there is none."""
@@ -72,9 +82,8 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
         draft.unlink(missing_ok=True)
 
 
-@retry(retry=retry_if_exception_type(PermissionError), stop=stop_after_attempt(20), wait=wait_fixed(0.05), reraise=True)
+@once_closed
 def put_in_place(draft: Path, target: Path) -> None:
-    """Windows refuses for as long as a chat or a virus scanner is reading either file."""
     draft.replace(target)
 
 

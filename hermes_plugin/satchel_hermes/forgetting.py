@@ -12,7 +12,8 @@ from satchel import (
     SatchelError,
     UnavailableError,
 )
-from satchel._text import keywords, mentions
+from satchel._subject import Subject
+from satchel._text import keywords
 from satchel.models import MAX_BATCH
 from satchel_hermes import builtin
 from satchel_hermes.connection import Deadline
@@ -41,7 +42,7 @@ class Preview:
 
 @dataclass(frozen=True)
 class Erasure:
-    """With an `error`, the outbox was purged but the service is untouched."""
+    """With an `error`, the outbox was purged but the service may still hold them."""
 
     ids: list[str]
     error: SatchelError | None = None
@@ -52,7 +53,7 @@ def preview(runtime: Runtime, subject: str, spaces: Sequence[str], deadline: Dea
     if not keywords(subject):
         raise InvalidRequestError('Say what to forget in a few of its own words, such as "shed code".')
     runtime.mirror.catch_up()  # Or a built-in entry that it has yet to see would be copied afterwards.
-    waiting = _waiting(runtime, subject, spaces)
+    waiting = _waiting(runtime, Subject(subject), spaces)
     try:
         stored = runtime.connection.client(deadline).preview_forget(subject, spaces=spaces)
     except SatchelError as error:
@@ -106,6 +107,12 @@ def erase(runtime: Runtime, targets: Iterable[tuple[str, str]], subject: str | N
     return Erasure([*dict.fromkeys(erased)], error)
 
 
+def unfinished(error: SatchelError) -> str:
+    """A request that ran out of time may have arrived."""
+    state = "may still hold it" if isinstance(error, DeadlineError) else "is untouched"
+    return f"The service {state}; try again when it is back."
+
+
 def still_in_hermes(runtime: Runtime, subject: str | None, memories: Sequence[Memory]) -> list[str]:
     """Sentences on where Hermes's own files, which Satchel never changes, still hold what was forgotten."""
     texts = {memory.text for memory in memories}
@@ -113,7 +120,7 @@ def still_in_hermes(runtime: Runtime, subject: str | None, memories: Sequence[Me
         f"It still stands in {builtin.path_of(runtime.home, target)}. Remove it there; Satchel will not copy it again."
         for target in builtin.TARGETS
         for entries in [builtin.read_entries(runtime.home, target) or []]
-        if any(entry in texts or (subject and mentions(entry, subject)) for entry in entries)
+        if any(entry in texts or (subject and Subject(subject).stands_in(entry)) for entry in entries)
     ]
     sessions = sorted({memory.origin.session for memory in memories if memory.origin.session})
     if sessions and runtime.home.transcripts.exists():
@@ -124,17 +131,17 @@ def still_in_hermes(runtime: Runtime, subject: str | None, memories: Sequence[Me
     return places
 
 
-def _waiting(runtime: Runtime, subject: str, spaces: Sequence[str]) -> list[Memory]:
+def _waiting(runtime: Runtime, subject: Subject, spaces: Sequence[str]) -> list[Memory]:
     """What is still in the outbox, by the service's rule: whatever mentions it, and the replies to that."""
     found = []
     turns = set()
     for write in runtime.outbox.everything_in(spaces):
         if not write.stores:
-            if write.text and mentions(write.text, subject):
+            if subject.stands_in(write.text):
                 found.append(Memory(id=write.memory_id, space=write.space, text=write.text))
             continue
         memory = write.memory()
-        if mentions(memory.text, subject) or (memory.origin.role == "assistant" and memory.origin.turn in turns):
+        if subject.stands_in(memory.text) or (memory.origin.role == "assistant" and memory.origin.turn in turns):
             found.append(memory)
             if memory.origin.role == "user" and memory.origin.turn:
                 turns.add(memory.origin.turn)

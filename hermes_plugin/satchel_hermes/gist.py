@@ -1,10 +1,11 @@
 """Tells whether two texts say the same thing, from hashes that can be kept where the text may not."""
 
 import hashlib
+import re
 import zlib
 from collections.abc import Iterable
 
-from satchel._text import keywords
+from satchel._text import initials, keywords
 
 Gist = frozenset[int]
 
@@ -14,16 +15,22 @@ def _hashed(words: Iterable[str]) -> Gist:
 
 
 _FRAMING = _hashed(keywords("remember recall note noted way ok okay yes sure got told said mentioned know user right"))
-_NEGATIONS = _hashed(keywords("no not never don doesn didn isn aren wasn won cannot without"))
+_NEGATIONS = _hashed(keywords("no not never without"))
+_CONTRACTED_NOT = re.compile(r"\b(?:\w{1,6}n['’]t|cannot)\b", re.IGNORECASE)
 
 
 def gist(text: str) -> Gist:
-    return _hashed(keywords(text)) - _FRAMING
+    return _hashed(keywords(_CONTRACTED_NOT.sub("not", text)) | initials(text)) - _FRAMING
 
 
 def adds_nothing(new: Gist, known: Gist) -> bool:
     """Whether someone who has read `known` would learn nothing from `new`."""
     return bool(new) and new <= known and len(new) * 3 >= len(known) and not (known - new) & _NEGATIONS
+
+
+def may_revise(later: Gist, earlier: Gist) -> bool:
+    """Whether `later` is about the same thing, and says something else."""
+    return len(later & earlier) * 3 >= min(len(later), len(earlier)) > 0 and later != earlier
 
 
 def exact(text: str) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_text
+from satchel_hermes.files import expanded, read_text
 
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -62,7 +62,7 @@ class Home:
 def find_home(profile: str | None = None) -> Home:
     """The home that `hermes` would use: the profile named, else `HERMES_HOME`'s, else the active one."""
     named = os.environ.get("HERMES_HOME", "").strip()
-    start = Home(Path(named).expanduser().resolve() if named else _default_root().resolve())
+    start = Home(expanded(named) if named else _default_root().resolve())
     if profile is None and start.root != start.path:
         return start
     name = (profile or read_text(start.root / "active_profile") or "").strip().lower() or "default"

@@ -91,6 +91,12 @@ class PrivateService:
             time.sleep(_POLL_SECONDS)
         return url
 
+    def raise_if_it_failed(self, timeout: float) -> None:
+        """It listens before it opens its database, so a failure to start first shows as a broken connection."""
+        with suppress(subprocess.TimeoutExpired):
+            if self._child and self._child.wait(min(timeout, 1)) > 0:
+                raise self._stopped_early()
+
     def stop(self, timeout: float = 10) -> None:
         ends = time.monotonic() + timeout
         signalled = None

@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 
 _FIRST_PROBE_PAUSE = 0.5
 _LONGEST_PROBE_PAUSE = 10.0
+_LONGEST_HOLD_OFF = 900
 _PRUNE_EVERY_SECONDS = 3600
 
 
@@ -137,7 +138,7 @@ class Runtime:
             try:
                 delivered = self.courier.deliver()
             except SatchelError as error:
-                self.worker.hold_off(error.retry_after or 0)
+                self.worker.hold_off(min(error.retry_after or 0, _LONGEST_HOLD_OFF))
                 raise
             return "done" if delivered and settled else "again"
         return "failed"

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 
 from satchel import services
 from satchel._validation import describe
-from satchel.models import MemoryType, Model
+from satchel.models import SHARED, WORKSPACE, MemoryType, Model
 from satchel_hermes.errors import SetupError
 from satchel_hermes.files import read_json_object, write_atomically
 
@@ -31,6 +31,14 @@ def _listed(value: object) -> object:
 def _known_service(name: str) -> str:
     if name not in SERVICES:
         raise ValueError(f"choose one of {', '.join(SERVICES)}")
+    return name
+
+
+def _own_space(name: str) -> str:
+    if name.lower() in (SHARED, WORKSPACE):
+        raise ValueError(
+            f"others would read your chats there; to share what you save, set write_scope to {name.lower()}"
+        )
     return name
 
 
@@ -62,7 +70,9 @@ class Installation(_Section):
 class Settings(_Section):
     service: Annotated[str, _AnyCase, AfterValidator(_known_service)] = Field(description="Where memories are kept.")
     url: str | None = Field(None, description="The service's address.")
-    space: str = Field(pattern=r"^[A-Za-z0-9][\w.-]{0,99}$", description="The name of this profile's owner space.")
+    space: Annotated[str, AfterValidator(_own_space)] = Field(
+        pattern=r"^[A-Za-z0-9][\w.-]{0,99}$", description="The name of this profile's owner space."
+    )
     auto_recall: bool = Field(True, description="Show the model what bears on each message.")
     auto_capture: bool = Field(True, description="Remember each turn.")
     mirror: bool = Field(True, description="Keep a copy of Hermes's built-in memory.")

@@ -134,7 +134,7 @@ class Tools:
         erasure = forgetting.erase(self._runtime, targets, subject, Deadline(_SECONDS))
         result: Result = {"forgotten": erasure.ids}
         if erasure.error:
-            result["error"] = f"The service is untouched, so try again later. {self._explain(erasure.error)}"
+            result["error"] = f"{forgetting.unfinished(erasure.error)} {self._explain(erasure.error)}"
         if forgetting.still_in_hermes(self._runtime, subject, []):
             result["also"] = "It still stands in the built-in memory. Remove it there with the memory tool."
         return result | {"note": "Hermes keeps its own transcripts of past chats."}

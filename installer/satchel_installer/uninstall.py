@@ -7,6 +7,7 @@ from pathlib import Path
 from satchel_hermes import envfile, hermes_config, settings, setup
 from satchel_hermes.commands.output import say
 from satchel_hermes.errors import SetupError
+from satchel_hermes.files import once_closed
 from satchel_hermes.home import Home
 from satchel_hermes.private_service import PrivateService
 from satchel_hermes.settings import PRIVATE, Settings
@@ -61,7 +62,7 @@ def _delete(folder: Path) -> None:
             return
         for path in folder.glob(".git/objects/*/*"):  # Read-only, which on Windows also forbids deleting.
             path.chmod(stat.S_IWRITE)
-        shutil.rmtree(folder)
+        once_closed(shutil.rmtree)(folder)
     except OSError as error:
         raise SetupError(
             f"Satchel is switched off, but {error.filename} cannot be deleted: {error.strerror}. "

@@ -8,6 +8,7 @@ from pathlib import Path
 if sys.platform == "win32":
     import msvcrt
     import secrets
+    from contextlib import suppress
 
     _RANGE = 2**29  # Its start and its length. Far past the end of the file, it keeps no backup from reading that.
 
@@ -16,11 +17,20 @@ if sys.platform == "win32":
         os.lseek(descriptor, _RANGE + (secrets.randbelow(_RANGE) if shared else 0), os.SEEK_SET)
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1 if shared else _RANGE)
 
+    def _unlock(descriptor: int) -> None:
+        """Closing the file releases its locks too, but only when Windows gets round to it."""
+        holds_all = os.lseek(descriptor, 0, os.SEEK_CUR) == _RANGE
+        with suppress(OSError):
+            msvcrt.locking(descriptor, msvcrt.LK_UNLCK, _RANGE if holds_all else 1)
+
 else:
     import fcntl
 
     def _lock(descriptor: int, shared: bool) -> None:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+
+    def _unlock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
 class FileLock:
@@ -45,6 +55,7 @@ class FileLock:
 
     def release(self) -> None:
         if self._descriptor is not None:
+            _unlock(self._descriptor)
             os.close(self._descriptor)
             self._descriptor = None
 

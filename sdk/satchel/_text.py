@@ -3,11 +3,12 @@
 import re
 import unicodedata
 
-_IDEOGRAPHIC = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(f"([{_IDEOGRAPHIC}]+)|[^\\W_{_IDEOGRAPHIC}]+")
+IDEOGRAPHIC = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(f"([{IDEOGRAPHIC}]+)|[^\\W_{IDEOGRAPHIC}]+")
 _ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
+_INITIAL = re.compile(r"(?<=\w )[A-HJ-Z]\b")
 _FUNCTION_WORDS = """
     a about again all also am an and any are as at be been but by can could d did do does doing for from had has have
     he her here hers him his how i if in into is it its just ll m me mine my of on one or our ours please re s she
@@ -54,7 +55,6 @@ def keywords(text: str) -> set[str]:
     return {_ENDING.sub("", word) if word[-1] in "degs" else word for word in set(words(text)) - STOP_WORDS}
 
 
-def mentions(text: str, subject: str) -> bool:
-    """Whether `text` holds every keyword of `subject`: the test of what a request to forget reaches."""
-    wanted = keywords(subject)
-    return bool(wanted) and wanted <= keywords(text)
+def initials(text: str) -> set[str]:
+    """The lone capitals that tell "plan A" from "plan D", and that are otherwise taken for function words."""
+    return set(_INITIAL.findall(text))

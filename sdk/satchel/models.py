@@ -126,6 +126,8 @@ class Receipt(Model):
 class Changes(Model):
     """The fields of a memory to change; the others stay."""
 
+    model_config = ConfigDict(extra="forbid")
+
     text: Text | None = None
     type: MemoryType | None = None
     pinned: bool | None = None
@@ -135,6 +137,8 @@ class Changes(Model):
 
 class Filter(Model):
     """Which memories a search or a listing may return."""
+
+    model_config = ConfigDict(extra="forbid")  # A misspelt field must not widen or move a search in silence.
 
     spaces: Spaces = [DEFAULT_SPACE]
     types: Annotated[list[MemoryType], Field(max_length=16)] = []

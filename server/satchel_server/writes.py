@@ -99,6 +99,8 @@ def _add(transaction: Transaction, memory: Memory) -> Receipt:
         return _overwrite(transaction, holder, memory)
     if twin := _twin(transaction, memory):
         transaction.record_merge(memory.space, memory.id, twin.id)
+        if memory.said_at > twin.said_at:  # Said again, it is newer than whatever contradicted it meanwhile.
+            transaction.overwrite(twin.model_copy(update={"said_at": memory.said_at}))
         return Receipt(id=memory.id, outcome="unchanged", stored_as=twin.id)
     transaction.insert(memory)
     return Receipt(id=memory.id, outcome="stored", stored_as=memory.id)

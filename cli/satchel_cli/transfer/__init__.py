@@ -5,6 +5,7 @@ from pathlib import Path
 
 from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
 from satchel_hermes.errors import UsageError
+from satchel_hermes.files import expanded
 
 
 def register(subparsers: Subparsers) -> None:
@@ -27,7 +28,7 @@ def register(subparsers: Subparsers) -> None:
 def _export(options: Namespace) -> int:
     from satchel_cli.transfer.exporter import export
 
-    export(runtime_of(options), options.folder.expanduser().resolve(), overwrite=options.overwrite)
+    export(runtime_of(options), expanded(options.folder), overwrite=options.overwrite)
     return 0
 
 
@@ -38,6 +39,6 @@ def _import(options: Namespace) -> int:
     if options.history == (options.path is not None):
         raise UsageError("Give either a PATH or --history.")
     runtime = runtime_of(options)
-    path = runtime.home.transcripts if options.history else options.path.expanduser().resolve()
+    path = runtime.home.transcripts if options.history else expanded(options.path)
     source = recognise(runtime, path, name=options.name, include_archive=options.include_archive)
     return Importer(runtime, dry_run=options.dry_run, overwrite=options.overwrite).run(source)

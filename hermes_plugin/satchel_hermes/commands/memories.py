@@ -110,7 +110,10 @@ def _store(options: Namespace) -> int:
     text = " ".join(options.text)
     if text == "-":
         content = sys.stdin.buffer.read(MAX_TEXT * 4 + 4)
-        text = content.decode(encoding_of(content), "replace").replace("\r\n", "\n")
+        try:
+            text = content.decode(encoding_of(content)).replace("\r\n", "\n")
+        except UnicodeDecodeError:
+            raise UsageError(f"Give UTF-8 text of at most {MAX_TEXT:,} characters. Nothing was stored.") from None
     text = text.strip()
     if not text or len(text) > MAX_TEXT:
         raise UsageError(f"Give between 1 and {MAX_TEXT:,} characters. `satchel import` takes longer files.")
@@ -158,7 +161,7 @@ def _forget(options: Namespace) -> int:
     else:
         tell(f"Nothing was erased. Add --yes to erase {how_many}.")
     if failure:
-        tell(f"error: The service is untouched; run this again when it is back. {runtime.connection.explain(failure)}")
+        tell(f"error: {forgetting.unfinished(failure)} {runtime.connection.explain(failure)}")
     return 1 if failure else 0
 
 

@@ -3,8 +3,9 @@
 import re
 from argparse import ArgumentTypeError, Namespace
 
-from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.commands.output import duration, say, tell
+from satchel_hermes.runtime import runtime_for
 from satchel_hermes.state.pause import INDEFINITELY
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -21,7 +22,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _pause(options: Namespace) -> int:
-    runtime = runtime_of(options)
+    runtime = runtime_for(home_of(options))  # Chats outlive a slip in the settings, so this must too.
     runtime.mirror.catch_up()  # So that each built-in entry counts on its own side of the pause.
     runtime.pause.begin(options.seconds)
     how_long = "until `satchel resume`" if options.seconds == INDEFINITELY else f"for {duration(options.seconds)}"
@@ -31,7 +32,7 @@ def _pause(options: Namespace) -> int:
 
 
 def _resume(options: Namespace) -> int:
-    runtime = runtime_of(options)
+    runtime = runtime_for(home_of(options))
     was_paused = runtime.pause.is_on()
     runtime.mirror.catch_up()
     runtime.pause.end()

@@ -104,6 +104,7 @@ class Contexts:
 def _touching(session: str, has_profile: bool) -> tuple[str, Sequence[object]]:
     upsert = """
         INSERT INTO contexts VALUES (?, NULL, ?, ?)
-        ON CONFLICT DO UPDATE SET has_profile = has_profile OR excluded.has_profile, used_at = excluded.used_at
+        ON CONFLICT (session) DO UPDATE
+        SET has_profile = has_profile OR excluded.has_profile, used_at = excluded.used_at
     """
     return upsert, (session, has_profile, time.time())

@@ -122,7 +122,8 @@ class Database:
         try:
             connection.inode = self._inode()
             connection.row_factory = sqlite3.Row
-            connection.executescript("PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY; PRAGMA synchronous=FULL")
+            for setting in ("secure_delete=ON", "temp_store=MEMORY", "synchronous=FULL", "fullfsync=ON"):
+                connection.execute(f"PRAGMA {setting}")
             if _version(connection) != len(MIGRATIONS):
                 with self._alone():
                     self._migrate(connection)

@@ -14,7 +14,7 @@ from satchel_hermes.state.database import Database
 
 _WINDOW_SECONDS = 86_400
 _MOST_FACTS = 100
-_LONGEST_FACT = 500
+_LONGEST_STATEMENT = 500
 
 
 class Recent:
@@ -23,10 +23,7 @@ class Recent:
 
     @staticmethod
     def add(connection: sqlite3.Connection, memories: Iterable[Memory]) -> None:
-        connection.executemany(
-            "INSERT OR REPLACE INTO recent VALUES (?, ?, ?, ?, ?)",
-            [(m.space, _digest(m.text, m.origin.role), m.id, _gist_of_fact(m), time.time()) for m in memories],
-        )
+        connection.executemany("INSERT OR REPLACE INTO recent VALUES (?, ?, ?, ?, ?, ?)", map(_row, memories))
 
     @staticmethod
     def drop(connection: sqlite3.Connection, memory_id: str, space: str) -> None:
@@ -37,11 +34,18 @@ class Recent:
         connection.execute("DELETE FROM recent WHERE space = ?", (space,))
 
     def has(self, space: str, text: str, role: str) -> bool:
-        query = "SELECT 1 FROM recent WHERE space = ? AND digest = ? AND at > ?"
-        return bool(self._database.rows(query, space, _digest(text, role), time.time() - _WINDOW_SECONDS))
+        """Whether `text` repeats a message. It does not once the user has said something else on its subject."""
+        query = "SELECT gist, at FROM recent WHERE space = ? AND digest = ? AND at > ?"
+        found = self._database.rows(query, space, _digest(text, role), time.time() - _WINDOW_SECONDS)
+        if not found or found[0]["gist"] is None:
+            return bool(found)
+        query = "SELECT gist FROM recent WHERE space = ? AND at > ? AND gist IS NOT NULL"
+        stated = gist.loads(found[0]["gist"])
+        since = self._database.rows(query, space, found[0]["at"])
+        return not any(gist.may_revise(gist.loads(row["gist"]), stated) for row in since)
 
     def facts(self, space: str) -> list[Gist]:
-        query = "SELECT gist FROM recent WHERE space = ? AND gist IS NOT NULL ORDER BY at DESC LIMIT ?"
+        query = "SELECT gist FROM recent WHERE space = ? AND is_fact ORDER BY at DESC LIMIT ?"
         return [gist.loads(row["gist"]) for row in self._database.rows(query, space, _MOST_FACTS)]
 
     def prune(self) -> None:
@@ -52,6 +56,9 @@ def _digest(text: str, role: str | None) -> str:
     return gist.exact(f"{role} {text}")
 
 
-def _gist_of_fact(memory: Memory) -> str | None:
-    is_fact = memory.type != "episode" and len(memory.text) <= _LONGEST_FACT
-    return gist.dumps(gist.gist(memory.text)) if is_fact else None
+def _row(memory: Memory) -> tuple[object, ...]:
+    is_short = len(memory.text) <= _LONGEST_STATEMENT
+    is_fact = is_short and memory.type != "episode"
+    is_statement = is_short and memory.origin.role == "user" and not memory.text.endswith(("?", "？"))
+    words = gist.dumps(gist.gist(memory.text)) if is_fact or is_statement else None
+    return memory.space, _digest(memory.text, memory.origin.role), memory.id, words, is_fact, time.time()

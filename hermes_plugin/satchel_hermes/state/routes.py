@@ -42,8 +42,11 @@ def is_verified(database: Database, config: Config) -> bool:
 
 
 def verify(database: Database, config: Config, account: Account) -> None:
-    """Record where the current route really leads."""
+    """Record where the current route really leads. That changes by itself when a service loses its database."""
     identity = digest(config.settings.protocol, account.id, config.scope) if account.id else config.route
+    marks = {"route": config.route, "account": identity, "meetings": account.meetings}
+    if all(database.mark(name) == value for name, value in marks.items()):
+        return
     with database.transaction() as connection:
         register(connection, config)
         connection.execute(
@@ -53,5 +56,5 @@ def verify(database: Database, config: Config, account: Account) -> None:
             f"UPDATE routes SET account = ? WHERE account IS NULL AND route IN ({SAME_ACCOUNT})",
             (identity, config.route),
         )
-        for name, value in {"route": config.route, "account": identity, "meetings": account.meetings}.items():
+        for name, value in marks.items():
             connection.execute(*marking(name, value))

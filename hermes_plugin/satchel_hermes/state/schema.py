@@ -44,10 +44,11 @@ MIGRATIONS = (
         digest TEXT NOT NULL,
         memory_id TEXT NOT NULL,
         gist TEXT,
+        is_fact INTEGER NOT NULL,
         at REAL NOT NULL,
         PRIMARY KEY (space, digest)
     ) WITHOUT ROWID;
-    CREATE INDEX recent_gists ON recent (space, at) WHERE gist IS NOT NULL;
+    CREATE INDEX recent_facts ON recent (space, at) WHERE is_fact;
     CREATE TABLE contexts (
         session TEXT PRIMARY KEY, since REAL, has_profile INTEGER NOT NULL DEFAULT 0, used_at REAL NOT NULL
     );

@@ -69,7 +69,7 @@ class Mem0Base(RecordService):
 
     def repeated(self, memory: Memory) -> Flow[str]:
         """The id of the record that made Mem0 drop this one as a repeat."""
-        raise UnavailableError("Mem0 accepted the memory but stored nothing. Check its log.")
+        raise UnavailableError("Mem0 accepted the memory but stored nothing. Check its log.", status=200)
 
     def capture(self, turn: Sequence[Memory], write: Write) -> Flow[list[Receipt]]:
         new = False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import ClassVar
 
-from satchel._text import mentions
+from satchel._subject import Subject
 from satchel.errors import InvalidRequestError, NotFoundError
 from satchel.models import Listing, Match, Memory, Page, Query, Receipt, new_id
 from satchel.services._mapping import is_turn, parts, writes
@@ -93,7 +93,8 @@ class RecordService(Service):
 
     def preview_forget(self, query: Query) -> Flow[list[Memory]]:
         matches = yield from self.candidates(query.model_copy(update={"min_score": 0.0}))
-        return [match for match in matches if mentions(match.text, query.text)]
+        subject = Subject(query.text)
+        return [match for match in matches if subject.stands_in(match.text)]
 
     def page(self, listing: Listing) -> Flow[Page]:
         # None of these services can sort across spaces, so the first page reads all and the others share that.

@@ -181,4 +181,4 @@ def _succeeded(reply: Reply) -> Record:
         raise NotFoundError("Hy-Memory has no such memory.")
     kind = InvalidRequestError if result.get("error_code") in (400, 413, 422) else UnavailableError
     cause = str(result.get("error_message") or result.get("error_code"))[:200].rstrip(".")
-    raise kind(f"Hy-Memory could not write ({cause}). Check its log and the models that it calls.")
+    raise kind(f"Hy-Memory could not write ({cause}). Check its log and the models that it calls.", status=200)

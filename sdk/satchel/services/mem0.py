@@ -31,7 +31,7 @@ class Mem0(Mem0Base):
         body = {**body, "timestamp": int(first.said_at.timestamp())}
         event = (yield Request("POST", "/v3/memories/add/", body, repeatable=False)).json()
         if event["status"] == "FAILED":
-            raise errors.UnavailableError("Mem0 failed to store the memory. Check the project's dashboard.")
+            raise errors.UnavailableError("Mem0 failed to store the memory. Check the project's dashboard.", status=200)
         return event.get("results") or []
 
     def repeated(self, memory: Memory) -> Flow[str]:

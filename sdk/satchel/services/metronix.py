@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from satchel import errors
-from satchel._text import keywords, mentions
+from satchel._subject import Subject
+from satchel._text import keywords
 from satchel.models import Account, Match, Memory, Query, Receipt
 from satchel.services import _mapping as mapping
 from satchel.services import _metronix_records as records
@@ -110,10 +111,9 @@ class Metronix(LoginService, RecordService):
         return by_rank(rankings)
 
     def preview_forget(self, query: Query) -> Flow[list[Memory]]:
+        subject = Subject(query.text)
         try:  # A search gives 50 results at most.
-            return [
-                memory for memory in (yield from self.everything(query.spaces)) if mentions(memory.text, query.text)
-            ]
+            return [memory for memory in (yield from self.everything(query.spaces)) if subject.stands_in(memory.text)]
         except errors.UnsupportedError:
             return (yield from super().preview_forget(query))
 
@@ -166,7 +166,7 @@ class Metronix(LoginService, RecordService):
         if memory.type == "knowledge" and memory.label:
             body = records.to_document(self.access, memory.space, memory.label, text)
             if not (yield from self._call("POST", "/knowledge/store", body)).json()["success"]:
-                raise errors.UnavailableError("Metronix could not index the document. Check its log.")
+                raise errors.UnavailableError("Metronix could not index the document. Check its log.", status=200)
 
     def _search(self, text: str, space: str, most: int) -> Flow[list[Record]]:
         body = {"query": text.strip()[:_MAX_QUERY], "top_k": most, **records.selector(self.access, space)}

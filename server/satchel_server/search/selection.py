@@ -8,6 +8,7 @@ from itertools import compress
 
 import numpy as np
 
+from satchel._text import initials
 from satchel.models import Match, Query
 from satchel_server.search import lexicon, weights
 from satchel_server.search.features import Evidence
@@ -32,8 +33,8 @@ class _Choice:
 
     @cached_property
     def details(self) -> set[str]:
-        """Numbers and negations, which change a meaning while hardly moving its vector."""
-        return set(_DETAIL.findall(fold(self.excerpt.text)))
+        """Numbers, initials and negations, which change a meaning while hardly moving its vector."""
+        return set(_DETAIL.findall(fold(self.excerpt.text))) | initials(self.excerpt.text)
 
     def repeats(self, other: "_Choice") -> bool:
         answers_it = other.traits & ~self.traits & Trait.ASKS

@@ -1,6 +1,6 @@
 """Every number that ranking was tuned on. docs/benchmarks.md has the data, and the figures that they give."""
 
-# The output of scripts/fit_weights.py: log odds for each unit of a feature. Fit again after changing a feature.
+# The output of scripts/fit-weights: log odds for each unit of a feature. Fit again after changing a feature.
 FITTED = {
     "meaning": 0.56,
     "meaning of the one before": -3.17,

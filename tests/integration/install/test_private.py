@@ -46,3 +46,13 @@ def test_profiles_share_one_service_and_only_the_workspace(home):
     assert key_of(work) == key_of(home)
     assert settings_of(work)["install"]["service_home"] == str(home)
     assert found(work, "attic") == ["The printer is in the attic"]
+
+
+def test_status_says_why_the_private_service_cannot_start(home):
+    satchel(home, "install")
+    PrivateService(Home(home)).stop()
+    (home / "satchel" / "memory.db").write_bytes(b"This is no database. " * 500)
+
+    said = satchel(home, "status", status=1).stdout
+
+    assert "stopped as it started" in said and "memory.db" in said and "Check the URL" not in said

@@ -180,3 +180,29 @@ def test_a_pause_holds_when_the_outbox_cannot_be_read(profile, network):
     chat.provider.shutdown()
 
     assert not any(b"quince" in request.body for request in network.requests)
+
+
+def test_changing_back_to_an_earlier_value_is_no_repeat(profile):
+    said = ["The meeting is in room 3", "The meeting is in room 4", "The meeting is in room 3"]
+    for message in [*said, "My tent is green", said[-1]]:
+        profile.chat().finish(message)
+
+    assert profile.texts() == [*said, "My tent is green"]
+
+
+def test_a_fact_saved_again_is_the_newest(profile):
+    for text in ("Desk is on floor 2", "Desk is on floor 5", "Desk is on floor 2"):
+        profile.ok("store", text)
+
+    assert profile.texts() == ["Desk is on floor 5", "Desk is on floor 2"]
+
+
+def test_a_pause_works_while_the_settings_are_broken(profile):
+    chat = profile.chat()
+    profile.configure(recall_deadline="soon")
+
+    profile.ok("pause")
+    chat.turn("Testing with the word quince")
+
+    profile.configure(recall_deadline=3)
+    assert profile.texts() == []

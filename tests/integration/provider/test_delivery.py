@@ -3,9 +3,11 @@
 import json
 import sqlite3
 import sys
+import time
 from contextlib import closing
 
 import pytest
+import time_machine
 
 from satchel_hermes.state.database import Database
 from satchel_hermes.state.outbox import Write
@@ -338,3 +340,30 @@ def test_a_turn_goes_straight_to_the_service_while_another_program_locks_the_out
         profile.runtime.worker.flush(8)  # Less than a patient wait for the lock.
 
         assert [memory.text for memory in service.client(key).list(spaces=[profile.space])] == TURNS[:1]
+
+
+def test_a_turn_on_which_the_service_always_fails_steps_out_of_line(profile, network):
+    network.mode = faults.DOWN
+    with time_machine.travel(time.time() - 120):
+        say(profile, ["Nobody can index this turn", *TURNS[:5]])
+    network.fails_on = b"Nobody can index"
+    network.mode = faults.PASS
+
+    wait_until(lambda: not profile.runtime.outbox.has_queued(), what="the outbox to empty")
+
+    assert [(write["state"], write["text"]) for write in profile.ok("review", "--json").json()] == [
+        ("refused", "Nobody can index this turn")
+    ]
+    assert [memory["text"] for memory in profile.ok("list", "--json").json()][::-1] == TURNS[:5]
+
+
+def test_a_service_that_fails_on_everything_has_no_turn_set_aside(profile, network):
+    profile.ok("sync")
+    network.mode = faults.status(500)
+    with time_machine.travel(time.time() - 120):
+        say(profile, TURNS[:5])
+
+    assert [profile.run("sync").status for _ in range(2)] == [1, 1]
+
+    network.mode = faults.PASS
+    assert profile.texts() == TURNS[:5]

@@ -153,3 +153,21 @@ def test_the_recall_command_prints_what_hermes_is_shown(profile):
 
 def test_a_huge_message_is_searched_by_its_ends(profile):
     assert "Thursdays" in profile.chat().ask(KILN + " " * 100_000 + KILN)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "question"),
+    [
+        ("I can eat gluten", "I can't eat gluten", "Can I eat gluten?"),
+        ("I shouldn't take ibuprofen", "I should take ibuprofen", "Should I take ibuprofen?"),
+        ("We chose plan A", "We chose plan D", "Which plan did we choose?"),
+    ],
+)
+def test_a_correction_is_not_taken_for_a_copy(profile, first, second, question):
+    profile.ok("store", first)
+    profile.ok("store", second)
+    profile.ok("sync")
+
+    block = profile.chat().ask(question)
+
+    assert first in block and second in block

@@ -196,3 +196,11 @@ def test_a_newcomer_is_recorded_even_while_the_outbox_is_busy(profile):
         time.sleep(0.5)
 
     assert "47" not in str(profile.chat(platform="cron").tool("recall", query="locker"))
+
+
+@pytest.mark.parametrize("name", ["shared", "Workspace"])
+def test_the_owner_space_cannot_be_one_that_others_read(profile, name):
+    ran = profile.run("config", "space", name)
+
+    assert (ran.status, "write_scope" in ran.err) == (1, True)
+    assert profile.runtime.config().settings.space == profile.space

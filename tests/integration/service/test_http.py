@@ -120,3 +120,7 @@ def test_generated_requests_get_the_documented_replies_and_no_server_error(servi
         check()
 
     assert {200, 404, 422} <= statuses
+
+
+def test_a_misspelt_filter_is_refused_rather_than_ignored(http):
+    assert "space" in detail(http.post("/v1/search", json={"text": "kiln", "space": "work"}), 422)

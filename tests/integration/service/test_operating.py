@@ -87,3 +87,8 @@ def test_a_wrong_variable_is_named_and_help_never_shows_a_value(monkeypatch, sat
 
     assert "SATCHEL_PORT" in satchel("serve", status=2).err
     assert "zqpassword" not in satchel("serve", "--help").out
+
+
+def test_an_empty_host_is_not_taken_for_every_interface():
+    with pytest.raises(SystemExit):
+        build_parser().parse_args(["serve", "--database", "memory.db", "--host", ""])

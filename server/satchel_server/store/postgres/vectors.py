@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pgvector import HalfVector
 
 from satchel_server.remote import ModelError
-from satchel_server.search.embedder import OnnxEmbedder
 from satchel_server.search.index import Floats, VectorModel
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import vector_model
@@ -17,11 +16,11 @@ _LEASE_SECONDS = 20
 _FILTERS = "passage, account, space, essay, type, active, turn_of, said_at"
 
 TABLES = (
-    f"""CREATE TABLE vectors (
+    """CREATE TABLE vectors (
         passage BIGINT PRIMARY KEY REFERENCES passages ON DELETE CASCADE,
         account BIGINT NOT NULL, space TEXT COLLATE "C" NOT NULL, essay BOOLEAN NOT NULL, type TEXT NOT NULL,
         active BOOLEAN NOT NULL, turn_of TEXT, said_at BIGINT NOT NULL,
-        vector halfvec({OnnxEmbedder.dimension}) NOT NULL
+        vector halfvec(384) NOT NULL
     )""",
     "CREATE INDEX vectors_by_space ON vectors (account, space, essay, said_at)",
     "CREATE INDEX vectors_by_meaning ON vectors USING hnsw (vector halfvec_ip_ops)",

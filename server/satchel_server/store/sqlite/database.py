@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
+from satchel.errors import SatchelError
 from satchel_server.errors import Refusal
 from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite import rows
@@ -29,6 +30,9 @@ class Connection(sqlite3.Connection):
 
 class Database:
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            cure = "Install Satchel under a Python that has a newer one, as `uv python install` gives."
+            raise SatchelError(f"The service needs SQLite 3.35, and this Python has {sqlite3.sqlite_version}. {cure}")
         self._path = path
         # SQLite gives the write-ahead log the mode of the database, so that must be private from the start.
         if not path.exists():
@@ -96,7 +100,7 @@ class Database:
 
     def _connect(self, busy_seconds: float) -> Connection:
         db = Connection(self._path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
-        for setting in ("synchronous = FULL", "secure_delete = ON", "temp_store = MEMORY"):
+        for setting in ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY"):
             db.execute(f"PRAGMA {setting}")
         return db
 

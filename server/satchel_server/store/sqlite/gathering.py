@@ -2,19 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satchel.models import MemoryType, Query
+from satchel.models import Query
 from satchel_server.search.index import DEPTH, ESSAY_DEPTH, PERIOD_DEPTH, REACH, Flags, Floats, Integers, Pool, rarity
 from satchel_server.search.passages import Trait, checksum
 from satchel_server.search.question import Question
 from satchel_server.store.sqlite.rows import to_micros
 from satchel_server.store.sqlite.shelf import ERASED, Shelf
 
-TYPES = get_args(MemoryType)
+TYPES = ("fact", "preference", "emotion", "episode", "knowledge", "profile")  # Stored by position: only append.
 
 
 def thread_number(space: str, session: str) -> int:
