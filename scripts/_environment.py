@@ -29,11 +29,11 @@ def prepare(name, extras, requirements=()):
     print(f"Making an environment in {folder}. This happens once.", file=sys.stderr)
     shutil.rmtree(folder, ignore_errors=True)
     packages = ["--quiet", "--editable", f".[{','.join(extras)}]" if extras else ".", *requirements]
-    if uv := shutil.which("uv"):
-        run(uv, "venv", "--quiet", "--python", sys.executable, folder)
-        run(uv, "pip", "install", "--compile-bytecode", "--python", python, *packages)
-    else:
-        run(sys.executable, "-m", "venv", folder)
+    run(sys.executable, "-m", "venv", folder)
+    run(python, "-m", "pip", "install", "--quiet", "uv")
+    # uv is several times faster, but does not read pip's settings, which some networks need.
+    if subprocess.call([python, "-m", "uv", "pip", "install", "--compile-bytecode", *packages], cwd=ROOT):
+        run(python, "-m", "pip", "uninstall", "--quiet", "--yes", "uv")
         run(python, "-m", "pip", "install", *packages)
     stamp.write_text(recipe, encoding="utf-8")
     return python

@@ -1,6 +1,7 @@
 """Keeps every test away from the developer's own Hermes, and ends the private services that tests start."""
 
 import os
+import signal
 
 import pytest
 
@@ -17,6 +18,8 @@ def hermes_exe():
 
 @pytest.fixture(scope="session", autouse=True)
 def _isolated_session(tmp_path_factory):
+    # A shell starts background jobs with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("HERMES_", "SATCHEL_"))]:
             if not name.startswith(("SATCHEL_TEST_", "SATCHEL_LIVE_")):

@@ -116,9 +116,10 @@ def test_the_command_serves_without_any_extra_and_logs_nothing(profile, remember
             headers = {"Origin": origin, "Authorization": f"Bearer {token}"}
             reply = httpx.post(f"{origin}/api/find", json={}, headers=headers, trust_env=False, timeout=30)
             link = wait_until(lambda: opened.exists() and opened.read_text(encoding="utf-8"), what="the browser")
-        finally:
             process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
-        out, err = process.communicate(timeout=30)
+            out, err = process.communicate(timeout=30)
+        finally:
+            process.kill()
 
     assert [memory["text"] for memory in json.loads(reply.text)["memories"]] == ["I keep bees"]
     assert link.startswith(f"{origin}/#key=") and token not in link
