@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService
+from satchel_hermes.home.paths import Home
+from satchel_hermes.service.private_service import PrivateService
 from support import environments
 
 

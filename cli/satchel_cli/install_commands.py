@@ -2,11 +2,11 @@
 
 import argparse
 
-from satchel_hermes import envfile
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.errors import UsageError
-from satchel_hermes.home import find_home
-from satchel_hermes.settings import PRIVATE, SERVICES
+from satchel_hermes.home import envfile
+from satchel_hermes.home.paths import find_home
+from satchel_hermes.home.settings import PRIVATE, SERVICES
 
 _SCOPES = ("user", "agent", "workspace")
 

@@ -11,11 +11,11 @@ from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, 
 from satchel_hermes.commands.memories import spaces_of
 from satchel_hermes.commands.output import counted, say, say_memories, tell
 from satchel_hermes.commands.sync import await_indexing, deliver_all
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import UsageError
 from satchel_hermes.gist import adds_nothing, gist
-from satchel_hermes.private_service import PrivateService, service_home
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
+from satchel_hermes.service.private_service import PrivateService, service_home
 
 _LOOKUP_SECONDS = 30
 _REPORT_SECONDS = 5

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from satchel import Capability, SatchelError
-from satchel_hermes import builtin
-from satchel_hermes.capture import capture
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import OutboxError
-from satchel_hermes.followup import is_follow_up
 from satchel_hermes.gist import Gist, gist
-from satchel_hermes.private_service import StillStartingError
-from satchel_hermes.recall import Recalled, has_profile, new_deadline, recall
+from satchel_hermes.home import builtin
+from satchel_hermes.reading.followup import is_follow_up
+from satchel_hermes.reading.recall import Recalled, has_profile, new_deadline, recall
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.screen.defuse import storable
 from satchel_hermes.screen.speech import is_filler, spoken, without_recall
+from satchel_hermes.service.connection import Deadline
+from satchel_hermes.service.private_service import StillStartingError
 from satchel_hermes.spaces import Caller, Reach, own_space
 from satchel_hermes.state.context import Context
+from satchel_hermes.writing.capture import capture
 
 OUTAGE_NOTICE = (
     "Satchel: long-term memory is unreachable just now, so earlier chats may hold more than you can see. "

@@ -9,8 +9,8 @@ import hermes_cli
 import hermes_constants
 from agent import memory_provider
 
-from satchel_hermes import builtin
-from satchel_hermes.home import Home
+from satchel_hermes.home import builtin
+from satchel_hermes.home.paths import Home
 from satchel_hermes.worker import plain_thread
 
 _SHOWN_IF = {"memory": "memory_enabled", "user": "user_profile_enabled"}

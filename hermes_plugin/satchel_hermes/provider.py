@@ -8,9 +8,10 @@ from typing import Any
 from agent.memory_provider import MemoryProvider
 
 from satchel import SatchelError
-from satchel_hermes import envfile, host
+from satchel_hermes import host
 from satchel_hermes.chat import Chat
-from satchel_hermes.config import change_setting, digest
+from satchel_hermes.home import envfile
+from satchel_hermes.home.config import change_setting, digest
 from satchel_hermes.runtime import runtime_for
 from satchel_hermes.spaces import Caller
 from satchel_hermes.tool_schemas import schemas_for

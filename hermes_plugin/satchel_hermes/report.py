@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from satchel import Account, Capability, SatchelError, __version__
-from satchel_hermes import builtin, envfile, plugin_folder, settings
-from satchel_hermes.config import Config
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import OutboxError
+from satchel_hermes.home import builtin, envfile, plugin_folder, settings
+from satchel_hermes.home.config import Config
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.state.health import Failure
 from satchel_hermes.state.outbox import Backlog
 from satchel_hermes.state.pause import INDEFINITELY

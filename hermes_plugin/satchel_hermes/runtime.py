@@ -8,18 +8,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from satchel import Account, SatchelError
-from satchel_hermes import settings
-from satchel_hermes.breaker import Breaker
-from satchel_hermes.config import Config, load_config, with_credentials
-from satchel_hermes.connection import Connection, Deadline
-from satchel_hermes.delivery import Courier
 from satchel_hermes.errors import OutboxError, SetupError
-from satchel_hermes.files import stamp
-from satchel_hermes.home import Home
-from satchel_hermes.mirror import Mirror
-from satchel_hermes.profiles import LOAD_SECONDS, Profiles
-from satchel_hermes.reader import Reader
+from satchel_hermes.home import settings
+from satchel_hermes.home.config import Config, load_config, with_credentials
+from satchel_hermes.home.files import stamp
+from satchel_hermes.home.paths import Home
+from satchel_hermes.reading.profile_cache import LOAD_SECONDS, ProfileCache
+from satchel_hermes.reading.reader import Reader
 from satchel_hermes.screen.redact import redact
+from satchel_hermes.service.breaker import Breaker
+from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.spaces import Caller, Reach, reach_of
 from satchel_hermes.state.callers import Callers
 from satchel_hermes.state.context import Contexts
@@ -30,7 +28,9 @@ from satchel_hermes.state.pause import Pause
 from satchel_hermes.state.recent import Recent
 from satchel_hermes.state.watched import Watched
 from satchel_hermes.worker import Outcome, Worker
-from satchel_hermes.writer import Writer
+from satchel_hermes.writing.delivery import Courier
+from satchel_hermes.writing.mirror import Mirror
+from satchel_hermes.writing.writer import Writer
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class Runtime:
         self.reader = Reader(self.config, self.connection, self.outbox)
         self.courier = Courier(self.config, self.database, self.connection, self.writer)
         self.mirror = Mirror(self.config, self.database, self.writer)
-        self.profiles = Profiles(self.config, self.database, self.reader, self._in_background)
+        self.profiles = ProfileCache(self.config, self.database, self.reader, self._in_background)
         self._config: tuple[object, Config] | None = None
         self._probing = threading.Lock()
         self._prune_at = 0.0

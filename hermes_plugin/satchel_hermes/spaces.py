@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from satchel import Capability
 from satchel.models import SHARED, WORKSPACE
-from satchel_hermes.config import Config, digest
+from satchel_hermes.home.config import Config, digest
 
 _OWNERS_OWN = {"cli", "tui", "desktop", "acp"}
 _UNATTENDED = {"cron", "subagent", "curator", "kanban"}

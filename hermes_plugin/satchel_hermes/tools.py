@@ -10,14 +10,14 @@ from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
 from satchel import InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
 from satchel._validation import describe
 from satchel.models import Id, MemoryType, Query
-from satchel_hermes import forgetting, saving
-from satchel_hermes.block import date_of, source_of
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import UsageError
+from satchel_hermes.reading.block import date_of, source_of
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.screen.defuse import as_note
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import Reach
 from satchel_hermes.tool_schemas import schemas_for
+from satchel_hermes.writing import forgetting, saving
 
 Result = dict[str, Any]
 

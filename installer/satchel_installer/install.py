@@ -4,11 +4,12 @@ import compileall
 import shutil
 from contextlib import ExitStack
 
-from satchel_hermes import plugin_folder, setup
+from satchel_hermes import setup
 from satchel_hermes.commands.output import say, tell
-from satchel_hermes.config import Config
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService, service_home
+from satchel_hermes.home import plugin_folder
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.service.private_service import PrivateService, service_home
 from satchel_hermes.setup.changes import applied
 from satchel_installer.plan import Request, make_plan
 

@@ -7,13 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from satchel import services
-from satchel_hermes import hermes_config
 from satchel_hermes.commands.output import is_interactive, tell
-from satchel_hermes.config import Config, load_config
 from satchel_hermes.errors import SetupError, UsageError
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import service_home
-from satchel_hermes.settings import PRIVATE, Settings, parse_value
+from satchel_hermes.home import hermes_config
+from satchel_hermes.home.config import Config, load_config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.home.settings import PRIVATE, Settings, parse_value
+from satchel_hermes.service.private_service import service_home
 from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination

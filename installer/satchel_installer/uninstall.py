@@ -4,13 +4,14 @@ import shutil
 import stat
 from pathlib import Path
 
-from satchel_hermes import envfile, hermes_config, settings, setup
+from satchel_hermes import setup
 from satchel_hermes.commands.output import say
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import once_closed
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService
-from satchel_hermes.settings import PRIVATE, Settings
+from satchel_hermes.home import envfile, hermes_config, settings
+from satchel_hermes.home.files import once_closed
+from satchel_hermes.home.paths import Home
+from satchel_hermes.home.settings import PRIVATE, Settings
+from satchel_hermes.service.private_service import PrivateService
 from satchel_hermes.setup import activation, destination
 from satchel_hermes.setup.changes import Change, Edit, applied, remove_if_empty
 

@@ -19,9 +19,9 @@ import psutil
 from measure import homes
 from measure.corpus import Corpus
 from measure.stopwatch import milliseconds, prefetch
-from satchel_hermes.config import load_config
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService
+from satchel_hermes.home.config import load_config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.service.private_service import PrivateService
 from satchel_server import keys
 from satchel_server.search.embedder import OnnxEmbedder
 from satchel_server.search.indexer import identify

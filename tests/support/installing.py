@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from satchel_hermes import envfile
+from satchel_hermes.home import envfile
 
 CONFIG = "# Mine.\nmodel:\n  default:   scripted   # spaced\nmemory:\n  provider: holographic  # for now\n"
 ENV = "# Keys\nOPENAI_API_KEY=sk-unrelated\n"

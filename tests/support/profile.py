@@ -14,8 +14,9 @@ from hermes_constants import reset_hermes_home_override, set_hermes_home_overrid
 from tools.memory_tool import MemoryStore, memory_tool
 
 from satchel_cli.main import build_parser
-from satchel_hermes import commands, plugin_folder
-from satchel_hermes.home import Home
+from satchel_hermes import commands
+from satchel_hermes.home import plugin_folder
+from satchel_hermes.home.paths import Home
 from satchel_hermes.provider import SatchelProvider
 from satchel_hermes.runtime import runtime_for
 

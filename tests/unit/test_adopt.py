@@ -6,7 +6,7 @@ import os
 import pytest
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home
+from satchel_hermes.home.paths import Home
 from satchel_installer import adopt
 
 

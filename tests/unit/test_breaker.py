@@ -1,4 +1,4 @@
-from satchel_hermes import breaker
+from satchel_hermes.service import breaker
 
 
 def test_one_try_is_allowed_once_probing_has_lapsed(monkeypatch):

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from satchel_hermes import settings
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home
+from satchel_hermes.home import settings
+from satchel_hermes.home.paths import Home
 from satchel_hermes.setup import destination
 from satchel_hermes.setup.destination import Destination
 from satchel_installer import owners

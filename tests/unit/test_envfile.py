@@ -3,9 +3,9 @@ import io
 import pytest
 from dotenv import dotenv_values
 
-from satchel_hermes import envfile
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import MAX_SETTINGS_BYTES
+from satchel_hermes.home import envfile
+from satchel_hermes.home.files import MAX_SETTINGS_BYTES
 
 EDITS = {
     "empty": (b"", b"SATCHEL_API_KEY=new\n"),

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from satchel_hermes.files import write_atomically
+from satchel_hermes.home.files import write_atomically
 
 
 def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path, monkeypatch):

@@ -5,9 +5,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satchel_hermes import hermes_config
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home
+from satchel_hermes.home import hermes_config
+from satchel_hermes.home.paths import Home
 
 LAYOUTS = {
     "no file content": ("", "memory:\n  provider: satchel\n"),

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home, find_home
+from satchel_hermes.home.paths import Home, find_home
 
 
 @pytest.fixture

@@ -3,10 +3,11 @@ import sys
 import pytest
 
 from satchel import UnavailableError
-from satchel_hermes import private_service, settings
-from satchel_hermes.config import Config
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService
+from satchel_hermes.home import settings
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.service import private_service
+from satchel_hermes.service.private_service import PrivateService
 
 
 def config_of(path, python=sys.executable, **variables):

@@ -7,9 +7,9 @@ import pytest
 
 from satchel import Memory
 from satchel.models import SHARED
-from satchel_hermes.config import Config
-from satchel_hermes.home import Home
-from satchel_hermes.settings import Settings
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.home.settings import Settings
 from satchel_hermes.spaces import Caller, own_space, reach_of
 
 CONFIG = Config(Home(Path("home")), Settings(service="local", space="me", owners=["telegram:101"]), {})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
 from satchel_hermes.errors import UsageError
-from satchel_hermes.files import expanded
+from satchel_hermes.home.files import expanded
 
 
 def register(subparsers: Subparsers) -> None:

@@ -10,7 +10,7 @@ from satchel._text import fold
 from satchel.models import SHARED, WORKSPACE
 from satchel_cli.transfer.items import revision_of
 from satchel_cli.transfer.reading import UnreadableError, checked, frontmatter, listed, trimmed
-from satchel_hermes.config import digest
+from satchel_hermes.home.config import digest
 
 VERSION = 1
 PATH = re.compile(r"(?:owner|workspace|shared|others/[a-z0-9-]+)/[a-z]+/[a-z0-9-]+\.md")

@@ -12,12 +12,12 @@ from satchel_cli.transfer.manifest import Hashes
 from satchel_cli.transfer.reading import UnreadableError, decode, is_link, read_bytes
 from satchel_cli.transfer.report import Progress, memories
 from satchel_cli.transfer.stored import everything_in, scratch_database
-from satchel_hermes.browsing import every_space
 from satchel_hermes.commands.output import counted, say, tell
 from satchel_hermes.commands.sync import deliver_all
-from satchel_hermes.connection import Deadline
-from satchel_hermes.files import put_in_place, write_atomically
+from satchel_hermes.home.files import put_in_place, write_atomically
+from satchel_hermes.reading.browsing import every_space
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import belongs_to_profile
 from satchel_hermes.state.imports import Imports
 

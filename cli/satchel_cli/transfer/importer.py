@@ -16,7 +16,7 @@ from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.imports import Imported, Imports
 from satchel_hermes.state.ledger import mirrors_twin_of
 from satchel_hermes.state.outbox import Outbox
-from satchel_hermes.writer import hold_reason
+from satchel_hermes.writing.writer import hold_reason
 
 _BATCH_CHARS = 500_000
 _SLOW_BATCH = 10  # Where each memory is a request of its own, which may take seconds.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from satchel import Memory
-from satchel_hermes.config import digest
+from satchel_hermes.home.config import digest
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEv
 from satchel import SatchelError
 from satchel._validation import describe
 from satchel_cli.transfer.items import Skip
-from satchel_hermes.files import encoding_of
+from satchel_hermes.home.files import encoding_of
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _MAX_FRONTMATTER = 128 * 1024

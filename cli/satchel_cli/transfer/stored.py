@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from satchel import Capability, Client, Memory, NotFoundError
 from satchel.models import MAX_BATCH
 from satchel_cli.transfer.items import revision_of
-from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 
 _CALL_SECONDS = 120
 _RETRIES = 5

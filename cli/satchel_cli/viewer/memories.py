@@ -5,13 +5,13 @@ from typing import Any
 
 from satchel import Capability, InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
 from satchel.models import MAX_SPACES, Changes, Filter, Id, Listing, MemoryType, Model, Moment, Name, Query
-from satchel_hermes import forgetting, saving
-from satchel_hermes.block import source_of
-from satchel_hermes.browsing import Browsed, browse, every_space
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import SetupError
+from satchel_hermes.reading.block import source_of
+from satchel_hermes.reading.browsing import Browsed, browse, every_space
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import OWNER, belongs_to_profile
+from satchel_hermes.writing import forgetting, saving
 
 Json = dict[str, Any]
 

@@ -5,15 +5,15 @@ from dataclasses import asdict
 from satchel import Capability, NotFoundError, __version__
 from satchel.models import Model
 from satchel_cli.viewer.memories import SAVE_SECONDS, SECONDS, Json, explained, shown
-from satchel_hermes import reviewing, saving
-from satchel_hermes.block import size_of
-from satchel_hermes.connection import Deadline
-from satchel_hermes.recall import has_profile, recall
+from satchel_hermes.reading.block import size_of
+from satchel_hermes.reading.recall import has_profile, recall
 from satchel_hermes.report import report
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.screen.speech import is_filler
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import OWNER
 from satchel_hermes.state.outbox import Write
+from satchel_hermes.writing import reviewing, saving
 
 _MOST_REVIEWED_AT_ONCE = 50
 

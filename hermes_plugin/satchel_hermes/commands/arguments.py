@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home, find_home
+from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.runtime import Runtime, runtime_for
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 import json
 from argparse import Namespace
 
-from satchel_hermes import settings
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.commands.output import say, tell
-from satchel_hermes.config import change_setting, stored_values
 from satchel_hermes.errors import UsageError
+from satchel_hermes.home import settings
+from satchel_hermes.home.config import change_setting, stored_values
 
 
 def register(subparsers: Subparsers) -> None:

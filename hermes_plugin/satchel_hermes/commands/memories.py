@@ -7,16 +7,16 @@ from typing import get_args
 from satchel import Capability, Origin, SatchelError
 from satchel._text import keywords
 from satchel.models import MAX_BATCH, MAX_SPACES, MAX_TEXT, Listing, MemoryType, Query
-from satchel_hermes import forgetting, saving
-from satchel_hermes.browsing import browse, every_space
 from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, runtime_of, whole_number
 from satchel_hermes.commands.output import confirm, counted, say, say_memories, tell
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import UsageError
-from satchel_hermes.files import encoding_of
-from satchel_hermes.recall import recall
+from satchel_hermes.home.files import encoding_of
+from satchel_hermes.reading.browsing import browse, every_space
+from satchel_hermes.reading.recall import recall
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import OWNER
+from satchel_hermes.writing import forgetting, saving
 
 _SECONDS = 15
 _LIMIT = whole_number(1, 1_000_000)

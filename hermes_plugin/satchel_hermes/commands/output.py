@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from satchel import Memory
-from satchel_hermes.block import date_of, source_of
+from satchel_hermes.reading.block import date_of, source_of
 from satchel_hermes.screen.defuse import printable
 
 _LONGEST_SHOWN = 400

@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from satchel_hermes import reviewing
 from satchel_hermes.commands.arguments import Subparsers, add_json, command, runtime_of
 from satchel_hermes.commands.output import ago, counted, indented, say, say_json, tell
 from satchel_hermes.errors import UsageError
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.outbox import Write
+from satchel_hermes.writing import reviewing
 
 _DELIVERY_SECONDS = 15
 

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from satchel_hermes.commands.arguments import Subparsers, add_json, command, home_of
 from satchel_hermes.commands.output import ago, counted, duration, say, say_json
+from satchel_hermes.home.settings import PRIVATE
 from satchel_hermes.report import Report, report
 from satchel_hermes.runtime import runtime_for
-from satchel_hermes.settings import PRIVATE
 
 _MOST_IDENTITIES = 20
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from satchel_hermes.commands.output import say
-from satchel_hermes.config import Config
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.home.settings import PRIVATE
 from satchel_hermes.runtime import runtime_for
-from satchel_hermes.settings import PRIVATE
 from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change, applied
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from satchel import services
-from satchel_hermes import envfile, hermes_config, settings
-from satchel_hermes.config import Config
-from satchel_hermes.home import Home
-from satchel_hermes.settings import Settings
+from satchel_hermes.home import envfile, hermes_config, settings
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.home.settings import Settings
 from satchel_hermes.setup.changes import Change, Edit
 from satchel_hermes.setup.destination import Destination
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from satchel_hermes.commands.output import tell
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import write_atomically
+from satchel_hermes.home.files import write_atomically
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from satchel import (
     UnavailableError,
 )
 from satchel_hermes.commands.output import tell
-from satchel_hermes.config import Config
-from satchel_hermes.private_service import PrivateService, service_home
+from satchel_hermes.home.config import Config
+from satchel_hermes.service.private_service import PrivateService, service_home
 
 _START_SECONDS = 60
 _CHECK_SECONDS = 15

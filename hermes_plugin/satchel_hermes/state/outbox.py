@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from satchel import Memory, Receipt
 from satchel.models import new_id
-from satchel_hermes.config import Config
+from satchel_hermes.home.config import Config
 from satchel_hermes.state import routes
 from satchel_hermes.state.database import Database, outdate_profiles
 from satchel_hermes.state.imports import Imports

@@ -6,7 +6,7 @@ It has a file of its own, because a pause must hold when a full disk or damage m
 import time
 from pathlib import Path
 
-from satchel_hermes.files import stamp, write_atomically
+from satchel_hermes.home.files import stamp, write_atomically
 
 INDEFINITELY = float("inf")
 

@@ -9,7 +9,7 @@ import sqlite3
 import time
 
 from satchel import Account
-from satchel_hermes.config import Config, digest
+from satchel_hermes.home.config import Config, digest
 from satchel_hermes.state.database import Database, marking
 
 # Those that lead where a given route does, and those that never led anywhere and differ from it in one thing only.

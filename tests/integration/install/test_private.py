@@ -1,7 +1,7 @@
 import pytest
 
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService
+from satchel_hermes.home.paths import Home
+from satchel_hermes.service.private_service import PrivateService
 from support.installing import CONFIG, ENV, found, key_of, lived_in_home, satchel, settings_of
 
 pytestmark = pytest.mark.usefixtures("no_model")

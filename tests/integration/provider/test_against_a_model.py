@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from satchel import SatchelError
-from satchel_hermes import forgetting
 from satchel_hermes.chat import Chat
-from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import OWNER
 from satchel_hermes.state.outbox import Outbox
+from satchel_hermes.writing import forgetting
 from support import faults
 from support.profile import Profile
 from support.service import ServiceProcess, without_model

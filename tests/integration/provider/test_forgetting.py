@@ -2,7 +2,7 @@
 
 import pytest
 
-from satchel_hermes import forgetting
+from satchel_hermes.writing import forgetting
 from support import faults
 from support.profile import files_content
 from support.service import wait_until

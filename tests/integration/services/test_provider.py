@@ -5,9 +5,9 @@ import json
 import pytest
 
 from satchel import SatchelError
-from satchel_hermes import settings
 from satchel_hermes.chat import OUTAGE_NOTICE, Chat
-from satchel_hermes.home import Home
+from satchel_hermes.home import settings
+from satchel_hermes.home.paths import Home
 from satchel_hermes.report import report
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.spaces import Caller

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from satchel_hermes import envfile
+from satchel_hermes.home import envfile
 from support.installing import CONFIG, found, key_of, lived_in_home, satchel, settings_of, snapshot
 
 TRAIN = "Ines takes the night train to Porto"

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from satchel import Memory, Turn
-from satchel_hermes import envfile
+from satchel_hermes.home import envfile
 from satchel_server import keys
 from satchel_server.store import open_store
 from support.mixed import mixed

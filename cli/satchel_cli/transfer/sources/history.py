@@ -12,8 +12,8 @@ from satchel_cli.transfer.reading import UnreadableError, checked
 from satchel_cli.transfer.sources.transcripts import Exchange, Session, Transcripts
 from satchel_cli.transfer.stored import everything_in
 from satchel_hermes.commands.output import counted
-from satchel_hermes.config import digest
-from satchel_hermes.home import Home
+from satchel_hermes.home.config import digest
+from satchel_hermes.home.paths import Home
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.screen.speech import is_filler
 from satchel_hermes.state.imports import Imports

@@ -14,7 +14,7 @@ from satchel._text import split
 from satchel.models import MAX_TEXT
 from satchel_cli.transfer.items import Entry, Item, Leftovers, Notice
 from satchel_cli.transfer.reading import UnreadableError, checked
-from satchel_hermes.config import digest
+from satchel_hermes.home.config import digest
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.screen.defuse import storable
 from satchel_hermes.spaces import OWNER

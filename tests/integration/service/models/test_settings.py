@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from satchel._model_settings import stamp
-from satchel_hermes.private_service import PrivateService
+from satchel_hermes.service.private_service import PrivateService
 from satchel_server.distill.llm import LanguageModel
 from satchel_server.remote import ModelError
 from support.models import KEY, PRIVATE_KEY, restate

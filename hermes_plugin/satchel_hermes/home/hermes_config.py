@@ -9,8 +9,8 @@ import re
 from typing import Any
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_text
-from satchel_hermes.home import Home
+from satchel_hermes.home.files import read_text
+from satchel_hermes.home.paths import Home
 
 PROVIDER = "satchel"
 

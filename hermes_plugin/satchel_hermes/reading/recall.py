@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from satchel import Capability, DeadlineError, Match, Memory, SatchelError, UnavailableError
 from satchel.models import Query
-from satchel_hermes.block import Block
-from satchel_hermes.connection import Deadline
 from satchel_hermes.gist import Gist
-from satchel_hermes.reader import Found
+from satchel_hermes.reading.block import Block
+from satchel_hermes.reading.reader import Found
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.state.context import Context
 from satchel_hermes.state.health import RecallOutcome
 

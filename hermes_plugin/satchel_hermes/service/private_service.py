@@ -14,9 +14,9 @@ from typing import Any
 
 from satchel import DeadlineError, UnavailableError, _model_settings
 from satchel._filelock import FileLock
-from satchel_hermes import envfile
-from satchel_hermes.config import Config, digest
-from satchel_hermes.home import Home
+from satchel_hermes.home import envfile
+from satchel_hermes.home.config import Config, digest
+from satchel_hermes.home.paths import Home
 
 _MAX_LOG_BYTES = 1024 * 1024
 _POLL_SECONDS = 0.02

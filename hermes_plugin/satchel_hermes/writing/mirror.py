@@ -12,16 +12,16 @@ from dataclasses import replace
 from satchel import Capability, Memory, Origin
 from satchel._text import split
 from satchel.models import MAX_TEXT, new_id
-from satchel_hermes import builtin
-from satchel_hermes.config import Config, digest
-from satchel_hermes.files import stamp
+from satchel_hermes.home import builtin
+from satchel_hermes.home.config import Config, digest
+from satchel_hermes.home.files import stamp
 from satchel_hermes.spaces import Reach
 from satchel_hermes.state.callers import Callers
 from satchel_hermes.state.database import Database, marking
 from satchel_hermes.state.ledger import Entry, Ledger
 from satchel_hermes.state.outbox import Outbox
 from satchel_hermes.state.pause import Pause
-from satchel_hermes.writer import Author, Writer
+from satchel_hermes.writing.writer import Author, Writer
 
 _SETTLE_SECONDS = 0.3  # A file this fresh may be half-written, or about to be explained by a hook.
 _HOOK_DELAY_SECONDS = 60

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import expanded, read_text
+from satchel_hermes.home.files import expanded, read_text
 
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 

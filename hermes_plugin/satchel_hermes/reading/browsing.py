@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from satchel import Memory, SatchelError
 from satchel.models import Listing, Page
-from satchel_hermes.connection import Deadline
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import OWNER
 
 

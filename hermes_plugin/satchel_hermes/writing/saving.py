@@ -6,7 +6,7 @@ from typing import Literal
 from satchel import Capability, Memory, Origin
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.state.outbox import Write
-from satchel_hermes.writer import Author
+from satchel_hermes.writing.writer import Author
 
 
 @dataclass(frozen=True)

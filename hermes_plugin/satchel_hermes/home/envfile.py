@@ -8,7 +8,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_text
+from satchel_hermes.home.files import read_text
 
 API_KEY = "SATCHEL_API_KEY"
 EMAIL = "SATCHEL_EMAIL"

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from satchel import Capability, Client, services
-from satchel_hermes import envfile, settings
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home, find_home
+from satchel_hermes.home import envfile, settings
+from satchel_hermes.home.paths import Home, find_home
+from satchel_hermes.home.settings import Settings
 from satchel_hermes.screen.redact import redact, secret_values
-from satchel_hermes.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from satchel import Memory
-from satchel_hermes.config import Config
-from satchel_hermes.connection import Deadline
 from satchel_hermes.errors import OutboxError
-from satchel_hermes.reader import Reader
+from satchel_hermes.home.config import Config
+from satchel_hermes.reading.reader import Reader
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.state.database import Database
 
 _KEPT_SECONDS = 3600
@@ -25,7 +25,7 @@ class _Load:
     profile: Future[list[Memory] | None]
 
 
-class Profiles:
+class ProfileCache:
     def __init__(
         self,
         config: Callable[[], Config],

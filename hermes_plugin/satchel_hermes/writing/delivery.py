@@ -21,14 +21,14 @@ from satchel import (
 )
 from satchel._filelock import FileLock
 from satchel.models import MAX_BATCH
-from satchel_hermes.config import Config, digest
-from satchel_hermes.connection import Connection, Deadline
 from satchel_hermes.errors import OutboxError
+from satchel_hermes.home.config import Config, digest
+from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.state import routes
 from satchel_hermes.state.database import Database
 from satchel_hermes.state.health import Health
 from satchel_hermes.state.outbox import Outbox, Write
-from satchel_hermes.writer import Writer, late_hold_reason
+from satchel_hermes.writing.writer import Writer, late_hold_reason
 
 SEND_SECONDS = 120.0  # Some services run a language model before they answer a write.
 _SUSPECT_AFTER_SECONDS = 60  # Until a write has failed for this long, the fault is taken to be the service's.

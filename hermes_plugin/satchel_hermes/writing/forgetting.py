@@ -15,9 +15,9 @@ from satchel import (
 from satchel._subject import Subject
 from satchel._text import keywords
 from satchel.models import MAX_BATCH
-from satchel_hermes import builtin
-from satchel_hermes.connection import Deadline
+from satchel_hermes.home import builtin
 from satchel_hermes.runtime import Runtime
+from satchel_hermes.service.connection import Deadline
 from satchel_hermes.state.context import Contexts
 from satchel_hermes.state.database import outdate_profiles
 from satchel_hermes.state.imports import Imports

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from satchel_hermes.home import Home
+from satchel_hermes.home.paths import Home
 
 _TIMEOUT = 30
 _NO_HERMES = 3

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from satchel import Account, AuthenticationError, Client, DeadlineError, SatchelError, UnavailableError
-from satchel_hermes.config import Config
-from satchel_hermes.home import Home
-from satchel_hermes.private_service import PrivateService, StillStartingError, service_home
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.service.private_service import PrivateService, StillStartingError, service_home
 from satchel_hermes.state import routes
 from satchel_hermes.state.database import Database
 

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from satchel import Capability, Memory, UnsupportedError
 from satchel._validation import validated
 from satchel.models import Changes
-from satchel_hermes.config import Config
 from satchel_hermes.errors import OutboxError
+from satchel_hermes.home.config import Config
 from satchel_hermes.screen.defuse import storable
 from satchel_hermes.screen.injection import suspicion
 from satchel_hermes.state.database import Database, outdate_profiles

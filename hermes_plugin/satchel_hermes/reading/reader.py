@@ -8,13 +8,13 @@ from typing import TypeVar
 from satchel import Capability, Match, Memory, NotFoundError, SatchelError, UnsupportedError
 from satchel._text import keywords, split
 from satchel.models import MAX_QUERY, Query, in_profile
-from satchel_hermes.config import Config
-from satchel_hermes.connection import Connection, Deadline
 from satchel_hermes.errors import OutboxError
+from satchel_hermes.home.config import Config
 from satchel_hermes.screen.defuse import storable
+from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.spaces import belongs_to_profile
 from satchel_hermes.state.outbox import Outbox, Write
-from satchel_hermes.writer import late_hold_reason
+from satchel_hermes.writing.writer import late_hold_reason
 
 M = TypeVar("M", bound=Memory)
 

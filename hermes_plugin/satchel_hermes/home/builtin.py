@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_text
-from satchel_hermes.home import Home
+from satchel_hermes.home.files import read_text
+from satchel_hermes.home.paths import Home
 
 TARGETS = {"memory": "MEMORY.md", "user": "USER.md"}
 

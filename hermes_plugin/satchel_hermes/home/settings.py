@@ -13,7 +13,7 @@ from satchel import services
 from satchel._validation import describe
 from satchel.models import SHARED, WORKSPACE, MemoryType, Model
 from satchel_hermes.errors import SetupError
-from satchel_hermes.files import read_json_object, write_atomically
+from satchel_hermes.home.files import read_json_object, write_atomically
 
 FORMAT_VERSION = 1
 PRIVATE = "local"
@@ -71,7 +71,7 @@ class Settings(_Section):
     service: Annotated[str, _AnyCase, AfterValidator(_known_service)] = Field(description="Where memories are kept.")
     url: str | None = Field(None, description="The service's address.")
     space: Annotated[str, AfterValidator(_own_space)] = Field(
-        pattern=r"^[A-Za-z0-9][\w.-]{0,99}$", description="The name of this profile's owner space."
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=100, description="The name of this profile's owner space."
     )
     auto_recall: bool = Field(True, description="Show the model what bears on each message.")
     auto_capture: bool = Field(True, description="Remember each turn.")

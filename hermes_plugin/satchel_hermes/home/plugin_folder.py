@@ -5,13 +5,13 @@ import json
 from pathlib import Path
 
 import satchel
-from satchel_hermes import hermes_config, hermes_probe
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import Home
+from satchel_hermes.home import hermes_config, hermes_probe
+from satchel_hermes.home.paths import Home
 
 CONTENTS = "contents.json"
 
-_PLUGIN_PACKAGE = Path(__file__).parent
+_PLUGIN_PACKAGE = Path(__file__).parents[1]
 _PACKAGES = (Path(satchel.__file__).parent, _PLUGIN_PACKAGE)
 _MANIFEST = f"""\
 name: satchel

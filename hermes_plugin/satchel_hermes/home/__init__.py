@@ -1,0 +1,1 @@
+"""The files of a Hermes home, apart from the outbox."""

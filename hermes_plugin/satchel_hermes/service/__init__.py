@@ -1,0 +1,1 @@
+"""Reaching the configured service, and starting the private one."""
