@@ -74,7 +74,8 @@ class Chat:
     def begin_turn(self, message: str) -> None:
         self._open_turns.append(turn := _Turn(spoken(message), time.time()))
         self.notes_shown = 0
-        self._watch(self.session, turn.began)
+        if self._captures_to():
+            self.runtime.watched.begin(self.session, turn.began)
 
     def keep_off_record(self) -> None:
         """A turn that asks to forget something names it, and so must not be captured."""
@@ -104,13 +105,14 @@ class Chat:
         return "\n".join(filter(None, [self._notice(recalled), recalled.block]))
 
     def finish_turn(self, user: str, assistant: str, session: str, speaker: str | None) -> None:
-        runtime, space = self.runtime, self.reach.turns_to
+        runtime, space = self.runtime, self._captures_to()
         user = spoken(user)
         runtime.worker.wake()  # A background review may have changed the built-in files meanwhile.
         turn = self._close_turn(user)
-        self._watch(session or self.session, turn.began)
-        on_record = not turn.off_record and runtime.pause.until() <= turn.began
-        if not (on_record and space and user and runtime.config().settings.auto_capture):
+        if not space:
+            return
+        runtime.watched.begin(session or self.session, turn.began)
+        if not user or turn.off_record or runtime.pause.until() > turn.began:
             return
         if speaker and self.caller.kind == "group" and not user.startswith("[") and not is_filler(user):
             user = f"[{speaker}] {user}"
@@ -133,9 +135,8 @@ class Chat:
         self.session, self._told_of_outage = session, False
         self._subject = None
 
-    def _watch(self, session: str, since: float) -> None:
-        if self.runtime.config().settings.auto_capture and self.reach.turns_to:
-            self.runtime.watched.begin(session, since)
+    def _captures_to(self) -> str | None:
+        return self.reach.turns_to if self.runtime.config().settings.auto_capture else None
 
     def _close_turn(self, message: str) -> _Turn:
         """Hermes may word a turn differently at its two ends, as it does one with an image. Then it is the latest."""

@@ -15,12 +15,13 @@ def _hashed(words: Iterable[str]) -> Gist:
 
 
 _FRAMING = _hashed(keywords("remember recall note noted way ok okay yes sure got told said mentioned know user right"))
-_NEGATIONS = _hashed(keywords("no not never without"))
-_CONTRACTED_NOT = re.compile(r"\b(?:\w{1,6}n['’]t|cannot)\b", re.IGNORECASE)
+_NEGATIONS = _hashed(keywords("no never without"))
+# "Can't" is made of function words, and "not" has the stem of "note".
+_NOT = re.compile(r"\b(?:\w{1,6}n['’]t|(?:can)?not)\b", re.IGNORECASE)
 
 
 def gist(text: str) -> Gist:
-    return _hashed(keywords(_CONTRACTED_NOT.sub("not", text)) | initials(text)) - _FRAMING
+    return _hashed(keywords(_NOT.sub("never", text)) | initials(text)) - _FRAMING
 
 
 def adds_nothing(new: Gist, known: Gist) -> bool:

@@ -51,8 +51,9 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         caller = Caller.of(kwargs, kanban=bool(os.environ.get("HERMES_KANBAN_TASK")))
         self._chat = Chat(self._runtime, caller, _usable(session_id), keeps_blocks=host.keeps_blocks(caller.platform))
         with self._runtime.guard("recall"):
-            self._chat.open()
             self._chat.take_snapshot(host.builtin_targets_in_prompt(self._runtime.home))
+        with self._runtime.guard("recall"):
+            self._chat.open()  # Last, since the threads that it starts would slow the rest.
 
     def system_prompt_block(self) -> str:
         with self._runtime.guard("recall"):

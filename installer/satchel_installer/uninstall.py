@@ -63,7 +63,7 @@ def _delete(folder: Path) -> None:
             return
         for path in folder.glob(".git/objects/*/*"):  # Read-only, which on Windows also forbids deleting.
             path.chmod(stat.S_IWRITE)
-        once_closed(shutil.rmtree)(folder)
+        once_closed(lambda: shutil.rmtree(folder))
     except OSError as error:
         raise SetupError(
             f"Satchel is switched off, but {error.filename} cannot be deleted: {error.strerror}. "

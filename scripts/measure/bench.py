@@ -72,10 +72,13 @@ class Installed:
         return psutil.Process(json.loads((self.home.state / "service.json").read_bytes())["pid"])
 
 
-def time_start(report, corpus, size):
+def time_start(report, installed, corpus, size):
     command = [sys.executable, "-m", "measure.stopwatch", *corpus.questions(1)]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(5)]
-    report.add(f"{size:,}: first recall, service stopped", "seconds", runs[0]["recall"] / 1000, most=3)
+    runs = []
+    for _ in range(5):
+        installed.service.stop()
+        runs.append(json.loads(subprocess.check_output(command)))
+    report.add(f"{size:,}: first recall, service stopped", "seconds", max(r["recall"] for r in runs) / 1000, most=3)
     report.add(f"{size:,}: load and initialize the plugin", "ms", statistics.median(r["load"] for r in runs), most=100)
 
 
@@ -147,7 +150,7 @@ def time_satchel(size):
     corpus = Corpus(embedder)
     with homes.home_with("satchel") as folder:
         installed = Installed(folder, corpus, size)
-        time_start(report, corpus, size)
+        time_start(report, installed, corpus, size)
         manager = homes.start("satchel")
         time_recall(report, installed, manager, embedder, corpus, size)
         if size == SIZES[0]:

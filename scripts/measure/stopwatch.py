@@ -6,12 +6,12 @@ import time
 from importlib import import_module
 from uuid import uuid4
 
+import pydantic
+
 from measure import homes
 
 _ALREADY_IN_HERMES = (
     "httpx",
-    "pydantic.main",
-    "pydantic.fields",
     "agent.memory_manager",
     "plugins.memory",
     "hermes_cli.config",
@@ -38,6 +38,7 @@ def prefetch(manager, prompt):
 def main():
     for module in _ALREADY_IN_HERMES:
         import_module(module)
+    pydantic.create_model("First", field=(int, 0))  # Most of pydantic is imported only with its first model.
     began = time.perf_counter()
     manager = homes.start("satchel")
     load = (time.perf_counter() - began) * 1000

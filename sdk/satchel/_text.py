@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 IDEOGRAPHIC = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(f"([{IDEOGRAPHIC}]+)|[^\\W_{IDEOGRAPHIC}]+")
+_WORD = f"([{IDEOGRAPHIC}]+)|[^\\W_{IDEOGRAPHIC}]+"  # Slow to compile, so that is left to its first use.
 _ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
@@ -42,7 +42,7 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return text.translate(_ASCII_WORDS).split()
     found: list[str] = []
-    for match in _WORD.finditer(fold(text)):
+    for match in re.finditer(_WORD, fold(text)):
         if run := match[1]:
             found += (run[i : i + 2] for i in range(max(1, len(run) - 1)))
         else:

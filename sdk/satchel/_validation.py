@@ -3,11 +3,14 @@
 import ipaddress
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-import httpx
 from pydantic import ValidationError
 
 from satchel import errors
+
+if TYPE_CHECKING:
+    import httpx
 
 
 @contextmanager
@@ -40,8 +43,10 @@ def fits_header(value: str) -> bool:
     return value.isascii() and value.isprintable() and " " not in value
 
 
-def http_url(text: str) -> httpx.URL | None:
+def http_url(text: str) -> "httpx.URL | None":
     """None unless a request could be sent there."""
+    import httpx  # The service seldom needs it.
+
     try:
         url = httpx.URL(text.strip())
         url.host.encode("idna")  # Fails on an empty or overlong label, as the look-up would.

@@ -13,6 +13,14 @@ class Refusal(SatchelError):
         self.headers = headers or {}
 
 
+class ModelError(SatchelError):
+    """A model is set up wrongly, or cannot be reached. The sentence names the cure."""
+
+
+class UnusableError(ModelError):
+    """The model is there, but made nothing of this one request."""
+
+
 def no_such_memory() -> Refusal:
     return Refusal(404, "There is no such memory in the spaces named.")
 

@@ -4,6 +4,7 @@ It publishes its port before it imports the server, so that a client can connect
 """
 
 import argparse
+import gc
 import json
 import logging
 import os
@@ -117,6 +118,7 @@ def _publish(path: Path, port: int) -> None:
 
 if __name__ == "__main__":
     os.umask(0o077)
+    gc.set_threshold(50_000)  # The default spends a fifth of the start on looking for garbage among imports and rows.
     status = main()
     sys.stderr.flush()
     # Everything is on disk. A model that is still loading must not delay the exit, or abort it.

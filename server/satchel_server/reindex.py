@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 from satchel_server.search.choice import Choice
 from satchel_server.search.index import SearchIndex
 from satchel_server.search.indexer import embed_batch, identify

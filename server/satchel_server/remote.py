@@ -10,20 +10,12 @@ from typing import Any
 import httpx
 
 from satchel._validation import fits_header, http_url, is_loopback
-from satchel.errors import SatchelError
+from satchel_server.errors import ModelError, UnusableError
 
 logger = logging.getLogger(__name__)
 
 _MAX_REPLY_BYTES = 16 * 1024 * 1024
 _CONNECT_SECONDS = 10
-
-
-class ModelError(SatchelError):
-    """A model is set up wrongly, or cannot be reached. The sentence names the cure."""
-
-
-class UnusableError(ModelError):
-    """The model is there, but made nothing of this one request."""
 
 
 class Remote:

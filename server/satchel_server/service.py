@@ -3,13 +3,15 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from satchel.models import Memory
-from satchel_server.distill.distiller import Distiller
-from satchel_server.errors import Refusal
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError, Refusal
 from satchel_server.search.engine import SearchEngine
 from satchel_server.store.base import Store, Transaction
+
+if TYPE_CHECKING:
+    from satchel_server.distill.distiller import Distiller
 
 
 class Service:
@@ -21,8 +23,10 @@ class Service:
         self.distiller: Distiller | None = None
         self.misconfigured: str | None = None
         if any(settings.get(f"SATCHEL_LLM_{name}", "").strip() for name in ("URL", "MODEL")):
+            from satchel_server.distill import distiller  # A service without it starts sooner.
+
             try:
-                self.distiller = Distiller(store, self.search, settings)
+                self.distiller = distiller.Distiller(store, self.search, settings)
             except ModelError as error:
                 self.misconfigured = f"Distilling cannot start. {error}"
         self._requests = 0

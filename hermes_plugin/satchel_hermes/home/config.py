@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from satchel import Capability, Client, services
+import satchel
+from satchel import Capability, services
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, settings
 from satchel_hermes.home.paths import Home, find_home
@@ -38,9 +39,9 @@ class Config:
     def can(self, capability: Capability) -> bool:
         return capability in services.protocol(self.settings.protocol).capabilities
 
-    def client(self, url: str | None = None) -> Client:
+    def client(self, url: str | None = None) -> "satchel.Client":
         """A new client for the configured service. The private service's `url` changes, so the caller gives it."""
-        return Client(
+        return satchel.Client(
             self.api_key,
             url or self.settings.url,
             service=self.settings.protocol,

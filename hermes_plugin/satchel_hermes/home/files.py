@@ -4,19 +4,15 @@ import codecs
 import json
 import os
 import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from satchel_hermes.errors import SetupError
 
 MAX_SETTINGS_BYTES = 1024 * 1024
-
-# Windows refuses to replace or delete a file for as long as a chat, a service or a virus scanner has it open.
-once_closed = retry(
-    retry=retry_if_exception_type(PermissionError), stop=stop_after_attempt(20), wait=wait_fixed(0.05), reraise=True
-)
 
 
 def expanded(path: str | Path) -> Path:
@@ -82,9 +78,17 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
         draft.unlink(missing_ok=True)
 
 
-@once_closed
 def put_in_place(draft: Path, target: Path) -> None:
-    draft.replace(target)
+    once_closed(lambda: draft.replace(target))
+
+
+def once_closed(change: Callable[[], object]) -> object:
+    """Windows refuses to replace or delete a file for as long as a chat, a service or a virus scanner has it open."""
+    for _ in range(20):
+        with suppress(PermissionError):
+            return change()
+        time.sleep(0.05)
+    return change()
 
 
 def stamp(path: Path) -> tuple[int, int, int] | None:

@@ -1,6 +1,5 @@
 """`satchel.json`: what may stand in it, and how it is read and written. It never holds a secret."""
 
-import difflib
 import json
 import re
 from collections.abc import Mapping
@@ -142,6 +141,8 @@ def parse_value(key: str, value: object) -> Any:
 
 def check_key(key: str, where: str = "") -> None:
     if key not in KEYS:
+        import difflib
+
         (nearest,) = difflib.get_close_matches(key, KEYS, n=1, cutoff=0)
         raise SetupError(f"{where}there is no setting {key[:80]!r}. Did you mean {nearest!r}?")
 

@@ -4,7 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 
-from satchel import Account, AuthenticationError, Client, DeadlineError, SatchelError, UnavailableError
+import satchel
+from satchel import Account, AuthenticationError, DeadlineError, SatchelError, UnavailableError
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService, StillStartingError, service_home
@@ -29,12 +30,12 @@ class Connection:
         self._config = config
         self._database = database
         self._lock = threading.Lock()
-        self._client: Client | None = None
+        self._client: satchel.Client | None = None
         self._client_for: tuple[Config, str | None] | None = None
         self._private: dict[Home, PrivateService] = {}
         self._answering: str | None = None
 
-    def client(self, deadline: Deadline, *, retries: int = 1, config: Config | None = None) -> Client:
+    def client(self, deadline: Deadline, *, retries: int = 1, config: Config | None = None) -> "satchel.Client":
         """A client for a call that must end by `deadline`. Starts the private service if need be."""
         config = config or self._config()
         url = self._private_service(config).wait(config, deadline.left()) if config.is_private else None
@@ -77,7 +78,7 @@ class Connection:
         home = service_home(config)
         return self._private.get(home) or self._private.setdefault(home, PrivateService(home))
 
-    def _await_first_answer(self, client: Client, config: Config, deadline: Deadline) -> None:
+    def _await_first_answer(self, client: "satchel.Client", config: Config, deadline: Deadline) -> None:
         """The private service listens before it has loaded, and that wait must not be taken for a search's."""
         try:
             client.with_options(deadline=deadline.left(), retries=0).check()

@@ -41,8 +41,8 @@ class Database:
             _begin(connection, patient=patient)
             yield connection
 
-    def jot(self, *statements: tuple[str, Sequence[object]]) -> None:
-        """Write bookkeeping that no turn should wait for: not flushed, and dropped if the file is busy or full."""
+    def jot(self, *statements: tuple[str, Sequence[object]]) -> bool:
+        """Write bookkeeping that no turn should wait for: not flushed, and dropped (False) if that cannot be done."""
         try:
             with self._connection() as connection:
                 connection.execute("PRAGMA synchronous=NORMAL")
@@ -55,6 +55,8 @@ class Database:
                     connection.execute("PRAGMA synchronous=FULL")
         except OutboxError as error:
             logger.debug("Bookkeeping was dropped: %s", error)
+            return False
+        return True
 
     def mark(self, name: str) -> Any:
         found = self.rows("SELECT value FROM marks WHERE name = ?", name)

@@ -1,6 +1,5 @@
 """What really happened lately, kept where `status` in another process can read it."""
 
-import statistics
 import time
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -58,7 +57,7 @@ class Health:
         return {
             "count": len(rows),
             "hit_rate": round(outcomes.count("hit") / len(answered), 2) if answered else None,
-            "p50_ms": round(statistics.median(answered), 1) if answered else None,
+            "p50_ms": round(answered[len(answered) // 2], 1) if answered else None,
             "p95_ms": round(answered[int(len(answered) * 0.95)], 1) if answered else None,
             "timeouts": outcomes.count("timeout"),
             "errors": outcomes.count("error"),

@@ -11,10 +11,13 @@ from satchel_hermes.state.database import Database
 class Watched:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._latest: str | None = None
 
     def begin(self, session: str, moment: float) -> None:
         """The first call for a session counts. No turn waits for it, so call it at both ends of each."""
-        self._database.jot(("INSERT OR IGNORE INTO watched VALUES (?, ?)", (storable(session), moment)))
+        if session != self._latest:
+            noted = self._database.jot(("INSERT OR IGNORE INTO watched VALUES (?, ?)", (storable(session), moment)))
+            self._latest = session if noted else None
 
     def since(self, session: str) -> float | None:
         found = self._database.rows("SELECT since FROM watched WHERE session = ?", storable(session))

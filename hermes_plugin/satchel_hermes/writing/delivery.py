@@ -8,9 +8,9 @@ from itertools import takewhile
 
 from pydantic import ValidationError
 
+import satchel
 from satchel import (
     Capability,
-    Client,
     DeadlineError,
     InvalidRequestError,
     NotFoundError,
@@ -92,7 +92,7 @@ class Courier:
             self._attempt(client, config, batch)
         return True
 
-    def _attempt(self, client: Client, config: Config, batch: Sequence[Write]) -> None:
+    def _attempt(self, client: "satchel.Client", config: Config, batch: Sequence[Write]) -> None:
         """Deliver `batch`, or narrow down which of its writes is at fault, or raise."""
         head, halved = batch[0], max(1, len(batch) // 2)
         try:
@@ -116,7 +116,7 @@ class Courier:
             self._health.wrote()
             self._batch_size = min(MAX_BATCH, self._batch_size * 2)
 
-    def _single_out(self, client: Client, config: Config, head: Write, error: UnavailableError) -> bool:
+    def _single_out(self, client: "satchel.Client", config: Config, head: Write, error: UnavailableError) -> bool:
         """Set `head` aside if the service fails on it both before and after taking a later turn. False if stuck."""
         if self._overtaken == head.key:
             self._outbox.set_aside(head, "refused", self._connection.explain(error))
@@ -129,7 +129,7 @@ class Courier:
         self._overtaken = head.key
         return True
 
-    def _send(self, client: Client, batch: Sequence[Write]) -> list[Receipt]:
+    def _send(self, client: "satchel.Client", batch: Sequence[Write]) -> list[Receipt]:
         client = client.with_options(
             idempotency_key=digest(*(write.key for write in batch)), resend=any(write.attempted for write in batch)
         )

@@ -37,6 +37,8 @@ def create_app(service: Service, *, rate_limit: int = 0, monitored: bool = False
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Newer releases would hand requests and errors to any OpenTelemetry exporter that the environment names.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     routes.add(app, service)
     app.openapi = partial(_openapi, app)  # type: ignore[method-assign]

@@ -14,8 +14,7 @@ from satchel.models import Memory
 from satchel_server.distill import facts, material, reflection, summaries
 from satchel_server.distill.jobs import Job
 from satchel_server.distill.llm import LanguageModel, Shape, seconds
-from satchel_server.errors import Refusal
-from satchel_server.remote import ModelError, UnusableError
+from satchel_server.errors import ModelError, Refusal, UnusableError
 from satchel_server.search.engine import SearchEngine
 from satchel_server.store.base import Store, Transaction
 

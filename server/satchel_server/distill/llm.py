@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from satchel_server.remote import ModelError, Remote, UnusableError
+from satchel_server.errors import ModelError, UnusableError
+from satchel_server.remote import Remote
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -8,7 +8,7 @@ from satchel.models import MAX_BATCH, Listing, Memory
 from satchel_server.distill import material
 from satchel_server.distill.facts import Ask, Finding
 from satchel_server.distill.jobs import Job
-from satchel_server.remote import UnusableError
+from satchel_server.errors import UnusableError
 from satchel_server.store.base import Store
 
 _SHOWN_CHARS = 1000

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 from satchel_server.search.embedder import LocalEmbedder, Tokens, Vectors
 from satchel_server.search.model_files import ModelFiles
 

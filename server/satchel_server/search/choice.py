@@ -5,12 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 from satchel_server.search import probes
 from satchel_server.search.bert import BertEmbedder
 from satchel_server.search.embedder import Calibration, Embedder, OnnxEmbedder, Vectors
 from satchel_server.search.model_files import DEFAULT_MODEL, folder_of, model_files
-from satchel_server.search.remote_embedder import RemoteEmbedder
 
 # The median cosine of a probe with its answer, less that with other passages, for the default model once centred.
 _DEFAULT_MARGIN = 0.40
@@ -33,7 +32,11 @@ class Choice:
         )
         self._query_prefix, self._passage_prefix = (prefix and f"{prefix} " for prefix in prefixes)
         self._model = model or DEFAULT_MODEL
-        self._remote = RemoteEmbedder(settings) if url else None
+        self._remote = None
+        if url:
+            from satchel_server.search.remote_embedder import RemoteEmbedder  # A service without it starts sooner.
+
+            self._remote = RemoteEmbedder(settings)
         self.host = self._remote.host if self._remote else None
         # A folder may move, or lie elsewhere on another replica.
         self.name = folder.name if not url and (folder := folder_of(self._model)) else self._model

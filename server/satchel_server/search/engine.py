@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from satchel.models import Match, Query
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 from satchel_server.search import ranking
 from satchel_server.search.choice import Choice
 from satchel_server.search.embedder import Embedder

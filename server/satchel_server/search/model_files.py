@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 

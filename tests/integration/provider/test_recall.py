@@ -160,6 +160,7 @@ def test_a_huge_message_is_searched_by_its_ends(profile):
     [
         ("I can eat gluten", "I can't eat gluten", "Can I eat gluten?"),
         ("I shouldn't take ibuprofen", "I should take ibuprofen", "Should I take ibuprofen?"),
+        ("I eat pork", "I do not eat pork", "Do I eat pork?"),
         ("We chose plan A", "We chose plan D", "Which plan did we choose?"),
     ],
 )

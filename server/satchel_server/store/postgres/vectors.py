@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pgvector import HalfVector
 
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 from satchel_server.search.index import Floats, VectorModel
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import vector_model

@@ -171,10 +171,7 @@ class SqliteIndex(SearchIndex):
 
 def _read_changes(db: sqlite3.Connection, number: int, shelf: Shelf) -> None:
     changed = "FROM passages WHERE shelf = ? AND revision > ?"
-    found = db.execute(
-        f"SELECT {', '.join(FIELDS[:-1])}, {cells.content('terms')} {changed} ORDER BY +passage",
-        (number, shelf.revision),
-    )
+    found = db.execute(f"SELECT {', '.join(FIELDS[:-1])}, {cells.content('terms')} {changed}", (number, shelf.revision))
     fields, terms = [], []
     while batch := found.fetchmany(_ROWS_AT_ONCE):
         *columns, packed = zip(*batch, strict=True)
@@ -182,7 +179,9 @@ def _read_changes(db: sqlite3.Connection, number: int, shelf: Shelf) -> None:
         fields.append(np.array([*columns, traits], dtype=np.int64).T)
         terms += [held[8:] if held else b"" for held in packed]
     if fields:
-        shelf.update(np.concatenate(fields), terms)
+        order = np.argsort((table := np.concatenate(fields))[:, 0])
+        shelf.update(table[order], [terms[row] for row in order.tolist()])
+        del table
     del fields, terms
     found = db.execute(f"SELECT passage, {cells.content('vector')} {changed} AND vector", (number, shelf.revision))
     while batch := found.fetchmany(_ROWS_AT_ONCE):

@@ -49,9 +49,12 @@ class Shelf:
             self._link(threads)
 
     def put_vectors(self, numbers: Sequence[int], vectors: Floats) -> None:
-        if len(self._vectors) < len(self):
+        shape = (len(self) + len(self) // 32, vectors.shape[1])
+        if not len(self._vectors):
+            self._vectors = np.zeros(shape, dtype=np.float32)  # Unlike `resize`, this does not write to every page.
+        elif len(self._vectors) < len(self):
             # In place, since a copy would hold two of the largest array in the service at once.
-            self._vectors.resize((len(self) + len(self) // 32, vectors.shape[1]), refcheck=False)
+            self._vectors.resize(shape, refcheck=False)
         self._vectors[np.searchsorted(self.columns["passage"], numbers)] = vectors
 
     def cosines(self, vector: Floats) -> Floats:

@@ -11,8 +11,8 @@ from huggingface_hub import hf_hub_download
 
 from satchel import Memory
 from satchel.models import Query
+from satchel_server.errors import ModelError
 from satchel_server.reindex import Reindexing
-from satchel_server.remote import ModelError
 from satchel_server.search.bert import BertEmbedder
 from satchel_server.search.choice import Choice
 from satchel_server.search.embedder import OnnxEmbedder

@@ -6,7 +6,7 @@ import pytest
 from satchel._model_settings import stamp
 from satchel_hermes.service.private_service import PrivateService
 from satchel_server.distill.llm import LanguageModel
-from satchel_server.remote import ModelError
+from satchel_server.errors import ModelError
 from support.models import KEY, PRIVATE_KEY, restate
 from support.service import SATCHEL, wait_until
 
