@@ -4,18 +4,30 @@ import re
 import shlex
 
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from satchel_cli.main import build_parser
 from support import reference
 from support.environments import ROOT
+from support.installing import lived_in_home, satchel
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These need something of the reader's own, or run until they are stopped. Each has tests of its own.
+NOT_AS_WRITTEN = re.compile(
+    r"…|URL|://|/srv/|--adopt|--service|--history|--share-with|\b(?:revoke|erase|reflect|serve|ui|mcp|uninstall)\b"
+)
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def shell_lines(page):
     blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     return "\n".join(blocks).replace("\\\n", " ").splitlines()
+
+
+def commands_shown(page):
+    lines = "\n".join(shell_lines(page))
+    shown = re.findall(r"(?:^|&& |\| |\$\(|^(?:\w+=\S+ )+)satchel ([^|>)\n]*)", lines, re.MULTILINE)
+    return [shlex.split(arguments, comments=True) for arguments in shown]
 
 
 def test_the_reference_pages_are_what_the_code_gives():
@@ -26,12 +38,25 @@ def test_the_reference_pages_are_what_the_code_gives():
 def test_every_command_shown_is_one_that_the_parser_takes(monkeypatch):
     monkeypatch.setenv("SATCHEL_DATABASE", "memory.db")
     parser = build_parser()
-    lines = "\n".join(line for page in PAGES for line in shell_lines(page))
-    shown = re.findall(r"(?:^|&& |\| |\$\(|^(?:\w+=\S+ )+)satchel ([^|>)\n]*)", lines, re.MULTILINE)
+    shown = [words for page in PAGES for words in commands_shown(page)]
 
     assert len(shown) > 50
-    for arguments in shown:
-        assert "run" in parser.parse_args(shlex.split(arguments, comments=True)), arguments
+    for words in shown:
+        assert "run" in parser.parse_args(words), words
+
+
+def test_the_examples_work_as_they_are_written(tmp_path):
+    home = lived_in_home(tmp_path / ".hermes")
+    (tmp_path / "wiki").mkdir()
+    (tmp_path / "wiki" / "glazes.md").write_text("Celadon wants a reducing flame.", encoding="utf-8")
+    user = {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path), "HF_HUB_CACHE": HF_HUB_CACHE}
+    pages = [page for page in PAGES if page.name != "hosting.md"]  # Its examples are for PostgreSQL.
+    shown = dict.fromkeys(tuple(words) for page in pages for words in commands_shown(page))
+    runnable = [words for words in shown if not NOT_AS_WRITTEN.search(" ".join(words))]
+
+    assert len(runnable) > 25
+    for words in runnable:
+        satchel(home, *words, env=user, folder=tmp_path)
 
 
 @every_page

@@ -23,12 +23,12 @@ def environment(home, **variables):
     return os.environ | {"HERMES_HOME": str(home), "PATH": str(home), "PYTHONUTF8": "1"} | variables
 
 
-def satchel(home, *words, status=0, env=None, program=(sys.executable, "-m", "satchel_cli")):
+def satchel(home, *words, status=0, env=None, folder=None, program=(sys.executable, "-m", "satchel_cli")):
     """Run the command without a terminal, and insist on its exit status."""
     done = subprocess.run(
         [*program, *words],
         env=environment(home, **(env or {})),
-        cwd=home.anchor,
+        cwd=folder or home.anchor,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

@@ -125,7 +125,9 @@ def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
         return np.zeros(len(supports), dtype=bool)
     goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
     carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)
-    return ((supports >= weights.SUPPORT_TO_RECALL) | carried) & ~evidence.has(Trait.FILLER)
+    # Any two questions about oneself are somewhat alike, so an earlier one must be on the very subject.
+    needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_EVEN, weights.SUPPORT_TO_RECALL)
+    return ((supports >= needed) | carried) & ~evidence.has(Trait.FILLER)
 
 
 def weigh(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> Evidence | None:

@@ -82,13 +82,13 @@ def test_a_label_that_moves_to_another_memory_leaves_the_first_as_history(client
     assert client.get(new.id).label == "desk"
 
 
-def test_saving_the_same_thing_twice_keeps_one_memory(client):
+def test_saving_the_same_thing_twice_keeps_one_memory_with_the_later_date(client):
     first = client.store("Bins go out Monday", tags=["home", "weekly"], origin=Origin(kind="tool"))
 
     again = Memory(text=first.text, tags=["weekly", "home"], origin=Origin(kind="cli"))
 
     assert send(client, again) == ("unchanged", first.id)
-    assert list(client.list()) == [first]
+    assert list(client.list()) == [first.model_copy(update={"said_at": again.said_at})]
 
 
 @pytest.mark.parametrize(

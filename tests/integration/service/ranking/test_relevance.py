@@ -62,6 +62,13 @@ def test_a_short_reply_comes_with_the_question_that_it_answers(full):
     assert "About three, the shelter thinks." in full.recall("How old is my dog?")
 
 
+def test_an_earlier_question_is_recalled_only_for_its_own_subject(empty):
+    empty.say("Which locker is mine?", "Where did I park the car?")
+
+    assert empty.recall("What colour is my bike?") == []
+    assert empty.recall("Did I ask about a locker?") == ["Which locker is mine?"]
+
+
 def test_having_asked_before_does_not_hide_the_answer(empty):
     empty.say("The boat is called Wren.", "What is my boat called?")
 
