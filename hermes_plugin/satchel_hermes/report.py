@@ -3,14 +3,17 @@
 import time
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from satchel import Account, Capability, SatchelError, __version__
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.home import builtin, envfile, plugin_folder, settings
 from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.service.connection import Deadline
+from satchel_hermes.service.private_service import service_home
 from satchel_hermes.state.health import Failure
 from satchel_hermes.state.outbox import Backlog
 from satchel_hermes.state.pause import INDEFINITELY
@@ -94,7 +97,12 @@ def _add_settings(result: Report, config: Config) -> None:
         result.problems.append(f"{config.problem} Until then, chats use the last good settings.")
     if values.mirror:
         result.problems += builtin.problems(home)
-    if values.install.home not in (None, str(home.path)):
+    # A private database is copied or moved with its profiles, so only a profile copied beside its host shares one.
+    installed_at = Home(Path(values.install.home)) if values.install.home else home
+    came_with_database = config.is_private and not (
+        values.install.service_home and service_home(config).root == installed_at.root
+    )
+    if installed_at != home and not came_with_database:
         result.notes.append(
             f"This home was installed at {values.install.home}. If it is a copy, it shares that one's space until "
             f"you run `{home.command('install')}`; if it has moved, the same command records the new path."

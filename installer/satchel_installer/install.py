@@ -2,7 +2,7 @@
 
 import compileall
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from satchel_hermes import setup
 from satchel_hermes.commands.output import say, tell
@@ -26,6 +26,7 @@ def install(home: Home, request: Request) -> None:
             undo.callback(shutil.rmtree, home.state, ignore_errors=True)
         _renew_private_service(plan.config, undo)
         setup.prove(plan.config)
+    _keep_from_others(home)
     compileall.compile_dir(home.plugin, quiet=2)  # Or the first chat would have to.
     say(f"Satchel is installed. Hermes remembers from its next chat on; `{home.command('status')}` shows how it does.")
     for note in (setup.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home)):
@@ -40,3 +41,11 @@ def _renew_private_service(config: Config, undo: ExitStack) -> None:
         service = PrivateService(config.home)
         undo.callback(service.stop)
         service.restart_with_key(config)
+
+
+def _keep_from_others(home: Home) -> None:
+    """`hermes import` restores the databases with the default modes, which let every user read them."""
+    with suppress(OSError):  # Not every file system has modes.
+        home.state.chmod(0o700)
+        for database in home.state.glob("*.db"):
+            database.chmod(0o600)

@@ -1,5 +1,6 @@
 """Works out everything that an install will change, before it changes anything."""
 
+import shlex
 import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
@@ -13,8 +14,8 @@ from satchel_hermes.home import hermes_config
 from satchel_hermes.home.config import Config, load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, parse_value
-from satchel_hermes.service.private_service import service_home
-from satchel_hermes.setup import activation, destination, proof
+from satchel_hermes.service.private_service import host_is_gone, service_home
+from satchel_hermes.setup import activation, copies, destination, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
 from satchel_installer import adopt, owners, plugin, private, sign_in
@@ -80,10 +81,7 @@ def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[De
     if other is None and request.wish == Destination() and earlier and earlier.install.service_home:
         host = service_home(Config(home, earlier, {}))
         if not host.state.is_dir():
-            raise SetupError(
-                f"This profile shares the service of {host.path}, which is gone. "
-                "Pass --share-with PROFILE if it has moved, or --local for a service of its own."
-            )
+            raise host_is_gone(host, home)
         if not host.settings.exists() or not load_config(host).is_private:
             return destination.private(host, {}), host
         other = host
@@ -120,12 +118,9 @@ def _record(chosen: Destination, host: Home | None, dry_run: bool) -> Mapping[st
 
 def _notes(config: Config, earlier: Settings | None) -> list[str]:
     home, notes = config.home, []
-    if earlier and (origin := activation.copied_from(home, earlier)):
-        notes.append(
-            f"This home is a copy of {origin.path}, so it now has a space of its own. "
-            f"What it remembered until now: `{home.command(f'list --space {earlier.space}')}`."
-        )
-    if earlier and Config(home, earlier, {}).address != config.address:
+    if earlier and earlier.space != config.settings.space:
+        notes.append(_new_space_note(config, earlier))
+    if earlier and _place(Config(home, earlier, {})) != _place(config):
         notes.append("Earlier memories stay with the service used until now. `export` and `import` can move them.")
     if not config.settings.owners and (candidates := owners.allow_listed(home)):
         notes.append(
@@ -135,6 +130,24 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
     if earlier is None and _has_history(home):
         notes.append(f"Hermes has earlier chats here. To remember them, run `{home.command('import --history')}`.")
     return notes
+
+
+def _place(config: Config) -> object:
+    return config.settings.service, config.settings.url, service_home(config)
+
+
+def _new_space_note(config: Config, earlier: Settings) -> str:
+    home, before, after = config.home, earlier.model_dump(), config.settings.model_dump()
+    origin = copies.origin_of(home, earlier)
+    cause = f"This home is a copy of {origin.path}" if origin else "Another profile there has a space of the same name"
+    note = f"{cause}, so this one now has a new, empty space."
+    if _place(Config(home, earlier, {})) != _place(config):
+        return note
+    changed = [key for key in ("space", *activation.ids_in(after)) if before[key] != after[key]]
+    commands = [
+        home.command(f"config {key} {shlex.quote(before[key]) if before[key] else '--unset'}") for key in changed
+    ]
+    return f"{note} To go on with the original's memories, as after a restore: `{'` and `'.join(commands)}`."
 
 
 def _has_history(home: Home) -> bool:

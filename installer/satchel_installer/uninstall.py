@@ -50,7 +50,7 @@ def _changes(home: Home, earlier: Settings | None, purge: bool) -> list[Change]:
         edit = Edit(home.env, envfile.edited(home.env, dict.fromkeys(names)) or None)
         changes.append(Change.of(edit, f"remove {', '.join(names)}"))
     if earlier and home.settings.exists():
-        retired = Edit(activation.retired_settings(home), settings.serialized(earlier), 0o600)
+        retired = Edit(home.retired_settings, settings.serialized(earlier), 0o600)
         edits = (*([] if purge else [retired]), Edit(home.settings, None))
         changes.append(Change(home.settings, "delete" if purge else "move into satchel/", edits))
     return changes

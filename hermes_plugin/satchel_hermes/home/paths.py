@@ -42,6 +42,11 @@ class Home:
         return self.path / "satchel"
 
     @property
+    def retired_settings(self) -> Path:
+        """Where uninstalling leaves the settings, so that the next install finds the same memories."""
+        return self.state / "uninstalled.json"
+
+    @property
     def root(self) -> Path:
         return self.path.parent.parent if self.path.parent.name == "profiles" else self.path
 

@@ -53,6 +53,8 @@ class PrivateService:
         with self._starting:
             if (self._child and self._child.poll() is None) or self._alive.is_held():
                 return
+            if not self._home.path.is_dir():
+                raise host_is_gone(self._home, config.home)
             python = config.settings.install.python or ""
             try:
                 self._child = self._launch(python, config, new_key)
@@ -193,7 +195,22 @@ def _stamped(stamp: str, models: dict[str, str]) -> str:
 def service_home(config: Config) -> Home:
     """The home whose private service this one uses: itself, unless it was installed to share another's."""
     shared = config.settings.install.service_home
-    return Home(Path(shared)) if shared else config.home
+    if not shared:
+        return config.home
+    host = Home(Path(shared))
+    if host.root == config.home.root:
+        return host
+    # Profiles that were moved or restored together stay together, and leave the original's database alone.
+    beside = Home(config.home.root / host.path.relative_to(host.root))
+    key = envfile.read(config.home.env).get(envfile.API_KEY)
+    return beside if key and beside != config.home and envfile.read(beside.env).get(envfile.API_KEY) == key else host
+
+
+def host_is_gone(host: Home, guest: Home) -> UnavailableError:
+    return UnavailableError(
+        f"This profile shares the service of {host.path}, which is gone. If it has moved, run "
+        f"`{guest.command('install --share-with PROFILE')}`; `--local` gives this profile a service of its own."
+    )
 
 
 def environment(config: Config) -> dict[str, str]:

@@ -3,7 +3,6 @@
 import re
 import secrets
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from satchel import services
@@ -11,6 +10,7 @@ from satchel_hermes.home import envfile, hermes_config, settings
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import Settings
+from satchel_hermes.setup import copies
 from satchel_hermes.setup.changes import Change, Edit
 from satchel_hermes.setup.destination import Destination
 
@@ -19,24 +19,8 @@ _IDS = ("user_id", "agent_id", "workspace_id")
 _OF_ONE_SERVICE = ("url", *_IDS)
 
 
-def retired_settings(home: Home) -> Path:
-    """Where uninstalling leaves the settings, so that the next install finds the same memories."""
-    return home.state / "uninstalled.json"
-
-
 def earlier_settings(home: Home) -> Settings | None:
-    return settings.load(home.settings) or settings.load(retired_settings(home))
-
-
-def copied_from(home: Home, earlier: Settings | None) -> Home | None:
-    """The home that this one is a copy of. One that has only been moved, or restored elsewhere, has none."""
-    if earlier is None or earlier.install.home is None:
-        return None
-    origin = Home(Path(earlier.install.home))
-    if not origin.path.is_dir() or origin.path.samefile(home.path):
-        return None
-    theirs = earlier_settings(origin)
-    return origin if theirs is None or theirs.space == earlier.space else None
+    return settings.load(home.settings) or settings.load(home.retired_settings)
 
 
 def configure(
@@ -46,10 +30,12 @@ def configure(
     values = earlier.model_dump(mode="json", exclude_unset=True) if earlier else {}
     if earlier and earlier.service != destination.service:
         values = {key: value for key, value in values.items() if key not in _OF_ONE_SERVICE}
-    if earlier is None or copied_from(home, earlier):
-        values["space"] = _new_space(home)
+    install = {**values.pop("install", {}), **record}
+    if earlier is None or copies.would_share_space(home, earlier, destination.service, install.get("service_home")):
+        values["space"], install["home"] = _new_space(home), str(home.path)
+    elif not copies.origin_of(home, earlier):  # A copy stays known as one, in case the two ever meet on one service.
+        install["home"] = str(home.path)
     values |= _own_ids(home, destination, earlier, values)
-    install = {**values.pop("install", {}), **record, "home": str(home.path)}
     if (selected := hermes_config.selected_provider(home)) != hermes_config.PROVIDER:
         install["previous_provider"] = selected
     values = {"service": None, "url": None} | values | {"service": destination.service, "url": destination.url}
@@ -67,7 +53,7 @@ def changes_for(config: Config) -> list[Change]:
         Edit(home.env, envfile.edited(home.env, credentials), _OWNER_ONLY),
         f"{f'set {names}' if names else 'no key'}; only you can read the file",
     )
-    edits = (Edit(home.settings, settings.serialized(new)), Edit(retired_settings(home), None))
+    edits = (Edit(home.settings, settings.serialized(new)), Edit(home.retired_settings, None))
     owners = f", owners {', '.join(new.owners)}" if new.owners else ""
     previous = new.install.previous_provider
     return [

@@ -9,8 +9,10 @@ from satchel import services
 from satchel_hermes.commands.output import ask, ask_hidden, tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, settings
+from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings
+from satchel_hermes.service.private_service import service_home
 
 URL_VARIABLE = "SATCHEL_URL"
 
@@ -59,7 +61,7 @@ def private(home: Home, further: Mapping[str, object]) -> Destination:
 
 def shares_service_of(guest: Home, host: Home) -> bool:
     found = _readable_settings(guest)
-    return found is not None and found.service == PRIVATE and found.install.service_home == str(host.path)
+    return found is not None and found.service == PRIVATE and service_home(Config(guest, found, {})) == host
 
 
 def stored_credentials(home: Home) -> dict[str, str]:

@@ -114,8 +114,12 @@ def test_a_copied_home_gets_its_own_space_and_a_moved_one_keeps_it(home, tmp_pat
     satchel(home, "store", "Stand-up is 09:20")
     copy = shutil.copytree(home, tmp_path / "copy")
 
-    assert "is a copy of" in satchel(copy, "install").stdout
+    said = satchel(copy, "install").stdout
     assert found(copy, "stand-up") == []
+    assert "is a copy of" in said and f"`satchel config space {settings_of(home)['space']}`" in said
+    satchel(copy, "config", "space", settings_of(home)["space"])
+    satchel(copy, "install")
+    assert found(copy, "stand-up") == ["Stand-up is 09:20"]
 
     moved = home.rename(tmp_path / "moved")
     satchel(moved, "install")
