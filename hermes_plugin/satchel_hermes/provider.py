@@ -12,7 +12,7 @@ from satchel_hermes import host
 from satchel_hermes.chat import Chat
 from satchel_hermes.home import envfile
 from satchel_hermes.home.config import change_setting, digest
-from satchel_hermes.runtime import runtime_for
+from satchel_hermes.runtime import close_databases, runtime_for
 from satchel_hermes.spaces import Caller
 from satchel_hermes.tool_schemas import schemas_for
 
@@ -135,6 +135,7 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
 
     def shutdown(self) -> None:
         self._runtime.worker.flush(_EXIT_SECONDS)
+        close_databases()
 
     def get_config_schema(self) -> list[dict[str, Any]]:
         return [

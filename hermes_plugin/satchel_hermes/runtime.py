@@ -182,3 +182,9 @@ _runtimes: dict[Home, Runtime] = {}
 
 def runtime_for(home: Home) -> Runtime:
     return _runtimes.get(home) or _runtimes.setdefault(home, Runtime(home))
+
+
+def close_databases() -> None:
+    """Python's exit may not, and a log left behind would be played onto a file that `hermes import` restores."""
+    for runtime in list(_runtimes.values()):
+        runtime.database.close_idle()

@@ -26,6 +26,7 @@ logger = logging.getLogger("satchel_server.private")
 
 _ACCOUNT = "private"
 _IDLE_SECONDS = "900"
+_SETTLED_SECONDS = 0.5
 
 
 def main() -> int:
@@ -70,6 +71,7 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
     from satchel_server.serve import run, start_logging
     from satchel_server.service import Service
     from satchel_server.store import open_store
+    from satchel_server.store.sqlite.database import empty_log
 
     start_logging()
     lock_file = state / "service.lock"
@@ -82,10 +84,16 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
         if started_with and not started_with.startswith(_model_settings.stamp(state.parent / ".env")):
             return True
         try:
-            # A folder that was deleted and made again has other locks, and belongs to another service.
-            return not os.path.samestat(ours, lock_file.stat()) or service.idle_seconds >= idle_seconds
+            found = lock_file.stat()
         except OSError:
             return True
+        # A folder that was deleted and made again has other locks, and belongs to another service.
+        # One that `hermes import` has written over has the same locks, rewritten, and another database.
+        if not os.path.samestat(ours, found) or found.st_mtime_ns != ours.st_mtime_ns:
+            return True
+        if service.idle_seconds >= _SETTLED_SECONDS:
+            empty_log(state / "memory.db")  # Or SQLite would play it onto a restored file, and damage that.
+        return service.idle_seconds >= idle_seconds
 
     with closing(Service(open_store(str(state / "memory.db")), os.environ)) as service:
         _adopt(service.store.accounts, key, new_key)

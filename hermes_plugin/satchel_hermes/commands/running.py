@@ -15,6 +15,7 @@ from satchel_hermes.commands import config, memories, pause, review, status, syn
 from satchel_hermes.commands.arguments import Subparsers
 from satchel_hermes.commands.output import tell
 from satchel_hermes.errors import UsageError
+from satchel_hermes.runtime import close_databases
 
 
 def register(subparsers: Subparsers) -> None:
@@ -68,3 +69,5 @@ def _exit_status(action: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         tell("\nInterrupted.")
         return 130
+    finally:
+        close_databases()

@@ -1,5 +1,6 @@
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -71,3 +72,26 @@ def test_a_profile_whose_host_is_gone_says_so(home):
     shutil.rmtree(work)
 
     assert "which is gone" in satchel(home, "search", "attic", status=1).stderr
+
+
+def eventually(condition):
+    ends = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < ends
+        time.sleep(0.05)
+
+
+def test_a_backup_can_be_restored_over_a_home_whose_service_is_running(home):
+    service, state = PrivateService(Home(home)), home / "satchel"
+    satchel(home, "install")
+    satchel(home, "store", "The loom has 8 shafts")
+    service.stop()
+    backup = {path: path.read_bytes() for path in state.iterdir() if path.suffix in (".db", ".lock", ".json")}
+    satchel(home, "store", "The loom was sold")
+    eventually(lambda: not any(log.stat().st_size for log in state.glob("*.db-wal")))
+
+    for path, content in backup.items():
+        path.write_bytes(content)
+
+    eventually(lambda: not (state / "memory.db-wal").exists())
+    assert found(home, "loom") == ["The loom has 8 shafts"]

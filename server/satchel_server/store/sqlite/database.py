@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
@@ -103,6 +103,14 @@ class Database:
         for setting in ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY"):
             db.execute(f"PRAGMA {setting}")
         return db
+
+
+def empty_log(path: Path) -> None:
+    """Move what the write-ahead log holds into the file at `path`, unless someone is using it."""
+    with suppress(OSError, sqlite3.Error):
+        if path.with_name(f"{path.name}-wal").stat().st_size:
+            with closing(sqlite3.connect(path, timeout=0)) as db:
+                db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _code(error: BaseException) -> int:
