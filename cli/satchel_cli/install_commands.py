@@ -51,7 +51,9 @@ def register(subparsers: Subparsers) -> None:
         "uninstall           # memories stay, and the next install finds them",
         "uninstall --purge",
     )
-    uninstall.add_argument("--purge", action="store_true", help="also delete the private memories and the queue")
+    uninstall.add_argument(
+        "--purge", action="store_true", help="also delete the private memories and the queue; asks on a terminal"
+    )
 
 
 def _install(options: argparse.Namespace) -> int:

@@ -22,12 +22,14 @@ def offer(candidates: list[str]) -> list[str]:
     for number, identity in enumerate(candidates, 1):
         tell(f"  {number}. {identity}")
     choices = {str(number): identity for number, identity in enumerate(candidates, 1)}
+    choices |= {identity.lower(): identity for identity in candidates}
     while True:
         answers = (ask("Which are you? Numbers, `all`, or Enter for none:") or "").lower().replace(",", " ").split()
         if answers == ["all"]:
             return candidates
         if all(answer in choices for answer in answers):
             return [choices[answer] for answer in answers]
+        tell("That is not on the list.")
 
 
 def _identities(variables: Mapping[str, str]) -> list[str]:

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from satchel import services
-from satchel_hermes.commands.output import is_interactive, tell
+from satchel import AuthenticationError, services
+from satchel_hermes.commands.output import ask_hidden, is_interactive, tell
 from satchel_hermes.errors import SetupError, UsageError
-from satchel_hermes.home import hermes_config
+from satchel_hermes.home import envfile, hermes_config
 from satchel_hermes.home.config import Config, load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, parse_value
@@ -55,10 +55,26 @@ def make_plan(home: Home, request: Request) -> Plan:
     config = activation.configure(home, chosen, earlier, _record(chosen, host, request.dry_run))
     sign_in.require_support(config, for_token=request.generate_token)
     if not config.is_private:
-        proof.check(config)
+        config = _checked(config, may_ask=request.share_with is None)
     if request.generate_token and not request.dry_run:
         config = sign_in.with_new_key(config)
     return Plan(config, [plugin.change_for(home), *activation.changes_for(config)], _notes(config, earlier))
+
+
+def _checked(config: Config, *, may_ask: bool) -> Config:
+    """`config` with a key that works. The prompt is the one way to replace a key that keeps it out of the history."""
+    while True:
+        try:
+            proof.check(config)
+        except AuthenticationError:
+            if not (may_ask and config.api_key and is_interactive()):
+                raise
+            tell(f"{config.settings.url or config.service_title} rejected the API key.")
+            if not (key := (ask_hidden("Another key (hidden), or Enter to stop: ") or "").strip()):
+                raise
+            config = replace(config, variables={**config.variables, envfile.API_KEY: key})
+        else:
+            return config
 
 
 def _adopted(home: Home, request: Request, earlier: Settings | None) -> Destination | None:
@@ -118,6 +134,11 @@ def _record(chosen: Destination, host: Home | None, dry_run: bool) -> Mapping[st
 
 def _notes(config: Config, earlier: Settings | None) -> list[str]:
     home, notes = config.home, []
+    if not home.hermes_config.exists():
+        notes.append(
+            f"Hermes has not been set up in {home.path} yet, and will find Satchel once it is. "
+            "If your Hermes has another home, set HERMES_HOME to that and install again."
+        )
     if earlier and earlier.space != config.settings.space:
         notes.append(_new_space_note(config, earlier))
     if earlier and _place(Config(home, earlier, {})) != _place(config):

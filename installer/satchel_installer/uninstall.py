@@ -5,7 +5,7 @@ import stat
 from pathlib import Path
 
 from satchel_hermes import setup
-from satchel_hermes.commands.output import say
+from satchel_hermes.commands.output import confirm, is_interactive, say
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, hermes_config, settings
 from satchel_hermes.home.files import once_closed
@@ -29,6 +29,8 @@ def uninstall(home: Home, *, purge: bool) -> None:
     if not changes and not folders:
         say("Satchel is not installed here.")
         return
+    if home.state in folders and is_interactive() and not confirm(_purge_question(home)):
+        raise SetupError("Nothing was changed. Leave out --purge to keep the memories for the next install.")
     setup.show(home, changes)
     with applied(changes):
         PrivateService(home).stop()
@@ -38,6 +40,11 @@ def uninstall(home: Home, *, purge: bool) -> None:
     remove_if_empty(home.plugin.parent)
     say(f"Satchel is uninstalled. {_fate_of_memories(home, earlier, purge)}".strip())
     say(setup.RESTART_NOTE)
+
+
+def _purge_question(home: Home) -> str:
+    what = "every memory" if (home.state / "memory.db").exists() else "any writes that still wait"
+    return f"Delete {what} in {home.state} for good?"
 
 
 def _changes(home: Home, earlier: Settings | None, purge: bool) -> list[Change]:

@@ -108,3 +108,7 @@ def test_only_people_allowed_in_direct_chats_are_offered_as_owners(home, monkeyp
     monkeypatch.setattr("sys.stdin", Terminal("9\n1, 4\n\n"))
     assert owners.offer(candidates) == ["telegram:101", "qqbot:5"]
     assert owners.offer(candidates) == []
+    monkeypatch.setattr("sys.stdin", Terminal("Telegram:202\n"))
+    assert owners.offer(candidates) == ["telegram:202"]
+    with pytest.raises(KeyboardInterrupt):  # Ctrl-D
+        owners.offer(candidates)

@@ -52,7 +52,9 @@ def ask(question: str) -> str | None:
     if not is_interactive():
         return None
     print(question, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
+    if not (line := sys.stdin.readline()):
+        raise KeyboardInterrupt  # Ctrl-D is no answer, and must not be taken for Enter.
+    return line.strip()
 
 
 def ask_hidden(prompt: str) -> str | None:

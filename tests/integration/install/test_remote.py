@@ -140,3 +140,8 @@ def test_a_cloned_profile_is_named_and_one_command_equips_it(home, service, remo
     satchel(home, "--profile", "work", "uninstall")
     assert "satchel" not in (clone / "config.yaml").read_text(encoding="utf-8")
     assert (home / "satchel.json").exists()
+
+
+def test_a_home_that_hermes_has_never_used_is_pointed_out(home, tmp_path, remote):
+    assert "HERMES_HOME" in satchel(tmp_path / "mistyped", "install", *remote).stdout
+    assert "HERMES_HOME" not in satchel(home, "install", *remote).stdout

@@ -1,0 +1,52 @@
+"""What install and uninstall ask on a terminal."""
+
+import io
+
+import pytest
+
+from satchel import AuthenticationError
+from satchel_hermes.errors import SetupError
+from satchel_hermes.home.paths import Home
+from satchel_installer.install import install
+from satchel_installer.plan import Request
+from satchel_installer.uninstall import uninstall
+from support.installing import key_of, satchel, snapshot
+
+
+@pytest.fixture
+def typing(monkeypatch, home):
+    def type_lines(*lines):
+        terminal = io.StringIO("".join(f"{line}\n" for line in lines))
+        terminal.isatty = lambda: True
+        monkeypatch.setattr("sys.stdin", terminal)
+        monkeypatch.setattr("getpass.getpass", lambda _: terminal.readline())
+
+    monkeypatch.setenv("PATH", str(home))
+    return type_lines
+
+
+def test_a_rejected_key_is_replaced_at_the_prompt(home, key, remote, typing):
+    satchel(home, "install", *remote)
+    (home / ".env").write_text("SATCHEL_API_KEY=satchel_revoked\n", encoding="utf-8")
+
+    typing("")
+    with pytest.raises(AuthenticationError):
+        install(Home(home), Request())
+    typing("satchel_mistyped", key)
+    install(Home(home), Request())
+
+    assert key_of(home) == key
+
+
+def test_purging_waits_for_a_yes(home, remote, typing):
+    satchel(home, "install", *remote)
+    before = snapshot(home)
+
+    typing("")
+    with pytest.raises(SetupError, match="Nothing was changed"):
+        uninstall(Home(home), purge=True)
+    assert snapshot(home) == before
+    typing("y")
+    uninstall(Home(home), purge=True)
+
+    assert not (home / "satchel").exists()
