@@ -1,13 +1,10 @@
-"""The `satchel` command."""
+"""The `satchel` command. It imports the rest only once it can answer Ctrl-C without a traceback."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 
-from satchel import __version__
-from satchel_cli import install_commands, mcp_server, model_commands, service_commands, transfer, viewer
-from satchel_hermes import commands
-from satchel_hermes.commands.output import tell
+from satchel_cli.parser import Parser
 
 _EXAMPLES = """examples:
   satchel install                           keep memories on this machine
@@ -18,7 +15,11 @@ _EXAMPLES = """examples:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    from satchel import __version__
+    from satchel_cli import install_commands, mcp_server, model_commands, service_commands, transfer, viewer
+    from satchel_hermes import commands
+
+    parser: argparse.ArgumentParser = Parser(
         prog="satchel",
         description="Long-term memory for Hermes Agent.",
         epilog=_EXAMPLES,
@@ -35,6 +36,17 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return 130
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    from satchel_hermes import commands
+    from satchel_hermes.commands.output import tell
+
     parser = build_parser()
     options = parser.parse_args(arguments)
     if "run" not in options:

@@ -28,7 +28,7 @@ def describe(error: ValidationError) -> str:
     for problem in error.errors()[:5]:
         unfit = problem["type"] == "string_pattern_mismatch"
         reason = "must not be blank or hold characters that are not allowed there" if unfit else problem["msg"]
-        problems.append(f"{'.'.join(map(str, problem['loc'])) or 'value'}: {reason}")
+        problems.append(f"{'.'.join(map(str, problem['loc'])) or 'value'}: {reason.removeprefix('Value error, ')}")
     return "; ".join(problems) + "."
 
 

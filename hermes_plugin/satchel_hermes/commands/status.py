@@ -46,7 +46,7 @@ def _rows(found: Report) -> Iterator[tuple[str, str]]:
         yield "Text goes", f"to {', '.join(found.sends_text_to)}" if found.sends_text_to else "nowhere else"
     if found.distilling:
         yield "Distilling", f"{counted(found.distilling, 'turn or session', 'turns and sessions')} to go"
-    yield "Plugin", "installed, selected and up to date" if found.plugin_ok else "not working"
+    yield "Plugin", "installed, selected and up to date" if found.plugin_ok else "has a problem; see below"
     if found.paused:
         yield "Paused", f"until {found.paused_until or '`satchel resume`'}"
     if not found.recall:  # The outbox could not be read, and zeros would be a claim.

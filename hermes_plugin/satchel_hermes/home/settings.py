@@ -143,8 +143,9 @@ def check_key(key: str, where: str = "") -> None:
     if key not in KEYS:
         import difflib
 
-        (nearest,) = difflib.get_close_matches(key, KEYS, n=1, cutoff=0)
-        raise SetupError(f"{where}there is no setting {key[:80]!r}. Did you mean {nearest!r}?")
+        nearest = difflib.get_close_matches(key, KEYS, n=1, cutoff=0.6)
+        cure = f"Did you mean {nearest[0]!r}?" if nearest else f"The settings are {', '.join(KEYS)}."
+        raise SetupError(f"{where}there is no setting {key[:80]!r}. {cure}")
 
 
 def load(path: Path) -> Settings | None:
