@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import signal
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
 from satchel import __version__
 from satchel.models import new_id
 from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.commands.output import is_interactive, tell
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.spaces import OWNER
 from satchel_hermes.tool_schemas import Schema, schemas_for
@@ -35,6 +37,10 @@ def _run(options: Namespace) -> int:
     runtime.worker.wake()
     with runtime.guard("recall"):
         runtime.connection.warm_up()
+    # Python's own handler would wait for the thread that reads stdin, so for ever. Every write is on disk already.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if is_interactive():
+        tell("This waits for an MCP client: give `satchel mcp` to your other agent as its command. Ctrl+C stops it.")
     try:
         asyncio.run(_serve(server))
     finally:

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import tomllib
 from contextlib import asynccontextmanager
 
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from satchel_hermes.tool_schemas import schemas_for
@@ -122,3 +124,15 @@ def test_without_the_extra_it_prints_the_line_that_installs_it(profile, tmp_path
     done = satchel(profile.home.path, "mcp", status=1, env={"PYTHONPATH": str(tmp_path)})
 
     assert done.stdout == "" and "[mcp]" in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there is no SIGINT to send")
+def test_an_interrupt_ends_it_while_its_input_is_open(profile):
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([*SATCHEL, "mcp"], env=environment(profile.home.path), bufsize=0, **pipes) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        process.stdout.readline()
+
+        process.send_signal(signal.SIGINT)
+
+        assert process.wait(20) == -signal.SIGINT
