@@ -17,7 +17,7 @@ class Parser(argparse.ArgumentParser):
     def _check_value(self, action: argparse.Action, value: Any) -> None:
         if action.choices and value not in action.choices:
             cure = _suggestion(value, action.choices) or f" Choose from {', '.join(action.choices)}."
-            raise argparse.ArgumentError(action, f"there is no {value!r}.{cure}")
+            raise argparse.ArgumentError(action, f"there is no such choice.{cure}")  # It may be a misplaced key.
 
 
 def _suggestion(typed: str, known: Iterable[str]) -> str:

@@ -76,6 +76,7 @@ def report(runtime: Runtime) -> Report:
         plugin_problems = plugin_folder.problems(runtime.home)
         result.plugin_ok = not plugin_problems
         result.problems += plugin_problems
+        result.notes += plugin_folder.untried(runtime.home)
     result.notes += plugin_folder.stranded_siblings(runtime.home)
     result.problems = [*dict.fromkeys(result.problems)]
     result.healthy = not result.problems

@@ -74,11 +74,15 @@ class Endpoint:
         kind, explanation, retry_after = self.service.error(reply)
         if 300 <= reply.status < 400:
             explanation = "Redirects are not followed, so that the key goes nowhere else. Use the final URL."
-        message = f"{self.host} answered {reply.status} to {request.method} {request.path}. {explanation}"
-        for secret in (self.service.access.api_key, self.service.access.password):
-            message = message.replace(secret, "[hidden]") if secret else message
+        exchange = f"({self.host} answered {reply.status} to {request.method} {request.path}.)"
+        message = " ".join(map(self._showable, (explanation, exchange))).strip()
         request_id = response.headers.get("x-request-id")
-        raise kind(message.strip()[:_MAX_MESSAGE], status=reply.status, request_id=request_id, retry_after=retry_after)
+        raise kind(message, status=reply.status, request_id=request_id, retry_after=retry_after)
+
+    def _showable(self, text: str) -> str:
+        for secret in filter(None, (self.service.access.api_key, self.service.access.password)):
+            text = text.replace(secret, "[hidden]")
+        return text.strip()[:_MAX_MESSAGE]
 
     def check_size(self, content: bytearray) -> None:
         if len(content) > MAX_REPLY_BYTES:

@@ -15,6 +15,7 @@ from satchel_hermes.home import settings
         ("review aprove", "satchel review", "Did you mean approve?"),
         ("install --apikey hunter2", "satchel install", "Did you mean --api-key?"),
         ("install --apikey=hunter2", "satchel install", "Did you mean --api-key?"),
+        ("--api-key hunter2 install", "satchel [-h]", "Choose from install"),
         ("config set mirror false", "satchel config", "`satchel config --help`"),
     ],
 )

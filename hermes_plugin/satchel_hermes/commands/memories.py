@@ -101,7 +101,7 @@ def _list(options: Namespace) -> int:
     if len(memories) > options.limit or cursor:
         tell(f"These are the newest {options.limit}. Raise --limit for more.")
     elif not memories:
-        tell("No memories yet.")
+        tell("Nothing is in that space. `--all-spaces` shows them all." if options.space else "No memories yet.")
     return 0
 
 

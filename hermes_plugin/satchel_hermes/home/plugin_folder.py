@@ -43,6 +43,13 @@ def problems(home: Home) -> list[str]:
     return found
 
 
+def untried(home: Home) -> list[str]:
+    """A sentence if `problems` had no Hermes to ask."""
+    if _runs_from_a_plugin_folder() or hermes_probe.find_interpreter(home):
+        return []
+    return ["No `hermes` was found on PATH, so whether Hermes can load the plugin was not tried."]
+
+
 def stranded_siblings(home: Home) -> list[str]:
     """A sentence for each other profile that selects Satchel but lacks it, as a cloned one does."""
     return [

@@ -48,6 +48,13 @@ def test_profiles_share_one_service_and_only_the_workspace(home):
     assert found(work, "attic") == ["The printer is in the attic"]
 
 
+def test_status_says_when_it_had_no_hermes_to_try_the_plugin_with(home, hermes_exe):
+    satchel(home, "install")
+
+    assert "was not tried" in satchel(home, "status", status=1).stdout  # Unhealthy for want of a model.
+    assert "was not tried" not in satchel(home, "status", status=1, env={"PATH": str(hermes_exe.parent)}).stdout
+
+
 def test_status_says_why_the_private_service_cannot_start(home):
     satchel(home, "install")
     PrivateService(Home(home)).stop()

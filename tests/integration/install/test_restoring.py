@@ -26,7 +26,7 @@ def test_a_restored_home_keeps_its_private_memories_beside_the_original(home, tm
     satchel(home, "store", "The loom has 8 shafts")
     copy = restored(home, tmp_path / "copy")
 
-    assert report(runtime_for(Home(copy))).notes == []
+    assert not [note for note in report(runtime_for(Home(copy))).notes if "was installed at" in note]
     satchel(copy, "install")
 
     assert found(copy, "loom") == ["The loom has 8 shafts"]
