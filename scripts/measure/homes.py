@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-PROVIDERS = ("satchel", "bm25", "mem0", "mnemosyne")
+PROVIDERS = ("satchel", "bm25", "mem0", "mnemosyne", "mnemosyne-provider")
 
 
 @contextmanager

@@ -22,7 +22,7 @@ def load(name, home, embed=None):
     if name == "bm25":
         return Bm25(home)
     _stand_in_for_fastembed(embed or OnnxEmbedder().embed_query)
-    return Mem0(home) if name == "mem0" else _mnemosyne(home)
+    return {"mem0": Mem0, "mnemosyne": Mnemosyne, "mnemosyne-provider": _mnemosyne_provider}[name](home)
 
 
 def _stand_in_for_fastembed(embed):
@@ -35,21 +35,27 @@ def _stand_in_for_fastembed(embed):
     sys.modules["fastembed"] = SimpleNamespace(TextEmbedding=lambda *_, **__: model)
 
 
-def _mnemosyne(home):
-    """Set to keep both sides of every turn for good, and to recall them in later sessions."""
+def _mnemosyne_provider(home):
+    """Set to keep both sides of every turn, and to recall them in later sessions."""
     settings = {"default_scope": "global", "auto_sleep": False, "sync_roles": ["user", "assistant"]}
     config = yaml.safe_load((home / "config.yaml").read_bytes())
     config["memory"]["mnemosyne"] = settings
     (home / "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
+    _set_up_mnemosyne(home)
+    from hermes_memory_provider import MnemosyneMemoryProvider
+
+    return MnemosyneMemoryProvider()
+
+
+def _set_up_mnemosyne(home):
+    if not hasattr(sqlite3.Connection, "enable_load_extension"):
+        print("This Python cannot load sqlite-vec, so Mnemosyne is not at its best.", file=sys.stderr)
     os.environ.update(
         MNEMOSYNE_DATA_DIR=str(home / "mnemosyne"),
         MNEMOSYNE_LLM_ENABLED="false",
         MNEMOSYNE_WM_TTL_HOURS="1000000",
         MNEMOSYNE_WM_MAX_ITEMS="1000000",
     )
-    from hermes_memory_provider import MnemosyneMemoryProvider
-
-    return MnemosyneMemoryProvider()
 
 
 class _Plain(MemoryProvider):
@@ -119,3 +125,21 @@ class Mem0(_Plain):
 
     def shutdown(self):
         self._memory.vector_store.client.close()
+
+
+class Mnemosyne(_Plain):
+    """The library. Its own provider shows five recent messages of the user's, which would not fill a budget."""
+
+    name = "mnemosyne"
+
+    def __init__(self, home):
+        _set_up_mnemosyne(home)
+        from mnemosyne.core.beam import BeamMemory
+
+        self._memory = BeamMemory(session_id="user")
+
+    def add(self, label, text):
+        self._memory.remember(text, source=label, scope="global")
+
+    def search(self, query):
+        return [(note["source"], note["content"]) for note in self._memory.recall(query, top_k=NOTES)]
