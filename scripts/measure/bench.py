@@ -28,7 +28,7 @@ from satchel_server.search.indexer import identify
 from satchel_server.store import open_store
 
 SIZES = (1_000, 10_000, 100_000)
-PEERS = ("mem0", "mnemosyne-provider")
+PEERS = ("mem0-library", "mnemosyne-provider")
 PEER_SIZE = 10_000
 PROMPTS = 200
 IMPORTED = 3_000

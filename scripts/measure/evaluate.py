@@ -74,7 +74,7 @@ def _options():
         "scripts/evaluate", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path, help="a folder of conversations, or one")
-    parser.add_argument("--provider", choices=homes.PROVIDERS, default="satchel")
+    parser.add_argument("--provider", choices=("satchel", *homes.PEERS), default="satchel")
     parser.add_argument("--tokens", type=int, nargs="+", default=conversations.BUDGETS, help="the budgets to score")
     parser.add_argument("--unrelated", type=Path, default=Path(__file__).with_name("unrelated.txt"), help="one a line")
     parser.add_argument("--url", help="a running Satchel service to use in place of a private one")

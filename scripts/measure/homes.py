@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-PROVIDERS = ("satchel", "bm25", "mem0", "mnemosyne", "mnemosyne-provider")
+PEERS = ("bm25", "mem0-library", "mnemosyne-library", "mnemosyne-provider")
 
 
 @contextmanager
@@ -43,12 +43,12 @@ def start(provider, embed=None):
     from agent.memory_manager import MemoryManager
     from plugins.memory import load_memory_provider
 
-    if provider == "satchel":
-        loaded = load_memory_provider(provider)
-    else:
+    if provider in PEERS:
         from measure import peers
 
         loaded = peers.load(provider, Path(os.environ["HERMES_HOME"]), embed)
+    else:
+        loaded = load_memory_provider(provider)
     if loaded is None or not loaded.is_available():
         raise SystemExit(f"Hermes could not load the provider {provider}.")
     manager = MemoryManager()

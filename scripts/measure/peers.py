@@ -22,7 +22,8 @@ def load(name, home, embed=None):
     if name == "bm25":
         return Bm25(home)
     _stand_in_for_fastembed(embed or OnnxEmbedder().embed_query)
-    return {"mem0": Mem0, "mnemosyne": Mnemosyne, "mnemosyne-provider": _mnemosyne_provider}[name](home)
+    makers = {"mem0-library": Mem0, "mnemosyne-library": Mnemosyne, "mnemosyne-provider": _mnemosyne_provider}
+    return makers[name](home)
 
 
 def _stand_in_for_fastembed(embed):
