@@ -43,7 +43,7 @@ class Report:
         held = least <= value <= most
         self.missed |= not held
         target = f"at most {most:g}" if most < np.inf else f"at least {least:g}"
-        print(f"{name:<44}{detail:<34}{value:>8.2f}  {target:<14}{'' if held else 'MISSED'}", flush=True)
+        print(f"{name:<52}{detail:<34}{value:>8.2f}  {target:<14}{'' if held else 'MISSED'}", flush=True)
 
     def ratio(self, name, ms, floor_ms, **target):
         self.add(name, f"{ms:.2f} ms / {floor_ms:.2f} ms", ms / floor_ms, **target)
