@@ -19,6 +19,6 @@ _REQUIREMENTS = [
 
 
 def launch(module):
-    python = prepare("measure", ["server"], _REQUIREMENTS)
+    python = prepare("measure", ["server", "postgres"], _REQUIREMENTS)
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(ROOT / folder) for folder in ("scripts", "tests"))}
     sys.exit(subprocess.call([python, "-m", f"measure.{module}", *sys.argv[1:]], env=environment))

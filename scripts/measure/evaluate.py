@@ -95,7 +95,8 @@ def main():
         for tokens, blocks in play(options, conversation, [q.text for q in questions] + unrelated).items():
             row = figures[f"{conversation.data_set}, {tokens} tokens"]
             for question, block in zip(questions, blocks, strict=False):
-                row["shown"].append(question.shown(block))
+                row["shown"].append(shown := question.shown(block))
+                row[f"shown, {question.kind}"].append(shown)
                 row["chars"].append(len(block))
             row["noise"] += [conversations.is_noise(block, told) for block in blocks[len(questions) :]]
     for name, row in figures.items():

@@ -13,7 +13,7 @@ _PART = r"(\d{1,6}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "Stop recalling and remembering, in running chats too."
+    summary = "Stop chats from recalling and remembering, running ones too."
     parser = command(subparsers, "pause", _pause, summary, "pause", "pause --for 90m")
     parser.add_argument(
         "--for", dest="seconds", type=_seconds, default=INDEFINITELY, metavar="DURATION", help="such as 30m, 2h or 1d"

@@ -31,7 +31,7 @@ def merit(evidence: Evidence) -> Floats:
 
 
 def adjustment(evidence: Evidence) -> Floats:
-    """The part of merit that is set by hand."""
+    """The part of merit that is not fitted."""
     pool, identifiers = evidence.pool, evidence.question.identifiers
     found: Floats = 1e-7 * (pool.said_at - pool.said_at.max()) / _HOUR_MICROS  # Of equals, the newer.
     found += weights.SAVED * evidence.has(Trait.SAVED)

@@ -32,7 +32,7 @@ FITTED = {
     "in a long answer, asked for": 2.98,
 }
 
-# Further log odds, for what those conversations lack. Set by hand against tests/integration/service/ranking.
+# Further log odds, for what those conversations lack. Not fitted: chosen against tests/integration/service/ranking.
 SAVED = 1.0
 ONLY_ASKS = -6.0  # Times its meaning: having asked the same before is no answer.
 INACTIVE = -3.0
