@@ -13,8 +13,8 @@ from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home import envfile, hermes_config
 from satchel_hermes.home.config import Config, load_config
 from satchel_hermes.home.paths import Home
-from satchel_hermes.home.settings import PRIVATE, Settings, parse_value
-from satchel_hermes.service.private_service import host_is_gone, service_home
+from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings, parse_value
+from satchel_hermes.service.private_service import host_is_gone, host_of, service_home
 from satchel_hermes.setup import activation, copies, destination, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
@@ -44,7 +44,7 @@ class Plan:
 
 def make_plan(home: Home, request: Request) -> Plan:
     """Read the home, ask what is open and check the key. Whatever is wrong is raised here, with nothing changed."""
-    earlier = activation.earlier_settings(home)
+    earlier = earlier_settings(home)
     hermes_config.selecting(home, hermes_config.PROVIDER)  # Refuses a broken file before any question is asked.
     adopted = _adopted(home, request, earlier)
     chosen, host = (adopted, None) if adopted else _connect(home, request, earlier)
@@ -95,7 +95,7 @@ def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[De
     """The destination, and the other home whose private service it reaches, if any."""
     other = request.share_with
     if other is None and request.wish == Destination() and earlier and earlier.install.service_home:
-        host = service_home(Config(home, earlier, {}))
+        host = host_of(home, earlier.install.service_home)
         if not host.state.is_dir():
             raise host_is_gone(host, home)
         if not host.settings.exists() or not load_config(host).is_private:
@@ -139,9 +139,10 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
             f"Hermes has not been set up in {home.path} yet, and will find Satchel once it is. "
             "If your Hermes has another home, set HERMES_HOME to that and install again."
         )
+    changed_service = earlier is not None and _place(home, earlier) != _place(home, config.settings)
     if earlier and earlier.space != config.settings.space:
-        notes.append(_new_space_note(config, earlier))
-    if earlier and _place(Config(home, earlier, {})) != _place(config):
+        notes.append(_new_space_note(config, earlier, changed_service=changed_service))
+    if changed_service:
         notes.append("Earlier memories stay with the service used until now. `export` and `import` can move them.")
     if not config.settings.owners and (candidates := owners.allow_listed(home)):
         notes.append(
@@ -153,16 +154,16 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
     return notes
 
 
-def _place(config: Config) -> object:
-    return config.settings.service, config.settings.url, service_home(config)
+def _place(home: Home, settings: Settings) -> object:
+    return settings.service, settings.url, host_of(home, settings.install.service_home)
 
 
-def _new_space_note(config: Config, earlier: Settings) -> str:
+def _new_space_note(config: Config, earlier: Settings, *, changed_service: bool) -> str:
     home, before, after = config.home, earlier.model_dump(), config.settings.model_dump()
     origin = copies.origin_of(home, earlier)
     cause = f"This home is a copy of {origin.path}" if origin else "Another profile there has a space of the same name"
     note = f"{cause}, so this one now has a new, empty space."
-    if _place(Config(home, earlier, {})) != _place(config):
+    if changed_service:
         return note
     changed = [key for key in ("space", *activation.ids_in(after)) if before[key] != after[key]]
     commands = [

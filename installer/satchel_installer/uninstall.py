@@ -10,15 +10,15 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, hermes_config, settings
 from satchel_hermes.home.files import once_closed
 from satchel_hermes.home.paths import Home
-from satchel_hermes.home.settings import PRIVATE, Settings
+from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings
 from satchel_hermes.service.private_service import PrivateService
-from satchel_hermes.setup import activation, destination
+from satchel_hermes.setup import destination
 from satchel_hermes.setup.changes import Change, Edit, applied, remove_if_empty
 
 
 def uninstall(home: Home, *, purge: bool) -> None:
     say(f"Hermes home: {home.path} (profile {home.profile})")
-    earlier = activation.earlier_settings(home)
+    earlier = earlier_settings(home)
     if purge and (guests := [other.profile for other in home.siblings() if destination.shares_service_of(other, home)]):
         raise SetupError(
             f"The memories of profile {guests[0]} are kept here too. "

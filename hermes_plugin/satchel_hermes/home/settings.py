@@ -13,6 +13,7 @@ from satchel._validation import describe
 from satchel.models import SHARED, WORKSPACE, MemoryType, Model
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home.files import read_json_object, write_atomically
+from satchel_hermes.home.paths import Home
 
 FORMAT_VERSION = 1
 PRIVATE = "local"
@@ -151,6 +152,11 @@ def check_key(key: str, where: str = "") -> None:
 def load(path: Path) -> Settings | None:
     values = read_values(path)
     return None if values is None else parse(values, path)
+
+
+def earlier_settings(home: Home) -> Settings | None:
+    """Those of the last install, even if it has been uninstalled since."""
+    return load(home.settings) or load(home.retired_settings)
 
 
 def serialized(settings: Settings) -> bytes:

@@ -194,16 +194,20 @@ def _stamped(stamp: str, models: dict[str, str]) -> str:
 
 def service_home(config: Config) -> Home:
     """The home whose private service this one uses: itself, unless it was installed to share another's."""
-    shared = config.settings.install.service_home
-    if not shared:
-        return config.home
-    host = Home(Path(shared))
-    if host.root == config.home.root:
+    return host_of(config.home, config.settings.install.service_home)
+
+
+def host_of(home: Home, recorded: str | None) -> Home:
+    """Where the private service is now, for a home whose install `recorded` the path of another's."""
+    if not recorded:
+        return home
+    host = Home(Path(recorded))
+    if host.root == home.root:
         return host
     # Profiles that were moved or restored together stay together, and leave the original's database alone.
-    beside = Home(config.home.root / host.path.relative_to(host.root))
-    key = envfile.read(config.home.env).get(envfile.API_KEY)
-    return beside if key and beside != config.home and envfile.read(beside.env).get(envfile.API_KEY) == key else host
+    beside = Home(home.root / host.path.relative_to(host.root))
+    key = envfile.read(home.env).get(envfile.API_KEY)
+    return beside if key and beside != home and envfile.read(beside.env).get(envfile.API_KEY) == key else host
 
 
 def host_is_gone(host: Home, guest: Home) -> UnavailableError:

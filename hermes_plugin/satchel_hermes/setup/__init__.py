@@ -6,7 +6,7 @@ from satchel_hermes.commands.output import say
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
-from satchel_hermes.home.settings import PRIVATE
+from satchel_hermes.home.settings import PRIVATE, earlier_settings
 from satchel_hermes.runtime import runtime_for
 from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change, applied
@@ -16,7 +16,7 @@ RESTART_NOTE = "If a gateway is running, restart it: `hermes gateway restart`."
 
 def run_setup(home: Home) -> None:
     """Check and activate a home that has settings; ask for a key and a URL in one that has none."""
-    earlier = activation.earlier_settings(home)
+    earlier = earlier_settings(home)
     chosen = destination.choose(home, destination.Destination(), earlier, key_prompt="API key: ")
     config = activation.configure(home, chosen, earlier, {})
     if chosen.service == PRIVATE and not (home.settings.exists() and config.settings.install.python):

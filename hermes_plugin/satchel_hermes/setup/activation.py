@@ -19,10 +19,6 @@ _IDS = ("user_id", "agent_id", "workspace_id")
 _OF_ONE_SERVICE = ("url", *_IDS)
 
 
-def earlier_settings(home: Home) -> Settings | None:
-    return settings.load(home.settings) or settings.load(home.retired_settings)
-
-
 def configure(
     home: Home, destination: Destination, earlier: Settings | None, record: Mapping[str, str | None]
 ) -> Config:

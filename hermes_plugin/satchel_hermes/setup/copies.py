@@ -3,11 +3,9 @@
 from pathlib import Path
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import settings
-from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
-from satchel_hermes.home.settings import PRIVATE, Settings
-from satchel_hermes.service.private_service import service_home
+from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings
+from satchel_hermes.service.private_service import host_of
 
 
 def origin_of(home: Home, earlier: Settings) -> Home | None:
@@ -28,18 +26,17 @@ def would_share_space(home: Home, earlier: Settings, service: str | None, host: 
         return origin is not None
     if origin is None and host == earlier.install.service_home:
         return False  # Nothing changes, so a space that two profiles have was their user's choice.
-    install = earlier.install.model_copy(update={"service_home": host})
-    database = service_home(Config(home, earlier.model_copy(update={"install": install}), {}))
+    database = host_of(home, host)
     return any(
         (theirs := _settings_of(other))
         and (theirs.service, theirs.space) == (PRIVATE, earlier.space)
-        and service_home(Config(other, theirs, {})) == database
+        and host_of(other, theirs.install.service_home) == database
         for other in filter(None, [origin, *home.siblings()])
     )
 
 
 def _settings_of(other: Home) -> Settings | None:
     try:
-        return settings.load(other.settings) or settings.load(other.retired_settings)
+        return earlier_settings(other)
     except SetupError:
         return None  # Another home's broken file is no reason to fail this one.

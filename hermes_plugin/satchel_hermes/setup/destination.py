@@ -9,10 +9,9 @@ from satchel import services
 from satchel_hermes.commands.output import ask, ask_hidden, tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, settings
-from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings
-from satchel_hermes.service.private_service import service_home
+from satchel_hermes.service.private_service import host_of
 
 URL_VARIABLE = "SATCHEL_URL"
 
@@ -61,7 +60,7 @@ def private(home: Home, further: Mapping[str, object]) -> Destination:
 
 def shares_service_of(guest: Home, host: Home) -> bool:
     found = _readable_settings(guest)
-    return found is not None and found.service == PRIVATE and service_home(Config(guest, found, {})) == host
+    return found is not None and found.service == PRIVATE and host_of(guest, found.install.service_home) == host
 
 
 def stored_credentials(home: Home) -> dict[str, str]:

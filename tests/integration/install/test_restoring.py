@@ -1,6 +1,5 @@
 import shutil
 import sys
-import time
 
 import pytest
 
@@ -9,6 +8,7 @@ from satchel_hermes.report import report
 from satchel_hermes.runtime import runtime_for
 from satchel_hermes.service.private_service import PrivateService
 from support.installing import found, lived_in_home, satchel, settings_of
+from support.service import wait_until
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -74,13 +74,6 @@ def test_a_profile_whose_host_is_gone_says_so(home):
     assert "which is gone" in satchel(home, "search", "attic", status=1).stderr
 
 
-def eventually(condition):
-    ends = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < ends
-        time.sleep(0.05)
-
-
 def test_a_backup_can_be_restored_over_a_home_whose_service_is_running(home):
     service, state = PrivateService(Home(home)), home / "satchel"
     satchel(home, "install")
@@ -88,10 +81,10 @@ def test_a_backup_can_be_restored_over_a_home_whose_service_is_running(home):
     service.stop()
     backup = {path: path.read_bytes() for path in state.iterdir() if path.suffix in (".db", ".lock", ".json")}
     satchel(home, "store", "The loom was sold")
-    eventually(lambda: not any(log.stat().st_size for log in state.glob("*.db-wal")))
+    wait_until(lambda: not any(log.stat().st_size for log in state.glob("*.db-wal")), 20, "the logs to empty")
 
     for path, content in backup.items():
         path.write_bytes(content)
 
-    eventually(lambda: not (state / "memory.db-wal").exists())
+    wait_until(lambda: not (state / "memory.db-wal").exists(), 20, "the service to stop")
     assert found(home, "loom") == ["The loom has 8 shafts"]
