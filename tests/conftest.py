@@ -1,4 +1,4 @@
-"""Keeps every test away from the developer's own Hermes, and ends the private services that tests start."""
+"""Fixtures for every test: isolation from the developer's own Hermes, a shared service, and homes that reach it."""
 
 import os
 import signal
@@ -8,6 +8,9 @@ import pytest
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
 from support import environments
+from support.faults import FaultProxy
+from support.profile import Profile
+from support.service import ServiceProcess, wait_until_indexed
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +45,39 @@ def _no_service_outlives_its_test(request):
 def _stop_services(folder):
     for lock in folder.rglob("satchel/start.lock"):
         PrivateService(Home(lock.parent.parent)).stop()
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    with ServiceProcess(tmp_path_factory.mktemp("service")) as running:
+        wait_until_indexed(running.client())
+        yield running
+
+
+@pytest.fixture
+def key(service):
+    return service.new_key()
+
+
+@pytest.fixture
+def network(service):
+    with FaultProxy(service.url) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def new_profile(tmp_path, network, key):
+    made = []
+
+    def make(name="home", url=network.url, key=key, **settings):
+        made.append(Profile(tmp_path / name, url, key, **settings))
+        return made[-1]
+
+    yield make
+    for profile in made:
+        profile.close()
+
+
+@pytest.fixture
+def profile(new_profile):
+    return new_profile()

@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable
 
-from satchel._text import initials, keywords
+from satchel.text import initials, keywords
 
 Gist = frozenset[int]
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
 
 from satchel import InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
-from satchel._validation import describe
 from satchel.models import Id, MemoryType, Query
+from satchel.validation import describe
 from satchel_hermes.errors import UsageError
 from satchel_hermes.reading.block import date_of, source_of
 from satchel_hermes.runtime import Runtime

@@ -23,8 +23,8 @@ from satchel_hermes.home.config import load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
 from satchel_server import keys
-from satchel_server.search.embedder import OnnxEmbedder
-from satchel_server.search.indexer import identify
+from satchel_server.embedding.embedder import OnnxEmbedder
+from satchel_server.index.indexer import identify
 from satchel_server.store import open_store
 
 SIZES = (1_000, 10_000, 100_000)

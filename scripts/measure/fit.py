@@ -1,4 +1,4 @@
-"""Fit the ranker's weights to labelled conversations, and print them for search/weights.py.
+"""Fit the ranker's weights to labelled conversations, and print them for ranking/weights.py.
 
 The model is a softmax over each question's candidates, with the evidence as its target. Before the weights comes the
 share of evidence shown when each conversation is ranked by weights that were fitted without it.
@@ -18,10 +18,10 @@ import numpy as np
 
 from measure import conversations
 from satchel.models import Query, Turn
-from satchel_server.search import ranking, selection
-from satchel_server.search.embedder import Embedder, OnnxEmbedder
-from satchel_server.search.features import Evidence, features
-from satchel_server.search.index import Floats, SearchIndex
+from satchel_server.embedding.embedder import Embedder, OnnxEmbedder
+from satchel_server.index.base import Floats, SearchIndex
+from satchel_server.ranking import scoring, selection
+from satchel_server.ranking.features import Evidence, features
 from satchel_server.store import open_store
 from satchel_server.store.base import Store
 
@@ -41,8 +41,8 @@ class Example:
     target: Floats  # The share of the evidence that each candidate holds.
 
     def shown(self, fitted: Floats) -> float:
-        merits = ranking.lift_later_versions(self.evidence, self.features @ fitted + ranking.adjustment(self.evidence))
-        scores = ranking.score(self.evidence, merits, self.query)
+        merits = scoring.lift_later_versions(self.evidence, self.features @ fitted + scoring.adjustment(self.evidence))
+        scores = scoring.score(self.evidence, merits, self.query)
         matches = selection.select(self.index, self.evidence, scores, merits, self.query)
         return self.question.shown("\n|\n".join(match.text for match in matches))
 
@@ -62,7 +62,7 @@ def tell(store: Store, embedder: Embedder, conversation: conversations.Conversat
 def examples(index: SearchIndex, embedder: Embedder, conversation: conversations.Conversation) -> Iterator[Example]:
     for question in conversation.questions:
         query = Query(text=question.text, purpose="recall", limit=50, max_chars=ROOM, now=conversation.today)
-        evidence = ranking.weigh(index, embedder, ACCOUNT, query)
+        evidence = scoring.weigh(index, embedder, ACCOUNT, query)
         assert evidence, "a conversation is not empty"
         numbers = evidence.pool.numbers.tolist()
         excerpts = index.excerpts(numbers)
@@ -82,7 +82,7 @@ def fit(training: list[Example]) -> Floats:
         gradient, hessian = penalty @ fitted, penalty.copy()
         for example in training:
             weight = sizes[example.conversation.data_set] ** -0.5 / total
-            merits = example.features @ fitted + ranking.adjustment(example.evidence)
+            merits = example.features @ fitted + scoring.adjustment(example.evidence)
             chances = np.exp(merits - merits.max())
             chances /= chances.sum()
             centred = example.features - chances @ example.features

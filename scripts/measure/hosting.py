@@ -19,8 +19,9 @@ import numpy as np
 
 from measure.topics import Topics, count_passages
 from satchel.models import Query
+from satchel.visibility import Visibility
 from satchel_server import keys
-from satchel_server.search.question import read
+from satchel_server.ranking.question import read
 from satchel_server.store import open_store
 from satchel_server.store.postgres import gathering
 from support.postgres import Postgres, run_sql
@@ -108,7 +109,10 @@ def index_recall(url, topics, accounts, count):
                 held[account.number] = np.array([n for n, _ in rows]), np.array([v.to_numpy() for _, v in rows], "f4")
             numbers, vectors = held[account.number]
             query, vector = Query(text=text), topics.embedder.embed_query(text)
-            search, groups = gathering.Gathering(db, account.number, query), gathering.groups_of(read(text, query.now))
+            search, groups = (
+                gathering.Gathering(db, account.number, Visibility.of(query)),
+                gathering.groups_of(read(text, query.now)),
+            )
             found = search.nearest(groups, search.count(groups)[1], vector)
             shares.append(np.isin(numbers[np.argsort(-vectors @ vector)[:10]], found).mean())
     return np.mean(shares)

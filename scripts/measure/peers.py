@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import yaml
 from agent.memory_provider import MemoryProvider
 
-from satchel._text import STOP_WORDS
-from satchel_server.search.embedder import OnnxEmbedder
-from satchel_server.search.passages import spans
+from satchel.text import STOP_WORDS
+from satchel_server.embedding.embedder import OnnxEmbedder
+from satchel_server.index.passages import spans
 
 NOTES = 40
 

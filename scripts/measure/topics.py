@@ -13,8 +13,8 @@ from itertools import accumulate
 import numpy as np
 
 from satchel import Turn
-from satchel_server.search.embedder import OnnxEmbedder, model_files
-from satchel_server.search.passages import spans
+from satchel_server.embedding.embedder import OnnxEmbedder, model_files
+from satchel_server.index.passages import spans
 
 _WORDS = 6000
 _TOPICS = 500

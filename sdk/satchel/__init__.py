@@ -1,4 +1,7 @@
-"""A typed client for long-term memory services. The names exported here are the whole public API."""
+"""A typed client for long-term memory services. The names exported here are the whole public API.
+
+Modules without a leading underscore are shared with Satchel's other packages, and may change between releases.
+"""
 
 from typing import TYPE_CHECKING
 

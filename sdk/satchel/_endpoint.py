@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import httpx
 
 from satchel import errors, services
-from satchel._validation import fits_header, http_url, is_loopback
 from satchel._version import __version__
 from satchel.services.base import Access, Reply, Request
+from satchel.validation import fits_header, http_url, is_loopback
 
 MAX_REPLY_BYTES = 128 * 1024 * 1024
 _MAX_MESSAGE = 400

@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Any, TypedDict, TypeVar
 from uuid import NAMESPACE_OID, uuid5
 
-from satchel._validation import validated
 from satchel.errors import InvalidRequestError, NotFoundError
 from satchel.models import (
     MAX_BATCH,
@@ -24,6 +23,7 @@ from satchel.models import (
     Turn,
 )
 from satchel.services.base import Flow, Service, Write
+from satchel.validation import validated
 from satchel.wire import ForgetRequest, SpacesRequest
 
 M = TypeVar("M", bound=Model)

@@ -8,10 +8,10 @@ from typing import Generic, Self, TypeVar, Unpack
 from satchel._endpoint import Endpoint
 from satchel._operations import ChangeFields, ListingFields, MemoryFields, Operations, QueryFields
 from satchel._transport import AsyncTransport, Transport
-from satchel._validation import fits_header
 from satchel.errors import InvalidRequestError
 from satchel.models import DEFAULT_SPACE, Account, Match, Memory, Page, Receipt, Space, Turn, new_id
 from satchel.services.base import Access, Capability, Flow, Write
+from satchel.validation import fits_header
 
 T = TypeVar("T")
 AnyTransport = TypeVar("AnyTransport", Transport, AsyncTransport)

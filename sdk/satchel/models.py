@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from satchel._text import split
+from satchel.text import split
 
 MAX_TEXT = 100_000
 MAX_QUERY = 4_000

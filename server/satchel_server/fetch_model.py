@@ -5,7 +5,7 @@ import sys
 
 def main() -> int:
     try:
-        from satchel_server.search.model_files import model_files
+        from satchel_server.embedding.model_files import model_files
 
         model_files()
         from huggingface_hub.constants import HF_HUB_CACHE

@@ -14,10 +14,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from satchel import _model_settings
-from satchel._filelock import FileLock
-from satchel._version import __version__
+from satchel import __version__, model_settings
 from satchel.errors import SatchelError
+from satchel.filelock import FileLock
 
 if TYPE_CHECKING:
     from satchel_server.store.base import Accounts
@@ -68,8 +67,8 @@ def _start(state: Path, new_key: bool) -> None:
 
 
 def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_key: bool, idle_seconds: float) -> None:
+    from satchel_server.operations.service import Service
     from satchel_server.serve import run, start_logging
-    from satchel_server.service import Service
     from satchel_server.store import open_store
     from satchel_server.store.sqlite.database import empty_log
 
@@ -77,11 +76,11 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
     lock_file = state / "service.lock"
     ours = lock_file.stat()
 
-    started_with = os.environ.get(_model_settings.STAMP, "")
+    started_with = os.environ.get(model_settings.STAMP, "")
 
     def should_stop() -> bool:
         # No text may go on to a model that the user has taken out of `.env`. The next client starts a new service.
-        if started_with and not started_with.startswith(_model_settings.stamp(state.parent / ".env")):
+        if started_with and not started_with.startswith(model_settings.stamp(state.parent / ".env")):
             return True
         try:
             found = lock_file.stat()
@@ -119,7 +118,7 @@ def _idle_seconds() -> float:
 
 def _publish(path: Path, port: int) -> None:
     draft = path.with_suffix(".tmp")
-    facts = {"port": port, "pid": os.getpid(), "version": __version__, "models": os.environ.get(_model_settings.STAMP)}
+    facts = {"port": port, "pid": os.getpid(), "version": __version__, "models": os.environ.get(model_settings.STAMP)}
     draft.write_text(json.dumps(facts), encoding="utf-8")
     draft.replace(path)
 

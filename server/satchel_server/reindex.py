@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator, Mapping
 
+from satchel_server.embedding.choice import Choice
 from satchel_server.errors import ModelError
-from satchel_server.search.choice import Choice
-from satchel_server.search.index import SearchIndex
-from satchel_server.search.indexer import embed_batch, identify
+from satchel_server.index.base import SearchIndex
+from satchel_server.index.indexer import embed_batch, identify
 
 _POLL_SECONDS = 0.5
 

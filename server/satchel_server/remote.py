@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx
 
-from satchel._validation import fits_header, http_url, is_loopback
+from satchel.validation import fits_header, http_url, is_loopback
 from satchel_server.errors import ModelError, UnusableError
 
 logger = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from types import FrameType
 import uvicorn
 
 from satchel.errors import SatchelError
-from satchel_server.service import Service
+from satchel_server.operations.service import Service
 from satchel_server.store import open_store
 
 logger = logging.getLogger(__name__)

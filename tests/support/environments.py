@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from satchel._filelock import FileLock
+from satchel.filelock import FileLock
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ROOT / ".cache" / "environments"

@@ -17,7 +17,7 @@ from uuid import uuid4
 
 import psycopg
 
-from satchel._filelock import FileLock
+from satchel.filelock import FileLock
 
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "postgres"
 PASSWORD = "zq-database-password"

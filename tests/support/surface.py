@@ -17,7 +17,7 @@ from satchel_hermes import tool_schemas
 from satchel_hermes.home import settings
 from satchel_hermes.report import Report
 from satchel_server.api import create_app
-from satchel_server.service import Service
+from satchel_server.operations.service import Service
 from satchel_server.store import open_store
 from support.environments import ROOT
 

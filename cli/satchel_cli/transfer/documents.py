@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from satchel import Memory, SatchelError
-from satchel._text import fold
 from satchel.models import SHARED, WORKSPACE
+from satchel.text import fold
 from satchel_cli.transfer.items import revision_of
 from satchel_cli.transfer.reading import UnreadableError, checked, frontmatter, listed, trimmed
 from satchel_hermes.home.config import digest

@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent
 
 from satchel import SatchelError
-from satchel._validation import describe
+from satchel.validation import describe
 from satchel_cli.transfer.items import Skip
 from satchel_hermes.home.files import encoding_of
 

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from satchel import InvalidRequestError, NotFoundError, SatchelError, UnsupportedError
-from satchel._validation import describe
+from satchel.validation import describe
 from satchel_cli.viewer.api import ROUTES
 from satchel_cli.viewer.memories import explained
 from satchel_hermes.runtime import Runtime

@@ -5,8 +5,8 @@ from argparse import Namespace
 from typing import get_args
 
 from satchel import Capability, Origin, SatchelError
-from satchel._text import keywords
 from satchel.models import MAX_BATCH, MAX_SPACES, MAX_TEXT, Listing, MemoryType, Query
+from satchel.text import keywords
 from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, runtime_of, whole_number
 from satchel_hermes.commands.output import confirm, counted, say, say_memories, tell
 from satchel_hermes.errors import UsageError

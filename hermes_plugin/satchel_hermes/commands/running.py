@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pydantic import ValidationError
 
 from satchel import SatchelError, __version__
-from satchel._validation import describe
+from satchel.validation import describe
 from satchel_hermes.commands import config, memories, pause, review, status, sync
 from satchel_hermes.commands.arguments import Subparsers
 from satchel_hermes.commands.output import tell

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from satchel import services
-from satchel._validation import describe
 from satchel.models import SHARED, WORKSPACE, MemoryType, Model
+from satchel.validation import describe
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home.files import read_json_object, write_atomically
 from satchel_hermes.home.paths import Home

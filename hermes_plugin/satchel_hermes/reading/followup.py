@@ -1,6 +1,6 @@
 """Tells a follow-up, which leans on the message before it, from a message that stands alone."""
 
-from satchel._text import keywords, words
+from satchel.text import keywords, words
 
 # Words that steer a conversation without giving it a subject.
 _STEERING = keywords(

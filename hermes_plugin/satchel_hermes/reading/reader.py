@@ -6,8 +6,9 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from satchel import Capability, Match, Memory, NotFoundError, SatchelError, UnsupportedError
-from satchel._text import keywords, split
 from satchel.models import MAX_QUERY, Query, in_profile
+from satchel.text import keywords, split
+from satchel.visibility import Visibility
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.home.config import Config
 from satchel_hermes.screen.defuse import storable
@@ -76,7 +77,9 @@ class Reader:
         known = {match.id for match in remote}
         # Scores from two rankers do not compare, so the lists are merged by rank.
         pairs = zip_longest([match for match in local if match.id not in known], remote)
-        return Found([match for pair in pairs for match in pair if match and _admits(query, match)][: query.limit])
+        return Found(
+            [match for pair in pairs for match in pair if match and Visibility.of(query).admits(match)][: query.limit]
+        )
 
     def search_queued(self, query: Query) -> list[Match]:
         return self._matches_among(self.queued(query.spaces), query)
@@ -154,13 +157,6 @@ class Reader:
         ]
 
 
-def _admits(query: Query, memory: Memory) -> bool:
-    in_sight = memory.origin.session == query.skip_session and (query.skip_since or memory.said_at) <= memory.said_at
-    return query.admits(memory) and not (
-        (query.purpose == "recall" and memory.status != "active") or (query.skip_session and in_sight)
-    )
-
-
 def _match_queued(queued: Queued, query: Query) -> list[Match]:
     """Keyword matches, best and then newest first. Recall needs more than one word in common out of many."""
     wanted = keywords(query.text) if queued.memories else set()
@@ -175,7 +171,7 @@ def _match_queued(queued: Queued, query: Query) -> list[Match]:
         enough = (
             shared >= 1 if query.purpose != "recall" else shared * 2 >= len(wanted) or shared >= 2 + len(wanted) // 8
         )
-        if enough and _admits(query, memory):
+        if enough and Visibility.of(query).admits(memory):
             fields = dict(memory) | {"text": passage}
             matches.append(Match(**fields, score=shared / len(wanted), excerpt=len(passages) > 1))
     return sorted(matches, key=lambda match: -match.score)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from satchel._text import words
+from satchel.text import words
 from satchel_hermes.screen._patterns import compiled
 
 _MACHINE = (

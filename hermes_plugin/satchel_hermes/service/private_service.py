@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from satchel import DeadlineError, UnavailableError, _model_settings
-from satchel._filelock import FileLock
+from satchel import DeadlineError, UnavailableError, model_settings
+from satchel.filelock import FileLock
 from satchel_hermes.home import envfile
 from satchel_hermes.home.config import Config, digest
 from satchel_hermes.home.paths import Home
@@ -112,14 +112,14 @@ class PrivateService:
 
     def model_settings(self, config: Config) -> dict[str, str]:
         """The variables that choose its models: those of its own home's `.env`, and else of the environment."""
-        in_file = {n: v for n, v in envfile.read(self._home.env).items() if n.startswith(_model_settings.PREFIXES)}
+        in_file = {n: v for n, v in envfile.read(self._home.env).items() if n.startswith(model_settings.PREFIXES)}
         return self._from_environment(config) | in_file
 
     def _from_environment(self, config: Config) -> dict[str, str]:
         if config.home != self._home:
             return {}
         # Hermes copies `.env` into its environment, where a line lives on after the user has deleted it.
-        named = {n: v for n, v in config.variables.items() if n.startswith(_model_settings.PREFIXES)}
+        named = {n: v for n, v in config.variables.items() if n.startswith(model_settings.PREFIXES)}
         if named.keys() - self._seen_in_file:
             self._seen_in_file |= envfile.read(self._home.env).keys()
         return {name: value for name, value in named.items() if name not in self._seen_in_file}
@@ -130,7 +130,7 @@ class PrivateService:
         started_with, pid = announced.get("models"), announced.get("pid")
         if not (started_with and pid):
             return not announced
-        stamp = _model_settings.stamp(self._home.env)
+        stamp = model_settings.stamp(self._home.env)
         outdated = not started_with.startswith(stamp)
         # An environment has its say once, so that two programs with different ones do not take turns for ever.
         if self._from_environment(config) and not self._compared_environment:
@@ -155,7 +155,7 @@ class PrivateService:
         log = self._folder / "service.log"
         afresh = os.O_TRUNC if log.exists() and log.stat().st_size > _MAX_LOG_BYTES else 0
         command = [python, "-P", "-m", "satchel_server.private", str(self._folder), *(["--new-key"] if new_key else [])]
-        stamp, models = _model_settings.stamp(self._home.env), self.model_settings(config)
+        stamp, models = model_settings.stamp(self._home.env), self.model_settings(config)
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         else:
@@ -163,7 +163,7 @@ class PrivateService:
         with os.fdopen(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND | afresh, 0o600), "ab") as output:
             return subprocess.Popen(
                 command,
-                env=environment(config) | models | {_model_settings.STAMP: _stamped(stamp, models)},
+                env=environment(config) | models | {model_settings.STAMP: _stamped(stamp, models)},
                 cwd=self._folder.anchor,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -221,6 +221,6 @@ def environment(config: Config) -> dict[str, str]:
     """The environment of the private service, apart from its models."""
     inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name.upper())}
     own = {name: value for name, value in config.variables.items() if name.startswith("SATCHEL_")}
-    own = {n: v for n, v in own.items() if n != envfile.PASSWORD and not n.startswith(_model_settings.PREFIXES)}
+    own = {n: v for n, v in own.items() if n != envfile.PASSWORD and not n.startswith(model_settings.PREFIXES)}
     cache = config.settings.install.model_cache
     return inherited | own | {"PYTHONUTF8": "1"} | ({"HF_HUB_CACHE": cache} if cache else {})

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from satchel._filelock import FileLock
+from satchel.filelock import FileLock
 from satchel.models import new_id
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.state.schema import MIGRATIONS

@@ -19,7 +19,7 @@ from satchel import (
     UnavailableError,
     UnsupportedError,
 )
-from satchel._filelock import FileLock
+from satchel.filelock import FileLock
 from satchel.models import MAX_BATCH
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.home.config import Config, digest

@@ -12,9 +12,9 @@ from satchel import (
     SatchelError,
     UnavailableError,
 )
-from satchel._subject import Subject
-from satchel._text import keywords
 from satchel.models import MAX_BATCH
+from satchel.subject import Subject
+from satchel.text import keywords
 from satchel_hermes.home import builtin
 from satchel_hermes.runtime import Runtime
 from satchel_hermes.service.connection import Deadline

@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from satchel import Capability, Memory, Origin
-from satchel._text import split
 from satchel.models import MAX_TEXT, new_id
+from satchel.text import split
 from satchel_hermes.home import builtin
 from satchel_hermes.home.config import Config, digest
 from satchel_hermes.home.files import stamp

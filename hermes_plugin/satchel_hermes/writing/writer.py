@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 from satchel import Capability, Memory, UnsupportedError
-from satchel._validation import validated
 from satchel.models import Changes
+from satchel.validation import validated
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.home.config import Config
 from satchel_hermes.screen.defuse import storable

@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from typing import Any, ClassVar
 
-from satchel._validation import fits_header
 from satchel.errors import AuthenticationError
 from satchel.services.base import Flow, Reply, Request, Service
+from satchel.validation import fits_header
 
 
 class LoginService(Service):

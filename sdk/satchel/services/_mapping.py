@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter, ValidationError
 
-from satchel._text import split
 from satchel.errors import InvalidRequestError
 from satchel.models import DEFAULT_SPACE, MAX_TEXT, Memory, Origin
 from satchel.services.base import Access
+from satchel.text import split
 
 DEFAULT_USER = "hermes-user"
 DEFAULT_AGENT = "hermes"

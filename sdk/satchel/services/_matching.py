@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, zip_longest
 
-from satchel._text import keywords, split
 from satchel.models import Match, Memory, Query
-from satchel.services._mapping import is_turn
+from satchel.text import keywords, split
+from satchel.visibility import Visibility
 
 _SHORTEST_PASSAGE = 400
 
@@ -20,13 +20,6 @@ def floor(query: Query, for_recall: float, otherwise: float) -> float:
     return for_recall if query.purpose == "recall" else otherwise
 
 
-def answers(query: Query, memory: Memory) -> bool:
-    in_session = is_turn(memory) and query.skip_session is not None and memory.origin.session == query.skip_session
-    already_seen = in_session and (query.skip_since is None or memory.said_at >= query.skip_since)
-    withdrawn = query.purpose == "recall" and memory.status != "active"
-    return query.admits(memory) and not already_seen and not withdrawn
-
-
 def by_rank(rankings: Iterable[Sequence[Match]]) -> list[Match]:
     """Merge the results of separate searches, whose scores cannot be compared: all firsts, then all seconds."""
     return [match for match in chain.from_iterable(zip_longest(*rankings)) if match is not None]
@@ -34,9 +27,10 @@ def by_rank(rankings: Iterable[Sequence[Match]]) -> list[Match]:
 
 def select(query: Query, matches: Iterable[Match]) -> list[Match]:
     """The first matches that answer `query`, each text once, and cut to a passage where room is short."""
+    visibility = Visibility.of(query)
     distinct: dict[str, Match] = {}
     for match in matches:
-        if answers(query, match):
+        if visibility.admits(match):
             distinct.setdefault(match.text, match)
     chosen = list(distinct.values())[: query.limit]
     if query.max_chars is None or sum(len(match.text) for match in chosen) <= query.max_chars:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import ClassVar
 
-from satchel._subject import Subject
 from satchel.errors import InvalidRequestError, NotFoundError
 from satchel.models import Listing, Match, Memory, Page, Query, Receipt, new_id
 from satchel.services._mapping import is_turn, parts, writes
 from satchel.services._matching import select
 from satchel.services.base import Access, Flow, Service, Write
+from satchel.subject import Subject
 
 
 class RecordService(Service):

@@ -7,9 +7,10 @@ from typing import Any, get_args
 from satchel.errors import InvalidRequestError, NotFoundError, UnavailableError
 from satchel.models import Account, Changes, Match, Memory, MemoryType, Origin, Query, Receipt, new_id
 from satchel.services import _mapping as mapping
-from satchel.services._matching import answers, floor, scored
+from satchel.services._matching import floor, scored
 from satchel.services._records import RecordService, captured
 from satchel.services.base import Capability, Flow, Reply, Request, Write, batches
+from satchel.visibility import Visibility
 
 Record = Mapping[str, Any]
 
@@ -143,7 +144,7 @@ class HyMemory(RecordService):
             elif len(matches) < query.limit:
                 with suppress(NotFoundError):
                     memory = yield from self.fetch(hit["memory_id"], query.spaces)
-            if memory and answers(query, memory):
+            if memory and Visibility.of(query).admits(memory):
                 matches.append(scored(memory, hit.get("score")))
         return matches
 

@@ -5,16 +5,17 @@ from contextlib import suppress
 from typing import Any
 
 from satchel import errors
-from satchel._subject import Subject
-from satchel._text import keywords
 from satchel.models import Account, Match, Memory, Query, Receipt
 from satchel.services import _mapping as mapping
 from satchel.services import _metronix_records as records
 from satchel.services._login import LoginService, credential
-from satchel.services._matching import answers, by_rank, floor, scored
+from satchel.services._matching import by_rank, floor, scored
 from satchel.services._metronix_records import Record
 from satchel.services._records import RecordService
 from satchel.services.base import Capability, Flow, Reply, Request, Write
+from satchel.subject import Subject
+from satchel.text import keywords
+from satchel.visibility import Visibility
 
 _API = "/api/v1"
 _MAX_QUERY = 2_048
@@ -184,7 +185,7 @@ class Metronix(LoginService, RecordService):
             elif records.space_of(self.access, record, query.spaces):
                 with suppress(errors.NotFoundError):
                     memory = yield from self.fetch(record["id"], query.spaces)
-            if memory and answers(query, memory):
+            if memory and Visibility.of(query).admits(memory):
                 matches.append(scored(memory, hit["score"]))
         return matches
 

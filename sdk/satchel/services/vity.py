@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from satchel import errors
-from satchel._text import keywords
 from satchel.models import SHARED, WORKSPACE, Account, Match, Memory, MemoryType, Query, Receipt, in_profile
 from satchel.services import _mapping as mapping
 from satchel.services._matching import by_rank, floor, scored, select
 from satchel.services._records import captured
 from satchel.services.base import Capability, Flow, Reply, Request, Service, Write, batches
+from satchel.text import keywords
 
 _CHANNEL = "hermes"  # Vity names a conversation by channel and session, and its own plugin uses this one.
 _MAX_TEXT = 10_000

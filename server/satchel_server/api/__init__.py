@@ -10,12 +10,12 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 
 from satchel import __version__
-from satchel._validation import describe
 from satchel.models import MAX_BATCH, MAX_REQUEST_BYTES, MAX_TEXT
+from satchel.validation import describe
 from satchel_server.api import routes
 from satchel_server.api.gate import MAX_NESTING, Gate, refuse
 from satchel_server.errors import Refusal
-from satchel_server.service import Service
+from satchel_server.operations.service import Service
 
 _DESCRIPTION = f"""Long-term memory. A key opens one account, and a request sees only the spaces that it names.
 

@@ -18,7 +18,7 @@ from satchel.models import MAX_REQUEST_BYTES
 from satchel_server import keys
 from satchel_server.api.rate import RateLimit
 from satchel_server.errors import Refusal
-from satchel_server.service import Service
+from satchel_server.operations.service import Service
 from satchel_server.store.base import Caller
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from prometheus_client import (
 )
 from starlette.types import Scope
 
-from satchel_server.service import Service
+from satchel_server.operations.service import Service
 
 logger = logging.getLogger(__name__)
 

@@ -9,9 +9,10 @@ from fastapi import FastAPI, Request, Response
 
 from satchel import __version__, wire
 from satchel.models import Account, Changes, Id, Listing, Memory, Model, Page, Query, Spaces
-from satchel_server import listing, preview, writes
 from satchel_server.errors import Refusal, no_such_memory
-from satchel_server.service import Service
+from satchel_server.operations import listing, preview
+from satchel_server.operations.service import Service
+from satchel_server.store import writes
 from satchel_server.store.base import Caller
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])

@@ -8,8 +8,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from satchel.models import Filter, Listing, Memory, Space
-from satchel_server.distill.jobs import Job, Jobs
-from satchel_server.search.index import SearchIndex
+from satchel_server.index.base import SearchIndex
+from satchel_server.store.jobs import Job, Jobs
 
 # How many of an account's latest writes are recognised when they are sent again with their idempotency key.
 REPLIES_KEPT = 10_000

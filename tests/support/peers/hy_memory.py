@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import httpx
 
-from satchel._text import keywords
+from satchel.text import keywords
 from support import environments
 from support.peers.double import Double, require, route
 

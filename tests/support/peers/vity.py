@@ -3,7 +3,7 @@
 import time
 from uuid import uuid4
 
-from satchel._text import keywords
+from satchel.text import keywords
 from support.peers.double import Double, RefusedError, require, route, similarity
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from satchel import Memory, Origin
-from satchel._text import split
 from satchel.models import MAX_TEXT
+from satchel.text import split
 from satchel_cli.transfer.items import Entry, Item, Leftovers, Notice
 from satchel_cli.transfer.reading import UnreadableError, checked
 from satchel_hermes.home.config import digest

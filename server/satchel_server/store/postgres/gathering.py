@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from pgvector import HalfVector
 
-from satchel.models import Query
-from satchel_server.search.index import DEPTH, ESSAY_DEPTH, PERIOD_DEPTH, REACH, Floats, Integers, Pool, rarity
-from satchel_server.search.question import Question
+from satchel.visibility import Visibility
+from satchel_server.index.base import DEPTH, ESSAY_DEPTH, PERIOD_DEPTH, REACH, Floats, Integers, Lookup, Pool, rarity
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.postgres.lexemes import lexemes
 from satchel_server.store.sql import rows
@@ -33,20 +32,20 @@ class Group:
 
 
 class Gathering:
-    def __init__(self, db: Connection, account: int, query: Query) -> None:
+    def __init__(self, db: Connection, account: int, visibility: Visibility) -> None:
         self._db = db
         self._account = account
-        self._visible, self._filter = _visibility(account, query)
+        self._visible, self._filter = _condition(account, visibility)
 
-    def pool(self, question: Question, vector: Floats | None) -> Pool | None:
-        groups = groups_of(question)
+    def pool(self, lookup: Lookup, vector: Floats | None) -> Pool | None:
+        groups = groups_of(lookup)
         spaces, sizes = self.count(groups)
         if not (total := int(sizes[:2].sum())):
             return None
-        holding, hits = self._holding(spaces, question.terms, groups)
+        holding, hits = self._holding(spaces, lookup.terms, groups)
         frequencies = np.array([len(numbers) for numbers in holding], dtype=np.int64)
-        seeds = _best_by_words(hits, (question.weights * rarity(frequencies, total)).repeat(frequencies), groups)
-        if question.periods:
+        seeds = _best_by_words(hits, (lookup.weights * rarity(frequencies, total)).repeat(frequencies), groups)
+        if lookup.periods:
             seeds += self._first(groups[2], "passages", "said_at + 0 DESC")
         if vector is not None:
             seeds += self.nearest(groups, sizes, vector)
@@ -128,23 +127,26 @@ class Gathering:
         return list(zip(*self._db.run(sql, numbers, *self._filter), strict=True))
 
 
-def _visibility(account: int, query: Query) -> tuple[str, list[object]]:
-    narrowing, values = rows.narrowing(query)
-    sql, parameters = f"account = ? AND space IN ? {narrowing}", [account, query.spaces, *values]
-    if query.purpose != "search":
+def _condition(account: int, visibility: Visibility) -> tuple[str, list[object]]:
+    narrowing, values = rows.narrowing(visibility)
+    sql, parameters = f"account = ? AND space IN ? {narrowing}", [account, visibility.spaces, *values]
+    if visibility.active_only:
         sql += " AND active"
-    if query.skip_session:
-        sql += f" AND (turn_of IS DISTINCT FROM ?{' OR said_at < ?' if query.skip_since else ''})"
-        parameters += [query.skip_session, *([rows.to_micros(query.skip_since)] if query.skip_since else [])]
+    if visibility.hidden_session and visibility.hidden_since:
+        sql += " AND (turn_of IS DISTINCT FROM ? OR said_at < ?)"
+        parameters += [visibility.hidden_session, rows.to_micros(visibility.hidden_since)]
+    elif visibility.hidden_session:
+        sql += " AND turn_of IS DISTINCT FROM ?"
+        parameters.append(visibility.hidden_session)
     return sql, parameters
 
 
-def groups_of(question: Question) -> list[Group]:
+def groups_of(lookup: Lookup) -> list[Group]:
     """The first two divide the passages between them."""
     groups = [Group("NOT essay", (), DEPTH), Group("essay", (), ESSAY_DEPTH)]
-    if question.periods:
-        within = " OR ".join("said_at >= ? AND said_at < ?" for _ in question.periods)
-        bounds = tuple(rows.to_micros(bound) for period in question.periods for bound in (period.start, period.end))
+    if lookup.periods:
+        within = " OR ".join("said_at >= ? AND said_at < ?" for _ in lookup.periods)
+        bounds = tuple(rows.to_micros(bound) for period in lookup.periods for bound in (period.start, period.end))
         groups.append(Group(f"NOT essay AND ({within})", bounds, PERIOD_DEPTH))
     return groups
 

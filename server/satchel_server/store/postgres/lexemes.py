@@ -6,7 +6,7 @@ list for each space rather than a long one for everybody. That is for speed only
 
 from collections.abc import Iterable
 
-from satchel_server.search.passages import checksum
+from satchel_server.index.passages import checksum
 
 
 def lexemes(account: int, space: str, terms: Iterable[str]) -> list[str]:

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 
-from satchel.models import Memory, Query
-from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex, VectorModel
-from satchel_server.search.passages import Trait, passages, thread
-from satchel_server.search.question import Question
+from satchel.models import Memory
+from satchel.visibility import Visibility
+from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
+from satchel_server.index.passages import Trait, passages, thread
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.gathering import Gathering
 from satchel_server.store.postgres.lexemes import lexemes
@@ -74,10 +74,10 @@ class PostgresIndex(SearchIndex):
     def remove(self, db: Connection, account: int, number: int, memory: Memory) -> None:
         db.run("DELETE FROM passages WHERE memory = ?", number)
 
-    def gather(self, account: int, query: Query, question: Question, vector: Floats | None) -> Pool | None:
+    def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
         with self._database.read() as db, db.transaction():
             db.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            return Gathering(db, account, query).pool(question, vector)
+            return Gathering(db, account, visibility).pool(lookup, vector)
 
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
         sql = f"""SELECT passage, start, chars, whole.* FROM passages,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pgvector import HalfVector
 
 from satchel_server.errors import ModelError
-from satchel_server.search.index import Floats, VectorModel
+from satchel_server.index.base import Floats, VectorModel
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import vector_model
 

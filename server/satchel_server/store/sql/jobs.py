@@ -1,7 +1,7 @@
 """The queue of distilling. A job that is leased is due again when its lease ends."""
 
 from satchel.models import new_id
-from satchel_server.distill.jobs import Job, Jobs
+from satchel_server.store.jobs import Job, Jobs
 from satchel_server.store.sql.connection import Connection, Database
 from satchel_server.store.sql.rows import from_micros, to_micros
 

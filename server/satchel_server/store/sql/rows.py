@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
 
 from satchel.models import Filter, Memory
+from satchel.visibility import Visibility
 from satchel_server.store.sql.connection import Connection
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -79,7 +80,7 @@ def get(db: Connection, account: int, memory_id: str, spaces: Sequence[str]) -> 
     return min(found, key=lambda memory: spaces.index(memory.space), default=None)
 
 
-def narrowing(within: Filter) -> tuple[str, list[object]]:
+def narrowing(within: Filter | Visibility) -> tuple[str, list[object]]:
     """What a filter asks of the columns `type` and `said_at`, to follow another condition; and its parameters."""
     wanted = {
         "type IN ?": within.types or None,

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
 from satchel.models import MAX_BATCH, Memory
-from satchel_server.distill.jobs import Job
 from satchel_server.store.base import REPLIES_KEPT, Transaction
+from satchel_server.store.jobs import Job
 from satchel_server.store.sql import jobs, rows, schema
 from satchel_server.store.sql.connection import Connection
 from satchel_server.store.sql.rows import ONLY_IN_SPACES

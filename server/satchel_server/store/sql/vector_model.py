@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from satchel_server.search.index import VectorModel
+from satchel_server.index.base import VectorModel
 from satchel_server.store.sql.connection import Connection
 
 

@@ -1,7 +1,8 @@
-"""Passages on disk, and the shelves in memory that follow them.
+"""Passages on disk, and the loaded indexes that follow them.
 
-Every change to a space's passages stamps them with its next revision, so a shelf catches up by reading what is newer
-than itself, whichever process wrote it. An erased passage leaves a row that holds only its number, for that reason.
+The table `shelves` has a row for each space, with its revision. Every change to a space's passages stamps them with the
+next revision, so a loaded index catches up by reading the newer rows, whichever process wrote them. For that reason an
+erased passage leaves a row that holds only its number.
 """
 
 import sqlite3
@@ -13,15 +14,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from satchel.models import Memory, Query
-from satchel_server.search.index import Excerpt, Floats, Pool, SearchIndex, VectorModel
-from satchel_server.search.passages import Passage, checksum, passages, thread
-from satchel_server.search.question import Question
+from satchel.models import Memory
+from satchel.visibility import Visibility
+from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
+from satchel_server.index.passages import Passage, checksum, passages, thread
 from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.gathering import TYPES, gather, thread_number
-from satchel_server.store.sqlite.shelf import ERASED, FIELDS, Shelf
+from satchel_server.store.sqlite.loaded import ERASED, FIELDS, LoadedIndex
 
 TABLES = (
     """CREATE TABLE shelves (
@@ -45,8 +46,8 @@ _ROWS_AT_ONCE = 2048
 
 
 @dataclass
-class _Shelves:
-    by_space: defaultdict[str, Shelf] = field(default_factory=lambda: defaultdict(Shelf))
+class _LoadedAccount:
+    by_space: defaultdict[str, LoadedIndex] = field(default_factory=lambda: defaultdict(LoadedIndex))
     model: VectorModel | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -56,7 +57,7 @@ class SqliteIndex(SearchIndex):
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._accounts: dict[int, _Shelves] = {}
+        self._accounts: dict[int, _LoadedAccount] = {}
 
     def add(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
         session = thread(memory)
@@ -95,14 +96,14 @@ class SqliteIndex(SearchIndex):
 
     def refresh(self, account: int) -> None:
         """Bring what is in memory up to date now, so that nothing erased lingers there."""
-        if shelves := self._accounts.get(account):
-            with shelves.lock:
-                self._catch_up(account, shelves, list(shelves.by_space))
+        if loaded := self._accounts.get(account):
+            with loaded.lock:
+                self._catch_up(account, loaded, list(loaded.by_space))
 
-    def gather(self, account: int, query: Query, question: Question, vector: Floats | None) -> Pool | None:
-        shelves = self._accounts.setdefault(account, _Shelves())
-        with shelves.lock:
-            return gather(self._catch_up(account, shelves, query.spaces), query, question, vector)
+    def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
+        loaded = self._accounts.setdefault(account, _LoadedAccount())
+        with loaded.lock:
+            return gather(self._catch_up(account, loaded, visibility.spaces), visibility, lookup, vector)
 
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
         sql = f"""SELECT passage, start, chars, {rows.COLUMNS}
@@ -152,26 +153,26 @@ class SqliteIndex(SearchIndex):
             has_vectors = bool(db.run("SELECT 1 FROM passages WHERE vector LIMIT 1"))
             vector_model.adopt(db, model, replace=replace, has_vectors=has_vectors, clear=lambda: _drop_vectors(db))
 
-    def _catch_up(self, account: int, shelves: _Shelves, spaces: Sequence[str]) -> dict[str, Shelf]:
-        """The shelves of those spaces that were ever written to."""
+    def _catch_up(self, account: int, loaded: _LoadedAccount, spaces: Sequence[str]) -> dict[str, LoadedIndex]:
+        """The loaded indexes of those spaces that were ever written to."""
         sql = f"SELECT space, shelf, revision FROM shelves WHERE account = ? AND space {rows.AMONG}"
         with self._database.read() as db:
-            if (model := vector_model.read(db)) != shelves.model:
-                shelves.by_space.clear()
-                shelves.model = model
+            if (model := vector_model.read(db)) != loaded.model:
+                loaded.by_space.clear()
+                loaded.model = model
             found = db.execute(sql, (account, rows.array(spaces))).fetchall()
             for space, number, revision in found:
-                if shelves.by_space[space].revision != revision:
-                    shelf = shelves.by_space.pop(space)  # If reading fails half-way, the next search starts afresh.
-                    _read_changes(db, number, shelf)
-                    shelf.revision = revision
-                    shelves.by_space[space] = shelf
-        return {space: shelves.by_space[space] for space, *_ in found}
+                if loaded.by_space[space].revision != revision:
+                    index = loaded.by_space.pop(space)  # If reading fails half-way, the next search starts afresh.
+                    _read_changes(db, number, index)
+                    index.revision = revision
+                    loaded.by_space[space] = index
+        return {space: loaded.by_space[space] for space, *_ in found}
 
 
-def _read_changes(db: sqlite3.Connection, number: int, shelf: Shelf) -> None:
+def _read_changes(db: sqlite3.Connection, number: int, index: LoadedIndex) -> None:
     changed = "FROM passages WHERE shelf = ? AND revision > ?"
-    found = db.execute(f"SELECT {', '.join(FIELDS[:-1])}, {cells.content('terms')} {changed}", (number, shelf.revision))
+    found = db.execute(f"SELECT {', '.join(FIELDS[:-1])}, {cells.content('terms')} {changed}", (number, index.revision))
     fields, terms = [], []
     while batch := found.fetchmany(_ROWS_AT_ONCE):
         *columns, packed = zip(*batch, strict=True)
@@ -180,13 +181,13 @@ def _read_changes(db: sqlite3.Connection, number: int, shelf: Shelf) -> None:
         terms += [held[8:] if held else b"" for held in packed]
     if fields:
         order = np.argsort((table := np.concatenate(fields))[:, 0])
-        shelf.update(table[order], [terms[row] for row in order.tolist()])
+        index.update(table[order], [terms[row] for row in order.tolist()])
         del table
     del fields, terms
-    found = db.execute(f"SELECT passage, {cells.content('vector')} {changed} AND vector", (number, shelf.revision))
+    found = db.execute(f"SELECT passage, {cells.content('vector')} {changed} AND vector", (number, index.revision))
     while batch := found.fetchmany(_ROWS_AT_ONCE):
         numbers, vectors = zip(*batch, strict=True)
-        shelf.put_vectors(numbers, np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(numbers), -1))
+        index.put_vectors(numbers, np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(numbers), -1))
 
 
 def _drop_vectors(db: sqlite3.Connection) -> None:

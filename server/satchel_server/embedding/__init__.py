@@ -1,0 +1,1 @@
+"""Embedding models: choosing, loading and running one."""

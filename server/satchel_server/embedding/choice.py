@@ -1,0 +1,110 @@
+"""The embedding model that the settings choose. Any but the default is measured, and brought to the default's scale."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from satchel_server.embedding import probes
+from satchel_server.embedding.bert import BertEmbedder
+from satchel_server.embedding.embedder import Calibration, Embedder, OnnxEmbedder, Vectors
+from satchel_server.embedding.model_files import DEFAULT_MODEL, folder_of, model_files
+from satchel_server.errors import ModelError
+
+# The median cosine of a probe with its answer, less that with other passages, for the default model once centred.
+_DEFAULT_MARGIN = 0.40
+_LEAST_MARGIN = 0.2  # Below this a model is not stretched further, which would only magnify its noise.
+
+
+class _Encoder(Protocol):
+    def embed_query(self, text: str) -> Vectors: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class Choice:
+    """Checks the settings at once, and loads the model on request."""
+
+    def __init__(self, settings: Mapping[str, str]) -> None:
+        model, url, *prefixes = (
+            settings.get(f"SATCHEL_EMBEDDING_{name}", "").strip()
+            for name in ("MODEL", "URL", "QUERY_PREFIX", "PASSAGE_PREFIX")
+        )
+        self._query_prefix, self._passage_prefix = (prefix and f"{prefix} " for prefix in prefixes)
+        self._model = model or DEFAULT_MODEL
+        self._remote = None
+        if url:
+            from satchel_server.embedding.remote_embedder import RemoteEmbedder  # A service without it starts sooner.
+
+            self._remote = RemoteEmbedder(settings)
+        self.host = self._remote.host if self._remote else None
+        # A folder may move, or lie elsewhere on another replica.
+        self.name = folder.name if not url and (folder := folder_of(self._model)) else self._model
+
+    def load(self) -> Embedder:
+        try:
+            if self._model == DEFAULT_MODEL and not self._remote:
+                return OnnxEmbedder()
+            return _Measured(self.name, self._remote or _local(self._model), self._query_prefix, self._passage_prefix)
+        except ModelError:
+            raise
+        except Exception as error:  # The hub's and the runtime's failures share no base class.
+            cure = "Check that the service can reach huggingface.co"
+            if self._model != DEFAULT_MODEL:
+                cure += ", and that SATCHEL_EMBEDDING_MODEL is the name or the full path of a model"
+            raise ModelError(f"The model {self.name} could not be loaded ({type(error).__name__}). {cure}.") from error
+
+
+class _Measured:
+    """Many models give any two texts a high cosine. Taking away what the probes have in common undoes that."""
+
+    def __init__(self, name: str, encoder: _Encoder, query_prefix: str, passage_prefix: str) -> None:
+        self.name = name
+        self._encoder = encoder
+        self._query_prefix, self._passage_prefix = query_prefix, passage_prefix
+        questions, passages = self._raw(query_prefix, probes.QUESTIONS), self._raw(passage_prefix, probes.PASSAGES)
+        self._query_centre, self._passage_centre = questions.mean(axis=0), passages.mean(axis=0)
+        self.dimension = passages.shape[1]
+
+        related, unrelated = _medians(_unit(questions - self._query_centre), _unit(passages - self._passage_centre))
+        margin = max(related - unrelated, _LEAST_MARGIN)
+        # The centre is nearer to the probes than to other texts, by about the same amount either way.
+        unrelated = -unrelated
+        foreign = [self._in_language(pairs) for pairs in (*probes.LATIN, *probes.OTHER_SCRIPTS)]
+        multilingual = all(high - low > margin / 3 for high, low in foreign[len(probes.LATIN) :])
+        self.calibration = Calibration(
+            unrelated=unrelated,
+            related=unrelated + (Calibration.related - Calibration.unrelated) * margin / _DEFAULT_MARGIN,
+            foreign=max(unrelated, *(low for _, low in foreign[: None if multilingual else len(probes.LATIN)])),
+            multilingual=multilingual,
+        )
+
+    def embed_query(self, text: str) -> Vectors:
+        return _unit(self._encoder.embed_query(self._query_prefix + text) - self._query_centre)
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        return _unit(self._raw(self._passage_prefix, texts) - self._passage_centre)
+
+    def _raw(self, prefix: str, texts: Sequence[str]) -> Vectors:
+        return self._encoder.embed_passages([prefix + text for text in texts])
+
+    def _in_language(self, pairs: Sequence[tuple[str, str]]) -> tuple[float, float]:
+        questions, passages = zip(*pairs, strict=True)
+        asked = _unit(self._raw(self._query_prefix, questions) - self._query_centre)
+        return _medians(asked, self.embed_passages(passages))
+
+
+def _local(model: str) -> _Encoder:
+    files = model_files(model)
+    return OnnxEmbedder(files) if files.weights.suffix == ".onnx" else BertEmbedder(files)
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return unit
+
+
+def _medians(questions: Vectors, passages: Vectors) -> tuple[float, float]:
+    """The median cosine of a question with its answer, and with the other passages."""
+    cosines, answers = questions @ passages.T, np.eye(len(questions), dtype=bool)
+    return float(np.median(cosines[answers])), float(np.median(cosines[~answers]))

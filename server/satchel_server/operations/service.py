@@ -1,0 +1,88 @@
+"""The parts of a running service."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from satchel.models import Memory
+from satchel_server.errors import ModelError, Refusal
+from satchel_server.ranking.engine import SearchEngine
+from satchel_server.store.base import Store, Transaction
+
+if TYPE_CHECKING:
+    from satchel_server.highlights.distill.distiller import Distiller
+
+
+class Service:
+    """`settings` are the SATCHEL_ variables that choose its models. It runs without one that is set up wrongly."""
+
+    def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
+        self.store = store
+        self.search = SearchEngine(store.index, settings)
+        self.distiller: Distiller | None = None
+        self.misconfigured: str | None = None
+        if any(settings.get(f"SATCHEL_LLM_{name}", "").strip() for name in ("URL", "MODEL")):
+            from satchel_server.highlights.distill import distiller  # A service without it starts sooner.
+
+            try:
+                self.distiller = distiller.Distiller(store, self.search, settings)
+            except ModelError as error:
+                self.misconfigured = f"Distilling cannot start. {error}"
+        self._requests = 0
+        self._last_active = time.monotonic()
+
+    def start(self) -> None:
+        self.search.start()
+        if self.distiller:
+            self.distiller.start()
+
+    def stored(self, transaction: Transaction, account: int, memory: Memory) -> None:
+        if self.distiller:
+            self.distiller.owe(transaction, account, memory)
+
+    def reflect(self, account: int, spaces: list[str]) -> list[Memory]:
+        if self.distiller is None:
+            cure = "Set SATCHEL_LLM_URL and SATCHEL_LLM_MODEL for the service; for a private one, in the home's .env."
+            raise Refusal(409, self.misconfigured or f"Reflecting needs a language model. {cure}")
+        return self.distiller.reflect(account, spaces)
+
+    def problem(self, account: int) -> str | None:
+        distilling = self.distiller.problem(account) if self.distiller else self.misconfigured
+        return " ".join(filter(None, [self.search.problem, distilling])) or None
+
+    @property
+    def sends_text_to(self) -> list[str]:
+        hosts = self.search.host, self.distiller.model.host if self.distiller else None
+        return [*dict.fromkeys(filter(None, hosts))]
+
+    @contextmanager
+    def writing(self, account: int) -> Iterator[Transaction]:
+        try:
+            with self.store.transaction(account) as transaction:
+                yield transaction
+        finally:  # Erasing can fail after the commit.
+            self.search.written(account)
+            if self.distiller:
+                self.distiller.wake()
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """Counts a request as activity. Only the event loop calls this."""
+        self._requests += 1
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            self._last_active = time.monotonic()
+
+    @property
+    def idle_seconds(self) -> float:
+        busy = self._requests or self.search.busy or (self.distiller and self.distiller.busy)
+        return 0 if busy else time.monotonic() - self._last_active
+
+    def close(self) -> None:
+        if self.distiller:
+            self.distiller.close()
+        self.search.close()
+        self.store.close()

@@ -1,0 +1,1 @@
+"""Reading a query, scoring its candidates and choosing the matches."""

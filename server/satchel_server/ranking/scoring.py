@@ -1,0 +1,150 @@
+"""Scores the candidates of a query, from 0 to 1.
+
+A score answers two questions. Does the query bear on memory at all? That rests on the strongest `support` of any
+passage. And how does this passage compare with the best one? That is its `merit`, a weighted sum of its features.
+"""
+
+from itertools import compress
+
+import numpy as np
+
+from satchel.models import Match, Query
+from satchel.visibility import Visibility
+from satchel_server.embedding.embedder import Calibration, Embedder
+from satchel_server.index.base import Flags, Floats, SearchIndex
+from satchel_server.index.passages import Trait
+from satchel_server.ranking import weights
+from satchel_server.ranking.features import Evidence, features
+from satchel_server.ranking.question import read
+from satchel_server.ranking.selection import select
+
+_FITTED = np.array(list(weights.FITTED.values()))
+_UNMISTAKABLE_CHARS = 7  # Short words meet by chance.
+_MOST_VERSIONS = 2
+_HOUR_MICROS = 3600 * 10**6
+
+
+def merit(evidence: Evidence) -> Floats:
+    """The log odds that each passage is what was asked for, up to a constant."""
+    found = features(evidence)
+    merits: Floats = _FITTED @ np.array([found[name] for name in weights.FITTED]) + adjustment(evidence)
+    return merits
+
+
+def adjustment(evidence: Evidence) -> Floats:
+    """The part of merit that is not fitted."""
+    pool, identifiers = evidence.pool, evidence.question.identifiers
+    found: Floats = 1e-7 * (pool.said_at - pool.said_at.max()) / _HOUR_MICROS  # Of equals, the newer.
+    found += weights.SAVED * evidence.has(Trait.SAVED)
+    found += weights.ONLY_ASKS * evidence.has(Trait.ONLY_ASKS) * evidence.meaning
+    found += weights.INACTIVE * ~pool.active
+    if identifiers.any():
+        found += weights.HOLDS_IDENTIFIER * pool.holds[:, identifiers].mean(axis=1)
+    return found
+
+
+def lift_later_versions(evidence: Evidence, merits: Floats) -> Floats:
+    """Put what seems to update the best passage just ahead of it, the latest first.
+
+    That is a later statement much like it, which either answers to all the same words or says that something changed.
+    """
+    pool, question, best = evidence.pool, evidence.question, np.argmax(merits)
+    if question.periods:
+        return merits
+    rows = np.flatnonzero(
+        (pool.said_at > pool.said_at[best])
+        & pool.active
+        & (pool.traits & ~pool.traits[best] & (Trait.ASSISTANT | Trait.ESSAY | Trait.ONLY_ASKS) == 0)
+    )
+    lacks = pool.holds[best] & ~pool.holds[rows]
+    restates = ~lacks.any(axis=1) & (merits[rows] >= merits[best] - weights.VERSION_MERIT)
+    restates &= pool.said_at[rows] > pool.said_at[best] + _HOUR_MICROS
+    changes = evidence.has(Trait.CHANGE)[rows] & ~lacks[:, question.identifiers | question.names].any(axis=1)
+    # The less a passage is like the question, the more it must be like the best answer.
+    shortfall = np.maximum(0, evidence.meaning[best] - evidence.meaning[rows] - weights.VERSION_MEANING)
+    alike = np.where(
+        evidence.embedded[rows] & evidence.embedded[best],
+        pool.vectors[rows] @ pool.vectors[best] >= weights.VERSION_COSINE + shortfall,
+        (pool.holds[best] & ~lacks).any(axis=1) & (shortfall == 0),
+    )
+    rows = rows[(restates | changes) & alike]
+    rows = rows[np.argsort(-merits[rows])[:_MOST_VERSIONS]]
+    lifted = merits.copy()
+    lifted[rows[np.argsort(pool.said_at[rows])]] = merits[best] + 0.1 * np.arange(1, len(rows) + 1)
+    return lifted
+
+
+def support(evidence: Evidence) -> Floats:
+    """How surely each passage is about the question, on the scale of a cosine."""
+    pool, question = evidence.pool, evidence.question
+    if question.periods and not question.subject.any():  # "What did we talk about last week?"
+        return 1.0 * (evidence.within | (evidence.coverage > 0.99))
+    found: Floats = evidence.meaning + weights.SUPPORT_COVERAGE * evidence.coverage
+    found += weights.SUPPORT_NAME * pool.holds[:, question.names].any(axis=1)
+    exact = pool.holds[:, question.identifiers].any(axis=1)
+    if any(len(term) >= _UNMISTAKABLE_CHARS for term in compress(question.terms, question.subject)):
+        exact |= evidence.coverage > 0.99
+    return np.where(exact, 1, found)
+
+
+def confidence(evidence: Evidence, supports: Floats) -> float:
+    """The chance that the query bears on memory at all."""
+    pool, question = evidence.pool, evidence.question
+    # A long answer touches on many things, so it counts for less.
+    supports = supports + weights.SUPPORT_ESSAY * (evidence.has(Trait.ESSAY) & (not question.asks_assistant))
+    # Few memories make few chance likenesses, so there a weaker one counts, unless a stray word is the cause of it.
+    sparseness = max(0, np.log10(weights.FULL_STORE / pool.total))
+    supports += weights.SUPPORT_SPARSE * sparseness * ((evidence.coverage == 0) | (question.personal > 0))
+    best = supports.max() + weights.SUPPORT_PERSONAL * question.personal
+    return float(1 / (1 + np.exp((weights.SUPPORT_EVEN - best) / weights.SUPPORT_SPREAD)))
+
+
+def score(evidence: Evidence, merits: Floats, query: Query) -> Floats:
+    """Each passage's score, which is 0 if it is not to be shown."""
+    supports = support(evidence)
+    eligible = _worth_recalling(evidence, supports) if query.purpose == "recall" else _worth_listing(evidence, supports)
+    if not eligible.any():
+        return np.zeros(len(merits))
+    behind = np.minimum(0, merits - merits[eligible].max())
+    scores: Floats = eligible * confidence(evidence, supports * eligible) * np.exp(behind / weights.SCORE_SPREAD)
+    default_floor = weights.FLOOR if query.purpose == "recall" else 0
+    return scores * (scores >= (default_floor if query.min_score is None else query.min_score))
+
+
+def _worth_listing(evidence: Evidence, supports: Floats) -> Flags:
+    """What matches by itself: a word, or else its meaning."""
+    word_weights = evidence.question.weights
+    has_word = evidence.pool.holds @ word_weights >= min(0.5, word_weights.sum() or 1)
+    listed: Flags = has_word | (supports >= weights.SUPPORT_TO_LIST)
+    return listed
+
+
+def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
+    """What has some support of its own, and what goes on from a passage that has much."""
+    question = evidence.question
+    if not (question.subject.any() or question.periods or question.personal == 1):  # "Thanks, see you!"
+        return np.zeros(len(supports), dtype=bool)
+    goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
+    carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)
+    # Any two questions about oneself are somewhat alike, so an earlier one must be on the very subject.
+    needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_EVEN, weights.SUPPORT_TO_RECALL)
+    return ((supports >= needed) | carried) & ~evidence.has(Trait.FILLER)
+
+
+def weigh(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> Evidence | None:
+    """The evidence on a query's candidates, if it has any. Without a model, that is by keyword alone."""
+    question = read(query.text, query.now)
+    vector = embedder.embed_query(query.text) if embedder else None
+    calibration = embedder.calibration if embedder else Calibration()
+    if not (question.latin or calibration.multilingual):
+        vector = None
+    pool = index.gather(account, Visibility.of(query), question, vector)
+    return Evidence(pool, question, vector, calibration) if pool else None
+
+
+def search(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> list[Match]:
+    evidence = weigh(index, embedder, account, query)
+    if evidence is None:
+        return []
+    merits = lift_later_versions(evidence, merit(evidence))
+    return select(index, evidence, score(evidence, merits, query), merits, query)

@@ -1,1 +1,0 @@
-"""Finding memories by keyword and by meaning."""

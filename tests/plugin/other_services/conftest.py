@@ -1,0 +1,1 @@
+from support.peers.fixtures import *  # noqa: F403

@@ -1,0 +1,195 @@
+import shutil
+import subprocess
+import threading
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import hf_hub_download
+
+from satchel import Memory
+from satchel.models import Query
+from satchel_server.embedding.bert import BertEmbedder
+from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.embedder import OnnxEmbedder
+from satchel_server.embedding.model_files import model_files
+from satchel_server.errors import ModelError
+from satchel_server.index.indexer import identify
+from satchel_server.ranking.engine import SearchEngine
+from satchel_server.reindex import Reindexing
+from satchel_server.store import open_store
+from support import life
+from support.models import KEY, PRIVATE_KEY, hashed_words
+from support.paraphrases import PAIRS
+from support.service import SATCHEL, ServiceProcess, wait_until, wait_until_indexed
+
+ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"  # Of which the default model is an 8-bit export.
+CAR, ASKED = "I drive a red Skoda estate", "Which automobile?"
+
+
+def endpoint(model, name="small"):
+    return {"SATCHEL_EMBEDDING_URL": model.url, "SATCHEL_EMBEDDING_MODEL": name, "SATCHEL_EMBEDDING_KEY": KEY}
+
+
+def knows_cars(dimension):
+    return lambda text: hashed_words(text.replace(ASKED, CAR), dimension)
+
+
+@pytest.fixture
+def store(database):
+    with closing(open_store(database())) as opened:
+        opened.accounts.add_key("ines", b"")
+        with opened.transaction(1) as transaction:
+            for fact, _ in PAIRS:
+                transaction.insert(Memory(text=fact, type="episode"))
+        yield opened
+
+
+@pytest.fixture
+def start(store):
+    """Starts the search side of a service, and waits until it has done what it can."""
+    engines = []
+
+    def start(settings):
+        engines.append(engine := SearchEngine(store.index, settings))
+        engine.start()
+        wait_until(lambda: engine.problem or (engine.state == "ready" and not engine.backlog(1)))
+        return engine
+
+    yield start
+    for engine in engines:
+        engine.close()
+
+
+def found(engine, text, purpose="search"):
+    return [match.text for match in engine.search(1, Query(text=text, purpose=purpose))]
+
+
+@pytest.mark.parametrize(
+    ("name", "embed"),
+    [("other", knows_cars(48)), ("small", knows_cars(64)), ("small", lambda text: knows_cars(48)(text)[::-1])],
+    ids=["name", "dimension", "weights"],
+)
+def test_another_model_mixes_nothing_and_deletes_nothing_until_it_is_told_to(store, start, model, name, embed):
+    model.embed = knows_cars(48)
+    first = start(endpoint(model))
+    assert found(first, ASKED)[0] == CAR
+    model.embed = embed
+
+    second = start(endpoint(model, name))
+
+    assert second.state == "unavailable" and "`satchel reindex`" in second.problem and second.backlog(1) == 0
+    assert (found(second, "Skoda"), found(second, ASKED)) == ([CAR], [])
+    model.embed = knows_cars(48)
+    assert found(first, ASKED)[0] == CAR
+
+    model.embed = embed
+    for _ in Reindexing(store.index, endpoint(model, name)).embed():
+        assert found(second, "Skoda")[0] == CAR
+    assert second.state == "ready" and found(second, ASKED)[0] == CAR
+    model.embed = knows_cars(48)
+    assert found(first, ASKED) == [] and "`satchel reindex`" in first.problem
+
+
+def test_a_batch_of_the_old_model_is_not_saved_after_a_reindex(store, model):
+    old = Reindexing(store.index, endpoint(model, "old")).model
+    numbers = list(store.index.unembedded(5))
+    Reindexing(store.index, endpoint(model, "new"))
+
+    store.index.save_vectors(numbers, np.eye(5, 48), made_by=old)
+
+    assert store.index.backlog(1) == len(PAIRS)
+
+
+@pytest.mark.parametrize("reply", [500, b"{}", b'{"data": [{"embedding": "x"}]}', [0] * 48, [float("nan")] * 48])
+def test_a_model_that_does_not_work_is_refused(model, reply):
+    model.embed = lambda text: reply
+
+    with pytest.raises(ModelError, match=model.host):
+        Choice(endpoint(model)).load()
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_stalled_endpoint_leaves_search_to_keywords_and_is_reported(store, start, model):
+    engine, answer = start(endpoint(model)), threading.Event()
+    model.embed = lambda text: answer.wait(60) and hashed_words(text)
+    model.asked.clear()
+
+    assert found(engine, "Skoda") == found(engine, "Skoda estate") == [CAR]
+
+    answer.set()
+    assert len(model.asked) == 1 and f"{model.host} did not answer" in engine.problem
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_recall_keeps_its_floor_with_a_model_that_finds_everything_alike(start, model):
+    real = OnnxEmbedder()
+    model.embed = lambda text: [*real.embed_query(text).tolist(), 2.0]  # Unrelated texts have a cosine of 0.8.
+
+    engine = start(endpoint(model))
+
+    assert sum(fact in found(engine, question, "recall") for fact, question in PAIRS) >= 0.75 * len(PAIRS)
+    assert sum(bool(found(engine, prompt, "recall")) for prompt in life.UNRELATED) <= 0.1 * len(life.UNRELATED)
+
+
+def test_a_folder_holds_the_same_model_wherever_it_lies(tmp_path):
+    files, folder = model_files(), tmp_path / "a" / "mini"
+    folder.mkdir(parents=True)
+    shutil.copy(files.tokenizer, folder)
+    with pytest.raises(ModelError, match=r"onnx/model\.onnx"):
+        Choice({"SATCHEL_EMBEDDING_MODEL": str(folder)}).load()
+    shutil.copy(files.weights, folder / "model.onnx")
+    here = identify(Choice({"SATCHEL_EMBEDDING_MODEL": str(folder)}).load())
+
+    folder.parent.rename(tmp_path / "b")
+
+    assert identify(Choice({"SATCHEL_EMBEDDING_MODEL": str(tmp_path / "b" / "mini")}).load()).fits(here)
+
+
+def test_a_model_published_without_onnx_gives_the_vectors_of_its_export():
+    texts = [fact for fact, _ in PAIRS[:5]] + ["A long story. " * 200]
+    original = BertEmbedder(
+        replace(model_files(ORIGINAL), weights=Path(hf_hub_download(ORIGINAL, "model.safetensors")))
+    )
+
+    assert np.vecdot(original.embed_passages(texts), OnnxEmbedder().embed_passages(texts)).min() > 0.95
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_a_hosted_service_is_reindexed_while_it_runs(database, model, tmp_path):
+    url, flags = database(), ["--embedding-url", model.url, "--embedding-model", "new"]
+    with closing(open_store(url)) as store:
+        store.accounts.add_key("ines", b"")
+        with store.transaction(1) as transaction:
+            transaction.insert(Memory(text=CAR))
+        list(Reindexing(store.index, endpoint(model, "old")).embed())
+    model.embed = knows_cars(64)
+
+    with ServiceProcess(tmp_path, database=url, arguments=flags) as service:
+        client = service.client(service.new_key("ines"))
+        assert "`satchel reindex`" in wait_until(lambda: client.check().problem)
+        assert client.check().sends_text_to == [model.host]
+        subprocess.run([*SATCHEL, "reindex", "--database", url, *flags], check=True, timeout=120)
+
+        wait_until_indexed(client)
+        assert client.search(ASKED)[0].text == CAR
+
+
+def test_a_home_changes_its_model_in_its_env_file(private, model):
+    def choose(name):
+        private.set_key(PRIVATE_KEY, "".join(f"{key}={value}\n" for key, value in endpoint(model, name).items()))
+
+    choose("old")
+    private.ok("store", CAR)
+    private.ok("sync")
+    choose("new")
+    model.embed = lambda text: 401
+    assert "SATCHEL_EMBEDDING_KEY" in private.run("reindex").err
+    model.embed = knows_cars(64)
+    wait_until(lambda: "made by old (48 dimensions)" in private.run("status").out)
+
+    assert "new (64 dimensions)" in private.ok("reindex").out
+
+    assert CAR in private.ok("search", ASKED).out and private.status()["healthy"]
