@@ -19,7 +19,7 @@ from satchel.errors import SatchelError
 from satchel.filelock import FileLock
 
 if TYPE_CHECKING:
-    from satchel_server.store.base import Accounts
+    from satchel_server.store.accounts import Accounts
 
 logger = logging.getLogger("satchel_server.private")
 
@@ -52,10 +52,14 @@ def _start(state: Path, new_key: bool) -> None:
     if not key:
         raise SatchelError("The private service has no key. Set SATCHEL_API_KEY, or run: satchel install")
     idle_seconds = _idle_seconds()
-    starting, serving = FileLock(state / "start.lock"), FileLock(state / "service.lock")
-    # A holder of the first lock that lacks the second is on its way out, and worth waiting for.
-    if not starting.acquire(0.1) and (serving.is_held() or not starting.acquire(3)):
-        return
+    starting = FileLock(state / "start.lock")
+    serving = FileLock(state / "service.lock")
+    if not starting.acquire(0.1):
+        if serving.is_held():
+            return  # Another service is running.
+        # A process that holds only the first lock is on its way out, and worth waiting for.
+        if not starting.acquire(3):
+            return
     with socket.create_server(("127.0.0.1", 0)) as listener:
         _publish(state / "service.json", listener.getsockname()[1])
         if not serving.acquire(5):
@@ -102,6 +106,7 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
 
 
 def _adopt(accounts: "Accounts", key: str, new_key: bool) -> None:
+    """Make `key` the only key, if that was asked for or the database has none."""
     from satchel_server.keys import digest
 
     known = accounts.keys()

@@ -22,7 +22,9 @@ class Remote:
     """The endpoint that `PREFIX_URL`, `PREFIX_MODEL` and `PREFIX_KEY` describe."""
 
     def __init__(self, settings: Mapping[str, str], prefix: str, path: str) -> None:
-        url, self.model, self._key = (settings.get(f"{prefix}_{name}", "").strip() for name in ("URL", "MODEL", "KEY"))
+        url = settings.get(f"{prefix}_URL", "").strip()
+        self.model = settings.get(f"{prefix}_MODEL", "").strip()
+        self._key = settings.get(f"{prefix}_KEY", "").strip()
         self._prefix = prefix
         base = _parse(url, prefix)
         self._url = base.copy_with(path=base.path.rstrip("/").removesuffix(path) + path)
@@ -53,7 +55,8 @@ class Remote:
         return ModelError(f"The reply from {self.host} is not that of an OpenAI-compatible API. {self._check('URL')}")
 
     def _exchange(self, body: Mapping[str, Any], seconds: float) -> bytearray:
-        ends, content = time.monotonic() + seconds, bytearray()
+        ends = time.monotonic() + seconds
+        content = bytearray()
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
         with self._pool.stream("POST", self._url, json=body, timeout=timeout) as response:
             if not response.is_success:
@@ -63,7 +66,7 @@ class Remote:
                 if len(content) > _MAX_REPLY_BYTES:
                     raise self.foreign_reply()
                 if time.monotonic() > ends:
-                    raise httpx.ReadTimeout("The reply drips.")
+                    raise httpx.ReadTimeout("The reply arrives too slowly.")
         return content
 
     @cached_property

@@ -29,7 +29,7 @@ def serve(
     rate_limit: int,
     grace_seconds: int,
 ) -> None:
-    """What `satchel serve` does."""
+    """Run a shared service until it is signalled to stop. This is `satchel serve`."""
     start_logging()
     with (
         listen(host, port) as listener,
@@ -91,7 +91,7 @@ def run(
 
 
 class _Server(uvicorn.Server):
-    """Sleeps between checks, where uvicorn wakes ten times a second; and returns after a signal, to clean up."""
+    """A uvicorn server that wakes once a second rather than ten times, and returns after a signal."""
 
     def __init__(self, config: uvicorn.Config, should_stop: Callable[[], bool], before_closing: Callable[[], None]):
         super().__init__(config)

@@ -1,4 +1,4 @@
-"""The HTTP face of the service."""
+"""The service's HTTP API."""
 
 import warnings
 from functools import partial

@@ -19,7 +19,7 @@ from satchel_server import keys
 from satchel_server.api.rate import RateLimit
 from satchel_server.errors import Refusal
 from satchel_server.operations.service import Service
-from satchel_server.store.base import Caller
+from satchel_server.store.accounts import Caller
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,10 @@ Record = Callable[[Scope, str, int, float], None]
 
 
 class Gate:
-    """Leaves `caller` and `request_digest` in the scope for the routes, and words every failure."""
+    """Middleware that authenticates and limits requests, and turns every failure into a JSON error.
+
+    It leaves `caller` and `request_digest` in the scope for the routes.
+    """
 
     def __init__(self, app: ASGIApp, service: Service, rate_limit: int, record: Record | None) -> None:
         self._app = app
@@ -41,7 +44,8 @@ class Gate:
         self._record = record
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request_id, began = secrets.token_hex(8), time.monotonic()
+        request_id = secrets.token_hex(8)
+        began = time.monotonic()
         is_open = scope["path"] in _OPEN_PATHS
 
         async def send_with_id(message: Message) -> None:
@@ -111,8 +115,10 @@ async def _read(request: Request) -> bytes:
 
 
 def _check_nesting(body: bytes) -> None:
-    """Reduce the body to the brackets outside its strings, and peel off the innermost pairs, a level at a time."""
-    structure = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE)
+    """Refuse a body that is nested too deeply, without parsing it."""
+    # Keep only the brackets outside strings, then remove the innermost pairs, a level at a time.
+    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    structure = unescaped.translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE)
     brackets = b"".join(structure.split(b'"')[::2])
     for _ in range(MAX_NESTING):
         brackets = brackets.replace(b"[]", b"")
@@ -121,7 +127,7 @@ def _check_nesting(body: bytes) -> None:
 
 
 def _digest(request: Request, body: bytes) -> bytes | None:
-    """What a replay has in common with the first attempt. The same key on another request makes another digest."""
+    """A hash of the idempotency key and the request, by which a repeat is recognised. None if there is no key."""
     if not (key := request.headers.get("idempotency-key")):
         return None
     target = (key, request.method, request.scope["path"], request.scope["query_string"])

@@ -1,4 +1,4 @@
-"""What an operator sees of requests: a line of log for each, and metrics. Neither holds what a client wrote."""
+"""Request logging and Prometheus metrics. Neither holds what a client wrote."""
 
 import logging
 

@@ -1,18 +1,19 @@
-"""How often one key may call one replica."""
+"""The rate limit, counted for each key in each replica."""
 
 from time import monotonic
 
 
 class RateLimit:
-    """A key may spend a minute's requests at once, and regains them evenly. Only the event loop calls this."""
+    """A token bucket that holds a minute's requests. Only the event loop calls this."""
 
     def __init__(self, per_minute: int) -> None:
         self.per_minute = per_minute
         self._spent: dict[str, tuple[float, float]] = {}
 
     def wait(self, key_id: str) -> float:
-        """The seconds until the key may call again; or 0, and then the call is counted."""
-        now, per_second = monotonic(), self.per_minute / 60
+        """Count a call and return 0, or return the seconds to wait if the key is over its limit."""
+        now = monotonic()
+        per_second = self.per_minute / 60
         spent, then = self._spent.get(key_id, (0, now))
         spent = max(0, spent - (now - then) * per_second)
         if (excess := spent + 1 - self.per_minute) > 0:

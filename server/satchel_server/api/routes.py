@@ -13,7 +13,7 @@ from satchel_server.errors import Refusal, no_such_memory
 from satchel_server.operations import listing, preview
 from satchel_server.operations.service import Service
 from satchel_server.store import writes
-from satchel_server.store.base import Caller
+from satchel_server.store.accounts import Caller
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 SpaceParameter = Annotated[Spaces, fastapi.Query()]

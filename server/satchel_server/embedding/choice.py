@@ -26,12 +26,10 @@ class Choice:
     """Checks the settings at once, and loads the model on request."""
 
     def __init__(self, settings: Mapping[str, str]) -> None:
-        model, url, *prefixes = (
-            settings.get(f"SATCHEL_EMBEDDING_{name}", "").strip()
-            for name in ("MODEL", "URL", "QUERY_PREFIX", "PASSAGE_PREFIX")
-        )
-        self._query_prefix, self._passage_prefix = (prefix and f"{prefix} " for prefix in prefixes)
-        self._model = model or DEFAULT_MODEL
+        url = settings.get("SATCHEL_EMBEDDING_URL", "").strip()
+        self._model = settings.get("SATCHEL_EMBEDDING_MODEL", "").strip() or DEFAULT_MODEL
+        self._query_prefix = _prefix(settings, "SATCHEL_EMBEDDING_QUERY_PREFIX")
+        self._passage_prefix = _prefix(settings, "SATCHEL_EMBEDDING_PASSAGE_PREFIX")
         self._remote = None
         if url:
             from satchel_server.embedding.remote_embedder import RemoteEmbedder  # A service without it starts sooner.
@@ -39,7 +37,8 @@ class Choice:
             self._remote = RemoteEmbedder(settings)
         self.host = self._remote.host if self._remote else None
         # A folder may move, or lie elsewhere on another replica.
-        self.name = folder.name if not url and (folder := folder_of(self._model)) else self._model
+        folder = None if url else folder_of(self._model)
+        self.name = folder.name if folder else self._model
 
     def load(self) -> Embedder:
         try:
@@ -56,13 +55,17 @@ class Choice:
 
 
 class _Measured:
-    """Many models give any two texts a high cosine. Taking away what the probes have in common undoes that."""
+    """An embedder whose vectors are centred and calibrated on the probes.
+
+    Many models give any two texts a high cosine. Subtracting the mean of the probes undoes that.
+    """
 
     def __init__(self, name: str, encoder: _Encoder, query_prefix: str, passage_prefix: str) -> None:
         self.name = name
         self._encoder = encoder
         self._query_prefix, self._passage_prefix = query_prefix, passage_prefix
-        questions, passages = self._raw(query_prefix, probes.QUESTIONS), self._raw(passage_prefix, probes.PASSAGES)
+        questions = self._raw(query_prefix, probes.QUESTIONS)
+        passages = self._raw(passage_prefix, probes.PASSAGES)
         self._query_centre, self._passage_centre = questions.mean(axis=0), passages.mean(axis=0)
         self.dimension = passages.shape[1]
 
@@ -72,10 +75,11 @@ class _Measured:
         unrelated = -unrelated
         foreign = [self._in_language(pairs) for pairs in (*probes.LATIN, *probes.OTHER_SCRIPTS)]
         multilingual = all(high - low > margin / 3 for high, low in foreign[len(probes.LATIN) :])
+        readable = foreign if multilingual else foreign[: len(probes.LATIN)]
         self.calibration = Calibration(
             unrelated=unrelated,
             related=unrelated + (Calibration.related - Calibration.unrelated) * margin / _DEFAULT_MARGIN,
-            foreign=max(unrelated, *(low for _, low in foreign[: None if multilingual else len(probes.LATIN)])),
+            foreign=max(unrelated, *(low for _, low in readable)),
             multilingual=multilingual,
         )
 
@@ -94,6 +98,11 @@ class _Measured:
         return _medians(asked, self.embed_passages(passages))
 
 
+def _prefix(settings: Mapping[str, str], name: str) -> str:
+    prefix = settings.get(name, "").strip()
+    return f"{prefix} " if prefix else ""
+
+
 def _local(model: str) -> _Encoder:
     files = model_files(model)
     return OnnxEmbedder(files) if files.weights.suffix == ".onnx" else BertEmbedder(files)
@@ -106,5 +115,6 @@ def _unit(vectors: Vectors) -> Vectors:
 
 def _medians(questions: Vectors, passages: Vectors) -> tuple[float, float]:
     """The median cosine of a question with its answer, and with the other passages."""
-    cosines, answers = questions @ passages.T, np.eye(len(questions), dtype=bool)
+    cosines = questions @ passages.T
+    answers = np.eye(len(questions), dtype=bool)
     return float(np.median(cosines[answers])), float(np.median(cosines[~answers]))

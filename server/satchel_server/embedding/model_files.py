@@ -26,7 +26,11 @@ class ModelFiles:
     def pooled_token(self) -> int | None:
         """The position of the token that stands for the text, or None if the mean of all does."""
         modes = json.loads(self.pooling.read_bytes()) if self.pooling else {}
-        return 0 if modes.get("pooling_mode_cls_token") else -1 if modes.get("pooling_mode_lasttoken") else None
+        if modes.get("pooling_mode_cls_token"):
+            return 0
+        if modes.get("pooling_mode_lasttoken"):
+            return -1
+        return None
 
 
 def folder_of(model: str) -> Path | None:
@@ -36,7 +40,7 @@ def folder_of(model: str) -> Path | None:
 
 
 def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
-    """The network is used only for a model that is not on disk."""
+    """Find a model's files, downloading them only if they are not on disk."""
     if folder := folder_of(model):
         found = _find(lambda name: folder / name if (folder / name).is_file() else None)
     else:
@@ -55,14 +59,17 @@ def _find(locate: Callable[[str], Path | None]) -> ModelFiles | None:
         return None
     # Before the weights, so that a cache that has those has everything.
     pooling, config = locate(_POOLING), locate("config.json")
-    weights = next(filter(None, map(locate, _WEIGHTS)), None)
-    return ModelFiles(tokenizer, weights, pooling, config) if weights else None
+    for name in _WEIGHTS:
+        if weights := locate(name):
+            return ModelFiles(tokenizer, weights, pooling, config)
+    return None
 
 
 def _cached(model: str, name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    return Path(path) if isinstance(path := try_to_load_from_cache(model, name), str) else None
+    path = try_to_load_from_cache(model, name)
+    return Path(path) if isinstance(path, str) else None
 
 
 def _download(model: str) -> ModelFiles | None:

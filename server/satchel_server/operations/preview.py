@@ -1,4 +1,4 @@
-"""What a request to forget would reach.
+"""Finds the memories that a request to forget would erase.
 
 It reads the texts themselves, not the search index, so nothing that ranking leaves out can escape it.
 """
@@ -18,7 +18,8 @@ def preview_forget(store: Store, account: int, query: Query) -> list[Memory]:
             # Answers go first: one that the limit cut off could not be found again without its question.
             for reached in (*_answers(store, account, memory), memory):
                 found[space, reached.id] = reached
-    return sorted(list(found.values())[: query.limit], key=lambda memory: (memory.said_at, memory.id))
+    within_limit = list(found.values())[: query.limit]
+    return sorted(within_limit, key=lambda memory: (memory.said_at, memory.id))
 
 
 def _mentioning(store: Store, account: int, query: Query) -> list[tuple[str, str]]:
@@ -36,6 +37,5 @@ def _mentioning(store: Store, account: int, query: Query) -> list[tuple[str, str
 def _answers(store: Store, account: int, memory: Memory) -> list[Memory]:
     if memory.origin.role != "user" or memory.origin.turn is None:
         return []
-    return [
-        other for other in store.turn(account, memory.space, memory.origin.turn) if other.origin.role == "assistant"
-    ]
+    turn = store.turn(account, memory.space, memory.origin.turn)
+    return [message for message in turn if message.origin.role == "assistant"]

@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING
 from satchel.models import Memory
 from satchel_server.errors import ModelError, Refusal
 from satchel_server.ranking.engine import SearchEngine
-from satchel_server.store.base import Store, Transaction
+from satchel_server.store.base import Store
+from satchel_server.store.transaction import Transaction
 
 if TYPE_CHECKING:
     from satchel_server.highlights.distill.distiller import Distiller
 
 
 class Service:
-    """`settings` are the SATCHEL_ variables that choose its models. It runs without one that is set up wrongly."""
+    """The store, the search engine and the distiller.
+
+    `settings` are the SATCHEL_ variables that choose the models. A model that is set up wrongly is left out.
+    """
 
     def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self.store = store
@@ -53,8 +57,10 @@ class Service:
 
     @property
     def sends_text_to(self) -> list[str]:
-        hosts = self.search.host, self.distiller.model.host if self.distiller else None
-        return [*dict.fromkeys(filter(None, hosts))]
+        hosts = [self.search.host] if self.search.host else []
+        if self.distiller and self.distiller.model.host not in hosts:
+            hosts.append(self.distiller.model.host)
+        return hosts
 
     @contextmanager
     def writing(self, account: int) -> Iterator[Transaction]:

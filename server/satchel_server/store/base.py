@@ -1,45 +1,18 @@
-"""What a database must provide. The rules that decide what to write are in `writes`, once for every database."""
+"""The store, in the SQL that SQLite and PostgreSQL share. Each adds its connections, locks and search index."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from satchel.models import Filter, Listing, Memory, Space
+from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
 from satchel_server.index.base import SearchIndex
-from satchel_server.store.jobs import Job, Jobs
-
-# How many of an account's latest writes are recognised when they are sent again with their idempotency key.
-REPLIES_KEPT = 10_000
-
-
-@dataclass(frozen=True)
-class Caller:
-    """What a key opens. The store knows an account by its number, and clients by its id."""
-
-    account: int
-    account_id: str
-    account_name: str
-    key_id: str
-    read_only: bool
-
-
-@dataclass(frozen=True)
-class KeyRecord:
-    id: str
-    account_name: str
-    created_at: datetime
-    read_only: bool
-
-
-@dataclass(frozen=True)
-class AccountRecord:
-    number: int
-    name: str
-    keys: int
-    memories: int
+from satchel_server.store.accounts import Accounts
+from satchel_server.store.jobs import Jobs
+from satchel_server.store.sql import rows, schema
+from satchel_server.store.sql.connection import Database
+from satchel_server.store.transaction import Transaction
 
 
 class Position(NamedTuple):
@@ -50,127 +23,90 @@ class Position(NamedTuple):
     space: str
 
 
-class Accounts(ABC):
-    @abstractmethod
-    def authenticate(self, key_digest: bytes) -> Caller | None: ...
-
-    @abstractmethod
-    def add_key(
-        self, account_name: str, key_digest: bytes, *, read_only: bool = False, revoke_others: bool = False
-    ) -> KeyRecord:
-        """Add a key to the account of this name, which is created if it is new."""
-
-    @abstractmethod
-    def keys(self) -> list[KeyRecord]:
-        """Every key, oldest first."""
-
-    @abstractmethod
-    def revoke(self, key_id: str) -> bool:
-        """Whether there was such a key."""
-
-    @abstractmethod
-    def all(self) -> list[AccountRecord]:
-        """Every account, by name."""
-
-
-class Transaction(ABC):
-    """One account's writes: all or none take effect, and no other writer of that account runs meanwhile."""
-
-    @abstractmethod
-    def get(self, memory_id: str, spaces: Sequence[str]) -> Memory | None:
-        """The memory with this id in the first of `spaces` that has one."""
-
-    @abstractmethod
-    def labelled(self, space: str, label: str) -> Memory | None: ...
-
-    @abstractmethod
-    def with_text(self, space: str, text: str) -> list[Memory]:
-        """The active memories with exactly this text, episodes aside, oldest first."""
-
-    @abstractmethod
-    def citing(self, ids: Sequence[str], spaces: Sequence[str]) -> list[str]:
-        """The ids of the memories that have any of `ids` among their sources."""
-
-    @abstractmethod
-    def insert(self, memory: Memory) -> None: ...
-
-    @abstractmethod
-    def overwrite(self, memory: Memory) -> None:
-        """Replace the memory with the same space and id, erasing its old text."""
-
-    @abstractmethod
-    def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
-        """Erase these memories, leave a tombstone for each id in each space, and return the ids that existed."""
-
-    @abstractmethod
-    def any_forgotten(self, space: str, ids: Sequence[str]) -> bool: ...
-
-    @abstractmethod
-    def merged_into(self, space: str, memory_id: str) -> str | None:
-        """The id of the memory that an earlier write of `memory_id` was merged into."""
-
-    @abstractmethod
-    def record_merge(self, space: str, memory_id: str, stored_as: str) -> None: ...
-
-    @abstractmethod
-    def reply_to(self, request: bytes) -> str | None:
-        """The reply recorded under this digest of a request."""
-
-    @abstractmethod
-    def record_reply(self, request: bytes, reply: str) -> None:
-        """Keep a reply, and drop those beyond the account's latest `REPLIES_KEPT`."""
-
-    @abstractmethod
-    def add_job(self, job: Job, due: float) -> None:
-        """A job of the same kind and subject starts afresh instead, from the earlier `since`, and loses its lease."""
-
-    @abstractmethod
-    def finish_job(self, job: Job) -> bool:
-        """Remove a job, if its lease still holds."""
-
-
 class Store(ABC):
     """Threads share one store. Failures are raised as a `Refusal`: 503, or 507 for a full disk."""
 
-    accounts: Accounts
     index: SearchIndex
-    jobs: Jobs
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.accounts = Accounts(database)
+        self.jobs = Jobs(database)
 
     @abstractmethod
     def transaction(self, account: int) -> AbstractContextManager[Transaction]:
-        """When the block ends, its writes are durable and found by keyword, and what it erased is gone."""
+        """Begin a write. When the block ends, its writes are durable and found by keyword, and erased text is gone."""
 
-    @abstractmethod
     def get(self, account: int, memory_id: str, spaces: Sequence[str]) -> Memory | None:
         """The memory with this id in the first of `spaces` that has one."""
+        with self._database.read() as db:
+            return rows.get(db, account, memory_id, spaces)
 
-    @abstractmethod
     def page(self, account: int, listing: Listing, after: Position | None, limit: int) -> list[Memory]:
         """The memories that follow `after`, in order of their positions."""
+        sql, parameters = rows.narrowing(listing)
+        beyond, order = (">", "ASC") if listing.oldest_first else ("<", "DESC")
+        if listing.session:
+            sql += " AND session = ?"
+            parameters.append(listing.session)
+        if after:
+            said_at = rows.to_micros(after.said_at)
+            sql += f" AND (said_at, id) {beyond}= (?, ?) AND NOT (said_at = ? AND id = ? AND NOT space {beyond} ?)"
+            parameters += [said_at, after.id, said_at, after.id, after.space]
+        first = f"ORDER BY said_at {order}, id {order}, space {order} LIMIT {limit}"
+        with self._database.read() as db:
+            return rows.select(db, self._across_spaces(sql, first), sorted(set(listing.spaces)), account, *parameters)
 
-    @abstractmethod
+    def _across_spaces(self, narrowing: str, first: str) -> str:
+        """Clauses for the first few memories of several spaces. The parameters begin with the spaces and account."""
+        return f"space IN ? AND account = ? {narrowing} {first}"
+
     def texts(self, account: int, within: Filter) -> Generator[tuple[str, str, str], None, None]:
         """The space, id and text of every memory that passes the filter."""
+        narrowing, parameters = rows.narrowing(within)
+        for space in sorted(set(within.spaces)):
+            after: tuple[int, str] | None = (-(2**62), "")
+            while after:
+                with self._database.read() as db:
+                    sql = f"""SELECT said_at, id, {db.TEXT} FROM memories
+                              WHERE account = ? AND space = ? {narrowing} AND (said_at, id) > (?, ?)
+                              ORDER BY said_at, id LIMIT {MAX_BATCH}"""
+                    batch = db.run(sql, account, space, *parameters, *after)
+                for _, memory_id, text in batch:
+                    yield space, memory_id, text
+                after = batch[-1][:2] if len(batch) == MAX_BATCH else None
 
-    @abstractmethod
     def turn(self, account: int, space: str, turn: str) -> list[Memory]:
         """The messages of one turn, in order."""
+        sql = f"account = ? AND turn = ? AND {rows.ONLY_IN_SPACES} ORDER BY said_at + 0"
+        with self._database.read() as db:
+            return rows.select(db, sql, account, turn, [space])
 
-    @abstractmethod
     def profile(self, account: int, spaces: Sequence[str], limit: int) -> list[Memory]:
         """Active pinned, preference and profile memories: pinned first, then newest first."""
+        sql = f"account = ? AND space IN ? AND {schema.IN_PROFILE} ORDER BY pinned DESC, said_at DESC LIMIT ?"
+        with self._database.read() as db:
+            return rows.select(db, sql, account, list(spaces), limit)
 
-    @abstractmethod
     def spaces(self, account: int) -> list[Space]:
         """The spaces that hold memories, by name."""
+        sql = "SELECT space, count(*) FROM memories WHERE account = ? GROUP BY space ORDER BY space"
+        with self._database.read() as db:
+            return [Space(name=name, memories=count) for name, count in db.run(sql, account)]
 
-    @abstractmethod
     def erase_account(self, account: int) -> None:
-        """Revoke its keys, then erase all that it holds. If this is cut short, calling it again finishes it."""
+        """Revoke an account's keys, then erase all that it holds. If this is cut short, a second call finishes it."""
+        with self._database.write() as db:
+            db.run("DELETE FROM keys WHERE account = ?", account)
+        gone = False
+        while not gone:  # In batches, between which other accounts can write.
+            with self.transaction(account) as transaction:
+                gone = transaction.erase_part_of_account()
 
-    @abstractmethod
     def check(self) -> None:
         """Raise unless the database answers."""
+        with self._database.read() as db:
+            db.run("SELECT count(*) FROM migrations")
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self._database.close()

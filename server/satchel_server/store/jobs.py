@@ -1,11 +1,21 @@
-"""The distilling that is owed. It is kept in the database, so that it outlives a process and replicas share it."""
+"""The queue of distilling jobs. It is kept in the database, so that it outlives a process and replicas share it."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from satchel.models import new_id
+from satchel_server.store.sql.connection import Connection, Database
+from satchel_server.store.sql.rows import from_micros, to_micros
+
 Kind = Literal["facts", "summary"]
+
+_HELD = "account = ? AND lease = ?"
+_OPEN = "(gave_up IS NULL OR gave_up <> ?)"
+_READY = f"""due <= ? AND {_OPEN} AND NOT EXISTS (
+    SELECT 1 FROM jobs AS other
+    WHERE other.account = jobs.account AND other.lease IS NOT NULL AND other.space = jobs.space AND other.due > ?
+)"""
 
 
 @dataclass(frozen=True)
@@ -21,20 +31,60 @@ class Job:
     lease: str | None = None
 
 
-class Jobs(ABC):
-    """Times are seconds since 1970. A job on which a model gave up is left for another."""
+class Jobs:
+    """A leased job is due again when its lease ends. A job on which one model gave up is left for another.
 
-    @abstractmethod
+    Times are seconds since 1970.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
     def claim(self, model: str, after_account: int, now: float, until: float) -> Job | None:
-        """Lease the job that has been due longest in the next account that has one, in a space that has none leased."""
+        """Lease the longest-due job of the next account that has one. Each space has one leased job at a time."""
+        sql = f"SELECT account FROM jobs WHERE account > ? AND {_READY} ORDER BY account LIMIT 1"
+        with self._database.read() as db:
+            found = db.run(sql, after_account, now, model, now) or db.run(sql, 0, now, model, now)
+        if not found:
+            return None
+        account = found[0][0]
+        lease = new_id()
+        with self._database.write() as db:
+            # Locks the account as its writers do, so that two replicas cannot both find a space free.
+            db.run("UPDATE accounts SET id = id WHERE number = ?", account)
+            first = f"SELECT number FROM jobs WHERE account = ? AND {_READY} ORDER BY due, number LIMIT 1"
+            sql = f"""UPDATE jobs SET lease = ?, due = ?, attempts = CASE WHEN gave_up IS NULL THEN attempts ELSE 0 END
+                      WHERE number = ({first}) RETURNING space, kind, subject, since, attempts"""
+            for space, kind, subject, since, attempts in db.run(sql, lease, until, account, now, model, now):
+                return Job(account, space, kind, subject, from_micros(since), attempts, lease)
+        return None
 
-    @abstractmethod
     def renew(self, job: Job, until: float) -> bool:
-        """Whether the lease still held."""
+        """Extend a lease, and return whether it still held."""
+        with self._database.write() as db:
+            return bool(db.run(f"UPDATE jobs SET due = ? WHERE {_HELD} RETURNING 1", until, job.account, job.lease))
 
-    @abstractmethod
     def release(self, job: Job, due: float, gave_up: str | None = None) -> None:
         """Put a job back with its `attempts`, if the lease still holds."""
+        sql = f"UPDATE jobs SET lease = NULL, due = ?, attempts = ?, gave_up = ? WHERE {_HELD}"
+        with self._database.write() as db:
+            db.run(sql, due, job.attempts, gave_up, job.account, job.lease)
 
-    @abstractmethod
-    def owed(self, account: int, model: str) -> int: ...
+    def owed(self, account: int, model: str) -> int:
+        """How many of the account's jobs this model has still to do."""
+        with self._database.read() as db:
+            return int(db.run(f"SELECT count(*) FROM jobs WHERE account = ? AND {_OPEN}", account, model)[0][0])
+
+
+def add(db: Connection, job: Job, due: float) -> None:
+    """Queue a job. One with the same kind and subject restarts from the earlier `since`, and loses its lease."""
+    sql = """INSERT INTO jobs (account, space, kind, subject, since, due) VALUES (?, ?, ?, ?, ?, ?)
+             ON CONFLICT (account, space, kind, subject) DO UPDATE SET
+             since = CASE WHEN excluded.since < jobs.since THEN excluded.since ELSE jobs.since END,
+             due = excluded.due, attempts = 0, lease = NULL, gave_up = NULL"""
+    db.run(sql, job.account, job.space, job.kind, job.subject, to_micros(job.since), due)
+
+
+def finish(db: Connection, job: Job) -> bool:
+    """Remove a job, and return whether its lease still held."""
+    return bool(db.run(f"DELETE FROM jobs WHERE {_HELD} RETURNING 1", job.account, job.lease))

@@ -6,7 +6,7 @@ from typing import TypeVar
 from satchel.models import Changes, Memory, Model, Receipt
 from satchel.wire import ForgetRequest, Forgotten, Receipts, StoreRequest
 from satchel_server.errors import no_such_memory
-from satchel_server.store.base import Transaction
+from satchel_server.store.transaction import Transaction
 
 Reply = TypeVar("Reply", bound=Model)
 

@@ -14,8 +14,7 @@ import pytest
 from satchel import Memory, SatchelError, Turn
 from satchel.models import Changes, Listing
 from satchel.wire import ForgetRequest, StoreRequest
-from satchel_server.store import open_store, writes
-from satchel_server.store.sql import transaction
+from satchel_server.store import open_store, transaction, writes
 from satchel_server.store.sqlite import database as connections
 from satchel_server.store.sqlite import schema
 from support.service import ServiceProcess, wait_until_indexed, without_model

@@ -15,8 +15,9 @@ from satchel_server.errors import ModelError, Refusal, UnusableError
 from satchel_server.highlights.distill import facts, material, reflection, summaries
 from satchel_server.highlights.distill.llm import LanguageModel, Shape, seconds
 from satchel_server.ranking.engine import SearchEngine
-from satchel_server.store.base import Store, Transaction
+from satchel_server.store.base import Store
 from satchel_server.store.jobs import Job
+from satchel_server.store.transaction import Transaction
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from satchel.models import MAX_BATCH, Memory, Query
 from satchel_server.highlights.distill import material
 from satchel_server.highlights.distill.llm import Shape
 from satchel_server.store import writes
-from satchel_server.store.base import Transaction
+from satchel_server.store.transaction import Transaction
 
 _MOST_FACTS = 5
 _LONGEST_FACT = 300

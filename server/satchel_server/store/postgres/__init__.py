@@ -8,14 +8,14 @@ import psycopg
 
 from satchel.errors import SatchelError
 from satchel_server.errors import account_erased
+from satchel_server.store.base import Store
 from satchel_server.store.postgres import schema, url
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.search import PostgresIndex
-from satchel_server.store.sql import SqlStore
-from satchel_server.store.sql.transaction import SqlTransaction
+from satchel_server.store.transaction import Transaction
 
 
-class PostgresTransaction(SqlTransaction[Connection]):
+class PostgresTransaction(Transaction):
     def _keep_text(self, text: str) -> str:
         return text
 
@@ -23,7 +23,7 @@ class PostgresTransaction(SqlTransaction[Connection]):
         """PostgreSQL never overwrites a row. The old one is invisible from the commit on, and left to VACUUM."""
 
 
-class PostgresStore(SqlStore):
+class PostgresStore(Store):
     _database: Database
     index: PostgresIndex
 

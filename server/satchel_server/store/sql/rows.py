@@ -81,11 +81,16 @@ def get(db: Connection, account: int, memory_id: str, spaces: Sequence[str]) -> 
 
 
 def narrowing(within: Filter | Visibility) -> tuple[str, list[object]]:
-    """What a filter asks of the columns `type` and `said_at`, to follow another condition; and its parameters."""
-    wanted = {
-        "type IN ?": within.types or None,
-        "said_at >= ?": to_micros(within.since) if within.since else None,
-        "said_at < ?": to_micros(within.until) if within.until else None,
-    }
-    given = {test: value for test, value in wanted.items() if value is not None}
-    return "".join(f" AND {test}" for test in given), list(given.values())
+    """The SQL conditions for a filter's types and period, each beginning with AND, and their parameters."""
+    sql = ""
+    parameters: list[object] = []
+    if within.types:
+        sql += " AND type IN ?"
+        parameters.append(within.types)
+    if within.since:
+        sql += " AND said_at >= ?"
+        parameters.append(to_micros(within.since))
+    if within.until:
+        sql += " AND said_at < ?"
+        parameters.append(to_micros(within.until))
+    return sql, parameters

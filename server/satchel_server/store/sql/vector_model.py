@@ -12,7 +12,7 @@ def read(db: Connection) -> VectorModel | None:
 
 
 def adopt(db: Connection, model: VectorModel, *, replace: bool, has_vectors: bool, clear: Callable[[], None]) -> None:
-    """`SearchIndex.adopt`, inside a transaction that keeps others from saving vectors."""
+    """Record the model as `SearchIndex.adopt` describes. The caller must keep others from saving vectors meanwhile."""
     recorded = read(db)
     if recorded and (model.fits(recorded) or (has_vectors and not replace)):
         return
@@ -23,4 +23,5 @@ def adopt(db: Connection, model: VectorModel, *, replace: bool, has_vectors: boo
 
 
 def admits(db: Connection, made_by: VectorModel | None) -> bool:
+    """Whether vectors made by this model may be saved."""
     return made_by is None or made_by.fits(read(db))

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from satchel.errors import SatchelError
 from satchel_server.errors import account_erased
-from satchel_server.store.sql import SqlStore
+from satchel_server.store.base import Store
 from satchel_server.store.sqlite import schema
 from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.search import SqliteIndex
 from satchel_server.store.sqlite.transaction import SqliteTransaction
 
 
-class SqliteStore(SqlStore):
+class SqliteStore(Store):
     _database: Database
     index: SqliteIndex
 

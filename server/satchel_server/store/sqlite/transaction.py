@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from satchel_server.store.sql.transaction import SqlTransaction
 from satchel_server.store.sqlite import cells
 from satchel_server.store.sqlite.database import Connection
+from satchel_server.store.transaction import Transaction
 
 
-class SqliteTransaction(SqlTransaction[Connection]):
+class SqliteTransaction(Transaction):
+    _db: Connection
     erased_text = False
     may_repeat_erasure = False  # Of an earlier attempt, which committed but could not empty the log.
 

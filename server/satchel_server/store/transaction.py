@@ -1,18 +1,23 @@
-"""The steps that writes are made of. `account + 0` keeps a planner off indexes that list a whole account."""
+"""The steps that writes are made of. The rules that decide what to write are in `writes`.
+
+In the SQL, `account + 0` keeps the query planner from using an index that would scan a whole account.
+"""
 
 import hashlib
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from satchel.models import MAX_BATCH, Memory
-from satchel_server.store.base import REPLIES_KEPT, Transaction
+from satchel_server.store import jobs
 from satchel_server.store.jobs import Job
-from satchel_server.store.sql import jobs, rows, schema
+from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Connection
 from satchel_server.store.sql.rows import ONLY_IN_SPACES
 
-Db = TypeVar("Db", bound=Connection)
+# How many of an account's latest writes are recognised when they are sent again with their idempotency key.
+REPLIES_KEPT = 10_000
+
 Db_contra = TypeVar("Db_contra", bound=Connection, contravariant=True)
 
 
@@ -26,21 +31,24 @@ class Indexing(Protocol[Db_contra]):
     def remove(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
 
 
-class SqlTransaction(Transaction, Generic[Db]):
-    def __init__(self, db: Db, index: Indexing[Db], account: int) -> None:
-        self._db = db
-        self._index = index
+class Transaction(ABC):
+    """One account's writes: all or none take effect, and no other writer of that account runs meanwhile."""
+
+    def __init__(self, db: Db_contra, index: Indexing[Db_contra], account: int) -> None:
+        self._db: Connection = db
+        self._index: Indexing[Any] = index
         self._account = account
 
     @abstractmethod
     def _keep_text(self, text: str) -> object:
-        """The value of the column `body` for this text."""
+        """Store a text, and return the value for the column `body`."""
 
     @abstractmethod
     def _wipe_text(self, number: int) -> None:
-        """Called before a memory's `body` is replaced or deleted."""
+        """Erase a memory's text, before its `body` is replaced or deleted."""
 
     def get(self, memory_id: str, spaces: Sequence[str]) -> Memory | None:
+        """The memory with this id in the first of `spaces` that has one."""
         return rows.get(self._db, self._account, memory_id, spaces)
 
     def labelled(self, space: str, label: str) -> Memory | None:
@@ -48,11 +56,13 @@ class SqlTransaction(Transaction, Generic[Db]):
         return found[0] if found else None
 
     def with_text(self, space: str, text: str) -> list[Memory]:
+        """The active memories with exactly this text, episodes aside, oldest first."""
         clauses = "account = ? AND space = ? AND checksum = ? AND status = 'active' ORDER BY number"
         found = rows.select(self._db, clauses, self._account, space, rows.checksum(text))
         return [memory for memory in found if memory.text == text]
 
     def citing(self, ids: Sequence[str], spaces: Sequence[str]) -> list[str]:
+        """The ids of the memories that have any of `ids` among their sources."""
         sql = f"""SELECT (SELECT id FROM memories WHERE number = memory AND account + 0 = ? AND {ONLY_IN_SPACES})
                   FROM citations WHERE source IN ?"""
         return [memory_id for (memory_id,) in self._db.run(sql, self._account, list(spaces), list(ids)) if memory_id]
@@ -65,6 +75,7 @@ class SqlTransaction(Transaction, Generic[Db]):
         self._index.add(self._db, self._account, number, memory)
 
     def overwrite(self, memory: Memory) -> None:
+        """Replace the memory with the same space and id, erasing its old text."""
         ((number, old),) = self._find([memory.id], [memory.space])
         row = rows.to_row(memory)
         if old.text != memory.text:
@@ -77,12 +88,14 @@ class SqlTransaction(Transaction, Generic[Db]):
         self._index.change(self._db, self._account, number, old, memory)
 
     def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
+        """Erase these memories, leave a tombstone for each id in each space, and return the ids that existed."""
         found = self._find(ids, spaces)
         self._remove(found)
         scope = hashlib.blake2b("\n".join(sorted(set(spaces))).encode("utf-8"), digest_size=16).digest()
-        sql = "INSERT INTO {} VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        self._db.run_each(sql.format("scopes"), [(self._account, scope, space) for space in spaces])
-        self._db.run_each(sql.format("tombstones"), [(self._account, memory_id, scope) for memory_id in ids])
+        scopes = [(self._account, scope, space) for space in spaces]
+        tombstones = [(self._account, memory_id, scope) for memory_id in ids]
+        self._db.run_each("INSERT INTO scopes VALUES (?, ?, ?) ON CONFLICT DO NOTHING", scopes)
+        self._db.run_each("INSERT INTO tombstones VALUES (?, ?, ?) ON CONFLICT DO NOTHING", tombstones)
         return {memory.id for _, memory in found}
 
     def erase_part_of_account(self) -> bool:
@@ -101,6 +114,7 @@ class SqlTransaction(Transaction, Generic[Db]):
         return self._value(sql, list(ids), space) is not None
 
     def merged_into(self, space: str, memory_id: str) -> str | None:
+        """The id of the memory that an earlier write of `memory_id` was merged into."""
         return self._value("SELECT stored_as FROM merges WHERE account = ? AND space = ? AND id = ?", space, memory_id)
 
     def record_merge(self, space: str, memory_id: str, stored_as: str) -> None:
@@ -109,10 +123,13 @@ class SqlTransaction(Transaction, Generic[Db]):
         self._db.run(sql, self._account, space, memory_id, stored_as)
 
     def reply_to(self, request: bytes) -> str | None:
+        """The reply recorded under this digest of a request."""
         return self._value("SELECT reply FROM replies WHERE account + 0 = ? AND request = ?", request)
 
     def record_reply(self, request: bytes, reply: str) -> None:
-        serial = int(self._value("SELECT serial FROM replies WHERE account = ? ORDER BY serial DESC LIMIT 1") or 0) + 1
+        """Keep a reply, and drop those beyond the account's latest `REPLIES_KEPT`."""
+        latest = self._value("SELECT serial FROM replies WHERE account = ? ORDER BY serial DESC LIMIT 1")
+        serial = int(latest or 0) + 1
         self._db.run("INSERT INTO replies VALUES (?, ?, ?, ?)", self._account, serial, request, reply)
         self._db.run("DELETE FROM replies WHERE account = ? AND serial <= ?", self._account, serial - REPLIES_KEPT)
 
@@ -120,6 +137,7 @@ class SqlTransaction(Transaction, Generic[Db]):
         jobs.add(self._db, job, due)
 
     def finish_job(self, job: Job) -> bool:
+        """Remove a job, and return whether its lease still held."""
         return jobs.finish(self._db, job)
 
     def _find(self, ids: Sequence[str], spaces: Sequence[str]) -> list[tuple[int, Memory]]:
