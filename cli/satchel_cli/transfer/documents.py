@@ -2,12 +2,12 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from satchel import Memory, SatchelError
 from satchel.models import SHARED, WORKSPACE
-from satchel.text import fold
 from satchel_cli.transfer.items import revision_of
 from satchel_cli.transfer.reading import UnreadableError, checked, frontmatter, listed, trimmed
 from satchel_hermes.home.config import digest
@@ -95,7 +95,10 @@ def _absolute(space: object, profile: str) -> str:
 
 
 def _name(words: str, identity: str) -> str:
-    return "-".join(re.findall("[a-z0-9]+", f"{fold(words)[:40]} {digest(identity)[:12]}"))
+    # Not `satchel.text.fold`, which may change: a file must keep its name from one release's export to the next.
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", words))
+    folded = unicodedata.normalize("NFC", unaccented).casefold()
+    return "-".join(re.findall("[a-z0-9]+", f"{folded[:40]} {digest(identity)[:12]}"))
 
 
 def _flatten(memory: Memory) -> tuple[dict[str, Any], str]:

@@ -1,4 +1,4 @@
-"""Closed classes of words. All are written as `terms.fold` leaves them: lower case, without accents."""
+"""Closed classes of words. All are written as `satchel.text.fold` leaves them: lower case, without accents."""
 
 import re
 
@@ -37,9 +37,6 @@ UNSPACED_FUNCTION_WORDS = re.compile(
     "为什么|什么时候|什么|怎么样|怎么|如何|哪里|哪儿|哪个|多少|我们|你们|请问|一下|一个|[的了是吗呢吧啊我你在哪么谁]"
     "|ですか|でしたか|ますか|ましたか|でした|ました|です|ます|ください|どこ|いつ|[私何を]"
     r"|(?<!\w)(?:내|제|나는|저는|내가|제가|나의|우리|(?:무엇|무슨|뭐|어디|언제|어떻게|누구|얼마)\w*)(?!\w)"
-)
-KOREAN_ENDING = re.compile(
-    "(?<=.)(?:입니다|입니까|습니다|합니다|이에요|인가요|예요|에서|에게|으로|이야|이다|[은는이가을를의에도와과로요])$"
 )
 
 # Forms that a stemmer cannot trace to their root.

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from satchel.models import Memory
+from satchel.text import fold
 from satchel_server.index.lexicon import ASKING, MONTHS, WEEKDAYS
-from satchel_server.index.terms import fold, is_latin, terms
+from satchel_server.index.terms import is_latin, terms
 
 PASSAGE_CHARS = 420
 _SHORTEST = PASSAGE_CHARS * 2 // 3

@@ -1,28 +1,15 @@
-"""The terms under which a text is indexed and searched, in any script."""
+"""The terms under which a text is indexed and searched: its words, stemmed and less function words."""
 
 import re
 import threading
-import unicodedata
 
 import Stemmer
 
+from satchel.text import HAN, HANGUL, HIRAGANA, fold, is_unspaced, without_korean_ending, written_words
 from satchel_server.index import lexicon
 
-_HAN = "\u3400-\u9fff\u3005"
-_KATAKANA = "\u30a1-\u30fa\u30fc"
-_HIRAGANA = "\u3041-\u3096"
-_HANGUL = "\uac00-\ud7af"
-_THAI = "\u0e00-\u0eff"
-_INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not letters to `\w`.
-_UNSPACED = (_HAN, _KATAKANA, _HIRAGANA, _HANGUL, _THAI)
-
-_WORD = re.compile(rf"(?:[^\W_{''.join(_UNSPACED)}]|[{_INDIC}])+")
-_ASCII_WORD = re.compile("[a-z0-9]+")
-_RUN = re.compile("|".join(f"[{script}]+" for script in _UNSPACED))
 _LATIN_LETTER = re.compile("[a-z]")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-z]")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _COMPOUND = re.compile(r"(?<![a-z0-9])/?[a-z0-9]++(?:[-_./:@]{1,3}[a-z0-9]++)+")
 _IDENTIFIER = re.compile(r"[a-z].*\d|^\d{5,}$|^(?=.{6})\d.*[a-z].*\d|[a-z]{2}[_.@][a-z]{2}|/.*/|\d\.\d+\.\d|-.*-.*-")
 _FAINT = 0.3
@@ -32,23 +19,10 @@ _stemmer = Stemmer.Stemmer("english")
 _stemming = threading.Lock()
 
 
-def fold(text: str) -> str:
-    """`text` without case, accents or full-width forms."""
-    if text.isascii():
-        return text.lower()
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", plain).translate(_LETTERS)
-
-
-def words(folded: str) -> list[str]:
-    """The words of scripts that are written with spaces."""
-    return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
-
-
 def terms(text: str) -> dict[str, float]:
     """What `text` is about, each term with its weight: 1, or less for a fragment that says little alone."""
     folded = fold(text)
-    spelled = words(folded)
+    spelled = [word for word in written_words(folded) if not is_unspaced(word)]
     ignored = lexicon.FUNCTION_WORDS if is_english(spelled) else lexicon.ALL_FUNCTION_WORDS
     content = [lexicon.IRREGULAR.get(word, word)[:_MAX_CHARS] for word in spelled if word not in ignored]
     with _stemming:
@@ -56,7 +30,7 @@ def terms(text: str) -> dict[str, float]:
     for compound in _COMPOUND.findall(folded):
         found[compound[:_MAX_CHARS]] = 1 if _IDENTIFIER.search(compound[:_MAX_CHARS]) else _FAINT
     if not folded.isascii():
-        for run in _RUN.findall(lexicon.UNSPACED_FUNCTION_WORDS.sub(" ", folded)):
+        for run in filter(is_unspaced, written_words(lexicon.UNSPACED_FUNCTION_WORDS.sub(" ", folded))):
             found |= _fragments(run)
     return found
 
@@ -80,12 +54,12 @@ def is_english(spelled: list[str]) -> bool:
 
 def _fragments(run: str) -> dict[str, float]:
     """With no spaces to show where a word ends, every pair of characters may be one."""
-    if re.match(f"[{_HANGUL}]", run):
-        run = lexicon.KOREAN_ENDING.sub("", run)
-    weight = _FAINT / 2 if re.match(f"[{_HIRAGANA}]", run) else 1  # Hiragana mostly spells grammar.
+    if re.match(f"[{HANGUL}]", run):
+        run = without_korean_ending(run)
+    weight = _FAINT / 2 if re.match(f"[{HIRAGANA}]", run) else 1  # Hiragana mostly spells grammar.
     found = {run[i : i + 2]: weight / max(1, len(run) - 1) ** 0.5 for i in range(len(run) - 1)}
-    if re.match(f"[{_HAN}]", run):
+    if re.match(f"[{HAN}]", run):
         found |= dict.fromkeys(run, 1 if len(run) == 1 else _FAINT)
-    elif re.match(f"[{_HANGUL}]", run):
+    elif re.match(f"[{HANGUL}]", run):
         found[run[0]] = 1 if len(run) == 1 else _FAINT
     return found

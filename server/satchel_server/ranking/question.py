@@ -7,9 +7,10 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from satchel.text import fold, written_words
 from satchel_server.index import lexicon
 from satchel_server.index.base import Lookup
-from satchel_server.index.terms import fold, is_english, is_identifier, is_latin, terms, words
+from satchel_server.index.terms import is_english, is_identifier, is_latin, terms
 from satchel_server.ranking import dates
 
 MAX_TERMS = 64
@@ -75,7 +76,7 @@ def read(text: str, now: datetime) -> Question:
         asks_amount=bool(_ASKS_AMOUNT.search(folded)),
         asks_assistant=asks_assistant,
         personal=1 if asks_assistant else _personal(folded),
-        english=latin and is_english(words(folded)),
+        english=latin and is_english(written_words(folded)),
         latin=latin,
     )
 

@@ -9,11 +9,11 @@ from itertools import compress
 import numpy as np
 
 from satchel.models import Match, Query
-from satchel.text import initials
+from satchel.text import fold, initials
 from satchel_server.index import lexicon
 from satchel_server.index.base import Excerpt, Floats, Integers, SearchIndex
 from satchel_server.index.passages import LEAD_SHIFT, Trait
-from satchel_server.index.terms import fold, terms
+from satchel_server.index.terms import terms
 from satchel_server.ranking import weights
 from satchel_server.ranking.features import Evidence
 
