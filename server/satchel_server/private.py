@@ -10,20 +10,21 @@ import logging
 import os
 import socket
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from satchel import __version__, model_settings
 from satchel.errors import SatchelError
 from satchel.filelock import FileLock
+from satchel_server.state_folder import ACCOUNT_NAME, SERVING, StateFolder
 
 if TYPE_CHECKING:
     from satchel_server.store.accounts import Accounts
+    from satchel_server.store.sqlite import SqliteStore
 
 logger = logging.getLogger("satchel_server.private")
 
-_ACCOUNT = "private"
 _IDLE_SECONDS = "900"
 _SETTLED_SECONDS = 0.5
 
@@ -71,15 +72,17 @@ def _start(state: Path, new_key: bool) -> None:
 
 
 def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_key: bool, idle_seconds: float) -> None:
+    from satchel_server.keys import digest
     from satchel_server.operations.service import Service
     from satchel_server.serve import run, start_logging
-    from satchel_server.store import open_store
     from satchel_server.store.sqlite.database import empty_log
 
     start_logging()
     lock_file = state / "service.lock"
     ours = lock_file.stat()
 
+    folder = StateFolder(state)
+    store, read_only = _open(folder)
     started_with = os.environ.get(model_settings.STAMP, "")
 
     def should_stop() -> bool:
@@ -94,15 +97,37 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
         # One that `hermes import` has written over has the same locks, rewritten, and another database.
         if not os.path.samestat(ours, found) or found.st_mtime_ns != ours.st_mtime_ns:
             return True
+        # The next service says what became of the database, or can write to it again.
+        if store.is_lost() or (read_only and not folder.is_full()):
+            return True
         if service.idle_seconds >= _SETTLED_SECONDS:
-            empty_log(state / "memory.db")  # Or SQLite would play it onto a restored file, and damage that.
+            empty_log(folder.database)  # Or SQLite would play it onto a restored file, and damage that.
         return service.idle_seconds >= idle_seconds
 
-    with closing(Service(open_store(str(state / "memory.db")), os.environ)) as service:
+    with closing(Service(store, os.environ)) as service:
         _adopt(service.store.accounts, key, new_key)
-        logger.info("Satchel %s is serving on port %d", __version__, listener.getsockname()[1])
+        if caller := store.accounts.authenticate(digest(key)):
+            folder.record_account(caller.account_id, caller.account_name)
+        logger.info("Satchel %s %s %d", __version__, SERVING, listener.getsockname()[1])
         run(service, listener, should_stop=should_stop, before_closing=lock.release, grace_seconds=1)
     logger.info("Stopped")
+
+
+def _open(folder: StateFolder) -> tuple["SqliteStore", bool]:
+    """The store, and whether a full disk leaves it read-only. A lost database is never replaced by a new one."""
+    from satchel_server.store.sqlite import SqliteStore
+    from satchel_server.store.sqlite.database import damage_marker
+
+    if loss := folder.loss():
+        raise SatchelError(f"The database {folder.database} is {loss}. Restore it, or run `satchel repair`.")
+    if damage_marker(folder.database).exists():
+        folder.fault()  # Removes the marker if a backup has been restored since.
+    try:
+        return SqliteStore(folder.database), False
+    except SatchelError:
+        if not folder.must_read_in_place():
+            raise
+        return SqliteStore(folder.database, create=False, immutable=True), True
 
 
 def _adopt(accounts: "Accounts", key: str, new_key: bool) -> None:
@@ -111,7 +136,9 @@ def _adopt(accounts: "Accounts", key: str, new_key: bool) -> None:
 
     known = accounts.keys()
     if new_key or not known:
-        accounts.add_key(known[0].account_name if known else _ACCOUNT, digest(key), revoke_others=True)
+        # After a repair there may be an account that has lost its key.
+        names = [record.account_name for record in known] or [account.name for account in accounts.all()]
+        accounts.add_key(names[0] if names else ACCOUNT_NAME, digest(key), revoke_others=True)
 
 
 def _idle_seconds() -> float:
@@ -124,14 +151,20 @@ def _idle_seconds() -> float:
 def _publish(path: Path, port: int) -> None:
     draft = path.with_suffix(".tmp")
     facts = {"port": port, "pid": os.getpid(), "version": __version__, "models": os.environ.get(model_settings.STAMP)}
-    draft.write_text(json.dumps(facts), encoding="utf-8")
-    draft.replace(path)
+    try:
+        draft.write_text(json.dumps(facts), encoding="utf-8")
+        draft.replace(path)
+    except OSError:  # On a full disk, the room that the last announcement took can still be written to.
+        with path.open("r+", encoding="utf-8") as announcement:
+            json.dump(facts, announcement)
+            announcement.truncate()
 
 
 if __name__ == "__main__":
     os.umask(0o077)
     gc.set_threshold(50_000)  # The default spends a fifth of the start on looking for garbage among imports and rows.
     status = main()
-    sys.stderr.flush()
+    with suppress(OSError):  # The log may be on a full disk.
+        sys.stderr.flush()
     # Everything is on disk. A model that is still loading must not delay the exit, or abort it.
     os._exit(status)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from satchel import AuthenticationError, Client, __version__
+from satchel import AuthenticationError, Client, UnavailableError, __version__
 from satchel.filelock import FileLock
+from satchel_server.repair import repair
+from satchel_server.state_folder import StateFolder
 from support.service import wait_until, without_model
 
 
@@ -116,6 +118,29 @@ def test_a_start_that_fails_ends_with_one_plain_line(home, options, cause):
     assert process.returncode == 1
     assert cause in said.splitlines()[-1]
     assert "Traceback" not in said
+
+
+@pytest.mark.parametrize("loss", ["missing", "empty"])
+def test_it_stops_when_its_database_is_lost_and_does_not_start_afresh(home, loss):
+    database = home.state / "memory.db"
+    process = home.launch()
+    with home.client() as client:
+        account = client.check()
+        client.store("The boat is called Wren")
+        wait_until(lambda: not (home.state / "memory.db-wal").stat().st_size)
+
+        database.unlink() if loss == "missing" else database.write_bytes(b"")
+
+        with pytest.raises(UnavailableError):
+            client.store("This must not be taken")
+    assert process.wait(30) == 0
+    _, said = home.launch().communicate(timeout=60)
+    assert f"is {loss}" in said and "`satchel repair`" in said
+
+    assert repair(StateFolder(home.state))["fault"] == loss
+    home.launch()
+    with home.client() as client:
+        assert client.check().id == account.id
 
 
 def fetch_model(**env):

@@ -3,11 +3,13 @@
 import logging
 import threading
 
+import numpy as np
+
 from satchel.errors import SatchelError
 from satchel_server.embedding.choice import Choice
-from satchel_server.embedding.embedder import Embedder
+from satchel_server.embedding.embedder import Embedder, Vectors
 from satchel_server.embedding.probes import SIGNATURE
-from satchel_server.errors import Refusal
+from satchel_server.errors import ModelError, Refusal
 from satchel_server.index.base import SearchIndex, VectorModel
 
 logger = logging.getLogger(__name__)
@@ -15,6 +17,9 @@ logger = logging.getLogger(__name__)
 _BATCH = 32
 _RETRY_SECONDS = 60
 _SOON_SECONDS = 2
+_ATTEMPTS = 3  # How often a passage must fail, while the model works for another text, before it is set aside.
+# What an endpoint may answer because of one text. None stands for no answer, or for one that is not a vector.
+_REFUSALS = (None, 400, 413, 422, 500)
 
 
 def identify(embedder: Embedder) -> VectorModel:
@@ -24,8 +29,24 @@ def identify(embedder: Embedder) -> VectorModel:
 def embed_batch(index: SearchIndex, embedder: Embedder, model: VectorModel) -> int:
     """Embed some of the passages that wait, and return how many."""
     if texts := index.unembedded(_BATCH):
-        index.save_vectors(list(texts), embedder.embed_passages(list(texts.values())), made_by=model)
+        index.save_vectors(list(texts), _embed(embedder, list(texts.values())), made_by=model)
     return len(texts)
+
+
+def _embed(embedder: Embedder, texts: list[str]) -> Vectors:
+    """A vector for each text. One that the model refuses gets zeros, which leaves it to be found by keyword."""
+    for _ in range(_ATTEMPTS if len(texts) == 1 else 1):
+        try:
+            return embedder.embed_passages(texts)
+        except Exception as error:
+            if isinstance(error, ModelError) and error.status not in _REFUSALS:
+                raise
+        embedder.embed_passages([SIGNATURE])  # Raises if the fault is the model's, and not that of these texts.
+    if len(texts) == 1:
+        logger.warning("The embedding model refuses one passage. It is set aside, and is found by keyword only.")
+        return np.zeros((1, embedder.dimension), dtype=np.float32)
+    half = len(texts) // 2
+    return np.concatenate([_embed(embedder, texts[:half]), _embed(embedder, texts[half:])])
 
 
 class Indexer:

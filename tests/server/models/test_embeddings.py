@@ -111,6 +111,32 @@ def test_a_model_that_does_not_work_is_refused(model, reply):
         Choice(endpoint(model)).load()
 
 
+@pytest.mark.parametrize("refusal", [400, 413, 500, [float("nan")] * 48], ids=["400", "413", "500", "NaN"])
+def test_a_passage_that_the_model_refuses_is_set_aside_and_the_rest_go_on(store, start, model, refusal):
+    with store.transaction(1) as transaction:
+        transaction.insert(Memory(text=CAR))
+        transaction.insert(Memory(text="The zither is unspeakable"))
+    model.embed = lambda text: refusal if "unspeakable" in text else knows_cars(48)(text)
+
+    engine = start(endpoint(model))
+
+    assert (engine.problem, engine.backlog(1)) == (None, 0)
+    assert found(engine, ASKED)[0] == CAR
+    assert found(engine, "zither")[0] == "The zither is unspeakable"
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("failure", [400, 429, 500])
+def test_no_passage_is_set_aside_while_the_model_fails_for_every_text(store, model, failure):
+    reindexing = Reindexing(store.index, endpoint(model))
+    model.embed = lambda text: failure
+
+    with pytest.raises(ModelError, match=str(failure)):
+        list(reindexing.embed())
+
+    assert store.index.backlog(1) == len(PAIRS)
+
+
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_a_stalled_endpoint_leaves_search_to_keywords_and_is_reported(store, start, model):
     engine, answer = start(endpoint(model)), threading.Event()

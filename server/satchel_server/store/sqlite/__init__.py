@@ -18,11 +18,11 @@ class SqliteStore(Store):
     _database: Database
     index: SqliteIndex
 
-    def __init__(self, path: Path, *, create: bool = True) -> None:
+    def __init__(self, path: Path, *, create: bool = True, immutable: bool = False) -> None:
         if not create and not path.exists():
             raise SatchelError(f"There is no database at {path}. Check the path.")
         try:
-            super().__init__(_open(path))
+            super().__init__(_open(path, immutable))
         except SatchelError as error:
             raise SatchelError(f"Cannot use the database {path}. {error}") from error
         except (OSError, sqlite3.Error) as error:
@@ -44,18 +44,23 @@ class SqliteStore(Store):
             self.index.refresh(account)
         self._database.finish_erasure(insist=transaction.erased_text or transaction.may_repeat_erasure)
 
+    def is_lost(self) -> bool:
+        """Whether the file was deleted, replaced or emptied since it was opened."""
+        return self._database.is_lost()
 
-def _open(path: Path) -> Database:
+
+def _open(path: Path, immutable: bool) -> Database:
     with ExitStack() as on_failure:
-        database = on_failure.enter_context(closing(Database(path)))
+        database = on_failure.enter_context(closing(Database(path, immutable=immutable)))
         with database.read() as db:
             outdated = schema.pending(db)
-        database.use_write_ahead_log()
+        if not immutable:
+            database.use_write_ahead_log()
         if outdated:
             with database.write() as db:
                 schema.migrate(db)
-        # The last process may have been killed half-way through erasing.
-        database.note_erasure()
-        database.finish_erasure(insist=False)
+        if not immutable:  # The last process may have been killed half-way through erasing.
+            database.note_erasure()
+            database.finish_erasure(insist=False)
         on_failure.pop_all()
     return database

@@ -15,6 +15,9 @@ from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite import rows
 
 _BUSY_SECONDS = 10
+_CURE = "Restore it from a backup, or for a private service run `satchel repair`."
+_DAMAGED = f"The database is damaged. {_CURE}"
+_FULL = "The service's disk is full."
 
 
 class Connection(sqlite3.Connection):
@@ -29,15 +32,20 @@ class Connection(sqlite3.Connection):
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    """With `immutable`, the file is only read, and no room is needed beside it. Nothing else may write to it."""
+
+    def __init__(self, path: Path, *, immutable: bool = False) -> None:
         if sqlite3.sqlite_version_info < (3, 35):
             cure = "Install Satchel under a Python that has a newer one, as `uv python install` gives."
             raise SatchelError(f"The service needs SQLite 3.35, and this Python has {sqlite3.sqlite_version}. {cure}")
         self._path = path
+        self._immutable = immutable
         # SQLite gives the write-ahead log the mode of the database, so that must be private from the start.
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        self._file = path.stat()
+        self._has_content = False
         self._lock = threading.Lock()
         with _explained():
             self._writer = self._connect(_BUSY_SECONDS)
@@ -58,6 +66,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A connection that sees one state of the database throughout."""
+        self._refuse_if_lost()
         with _explained():
             try:
                 db = self._idle_readers.pop()
@@ -73,6 +82,11 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends."""
+        self._refuse_if_lost()
+        if self._immutable:
+            raise Refusal(507, _FULL)
+        if damage_marker(self._path).exists():
+            raise Refusal(503, _DAMAGED)
         with self._lock, _explained():
             self._writer.execute("BEGIN IMMEDIATE")
             with self._writer:
@@ -98,8 +112,22 @@ class Database:
                 self._idle_readers.pop().close()
             self._writer.close()
 
+    def is_lost(self) -> bool:
+        """Whether the file was deleted, replaced or emptied since it was opened. SQLite would carry on regardless."""
+        try:
+            found = self._path.stat()
+        except FileNotFoundError:
+            return True
+        self._has_content |= found.st_size > 0
+        return not os.path.samestat(self._file, found) or (self._has_content and found.st_size == 0)
+
+    def _refuse_if_lost(self) -> None:
+        if self.is_lost():
+            raise Refusal(503, f"The database was deleted, emptied or replaced while the service ran. {_CURE}")
+
     def _connect(self, busy_seconds: float) -> Connection:
-        db = Connection(self._path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
+        uri = f"{self._path.absolute().as_uri()}?{'immutable=1' if self._immutable else 'mode=rw'}"
+        db = Connection(uri, uri=True, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
         for setting in ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY"):
             db.execute(f"PRAGMA {setting}")
         return db
@@ -111,6 +139,15 @@ def empty_log(path: Path) -> None:
         if path.with_name(f"{path.name}-wal").stat().st_size:
             with closing(sqlite3.connect(path, timeout=0)) as db:
                 db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def damage_marker(path: Path) -> Path:
+    """The file whose presence says that a check found the database at `path` damaged."""
+    return path.with_name(f"{path.name}-is-damaged")
+
+
+def is_damage(error: BaseException) -> bool:
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _code(error: BaseException) -> int:
@@ -128,11 +165,11 @@ def _explained() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         match _code(error):
             case sqlite3.SQLITE_FULL:
-                status, sentence = 507, "The service's disk is full."
+                status, sentence = 507, _FULL
             case sqlite3.SQLITE_BUSY:
                 status, sentence = 503, "Another program has locked the database. Close it, or try again."
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                status, sentence = 503, "The database is damaged. Restore it from a backup."
+                status, sentence = 503, _DAMAGED
             case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
                 cure = "Check its path, its permissions and the room on its disk."
                 status, sentence = 503, f"The database cannot be read or written ({error.sqlite_errorname}). {cure}"
