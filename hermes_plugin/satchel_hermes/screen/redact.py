@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from satchel_hermes.screen import _formats, _labelled
+from satchel_hermes.screen import secrets
 from satchel_hermes.screen._patterns import compiled
+from satchel_hermes.screen.secrets import forms, values
+from satchel_hermes.screen.secrets.values import Span
 
-REDACTED = "[redacted]"
+REDACTED = values.REDACTED
 
 _SECRET_NAME = (
     r"(?i)(?:KEY|TOKEN(?!S)|SECRET|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|_PAT|CREDENTIAL|COOKIE|_AUTH)S?(?:_?\d+)?$"
@@ -27,8 +29,7 @@ def redact(text: str, known: Collection[str] = ()) -> str:
 
 
 def _redact_once(text: str, known: Collection[str]) -> str:
-    lowered = text.lower()
-    spans = sorted([*_formats.find(text, lowered), *_labelled.find(text, lowered), *_occurrences(text, known)])
+    spans = sorted([*secrets.find(text), *_occurrences(text, known)])
     kept = []
     position = 0
     for start, end in spans:
@@ -43,7 +44,7 @@ def secret_values(env: Mapping[str, str]) -> frozenset[str]:
     found: set[str] = set()
     for name, value in env.items():
         value = (value or "").strip()
-        found.update(value[start:end] for start, end in _formats.find(value, value.lower()))
+        found.update(value[start:end] for start, end in forms.find(value, value.lower()))
         if compiled(_SECRET_NAME).search(name) and "PUBLIC" not in name.upper() and not _is_setting(value):
             found.add(value)
     return frozenset(value for value in found if len(value) >= _SHORTEST_SECRET and value.lower() not in _NOT_SECRET)
@@ -51,11 +52,11 @@ def secret_values(env: Mapping[str, str]) -> frozenset[str]:
 
 def _is_setting(value: str) -> bool:
     location = compiled(r"https?://|~?/[a-z_.]+/|/Users/|\.\.?/|[A-Za-z]:\\").match(value)
-    return bool(location) or _labelled.is_placeholder(value)
+    return bool(location) or values.is_placeholder(value)
 
 
-def _occurrences(text: str, values: Collection[str]) -> Iterator[_formats.Span]:
-    for value in values:
+def _occurrences(text: str, known: Collection[str]) -> Iterator[Span]:
+    for value in known:
         start = text.find(value) if value not in REDACTED else -1
         while start >= 0:
             yield start, start + len(value)

@@ -49,7 +49,7 @@ LABELLED = [
     ("Authorization: Basic @@", "aW5lczpwYXNz"),
     ("curl -H 'Authorization: Bearer @@' localhost", RANDOM),
     ("X-Api-Key: @@", RANDOM),
-    ("Cookie: @@", "session=" + RANDOM),
+    ("Cookie: session=@@", RANDOM),
     ("curl -u ines:@@ localhost", "swordfish"),
     ("mysql -u root -p@@ app", "swordfish"),
     ("login --password @@ --verbose", "hunter2"),
