@@ -5,7 +5,8 @@ closer and plainer the label, the more ordinary the value may look.
 
 - `values` reads a candidate and says what it looks like.
 - `labels` finds the words of `vocabulary` that announce a secret.
-- `labelled`, `tables` and `commands` weigh the values beside a label, under a column's heading and after a flag.
+- `labelled` looks for each label's value: `assigned` to it, or `nearby`. `weighing` decides.
+- `tables` and `commands` look under a column's heading, and after a flag.
 - `forms`, `cards` and `recovery` know the families that their form gives away.
 
 The work done for each label or cue is bounded, so the cost is linear in the text.

@@ -8,7 +8,10 @@ from satchel_hermes.screen.secrets.values import Span
 _NUMBER = r"(?a)[2-6](?<![\w./#-].)\d{3}(?:\d{9,15}|([ .-])\d{4}\1\d{4}\1\d{4}|([ -])\d{6}\2\d{4,5})(?!\w|[.-]\d)"
 _ISSUED = r"4\d{15}|4\d{18}|(?:5[0-8]|2[2-7]|35|6[0-9])\d{14}|62\d{15,17}|3[47]\d{13}|3[068]\d{12}"
 # One in ten of any long numbers passes the check, so what a number is called counts too.
-_OTHER_NUMBER = r"\b(?:order|tracking|invoice|serial|imei|isbn|iban|id|ref|reference|ticket|parcel)\b[^\d\n]{0,16}$"
+_OTHER_NUMBER = (
+    r"\b(?:order|tracking|invoice|serial|imei|isbn|iban|id|ref|reference|ticket|parcel|loyalty|member(?:ship)?)\b"
+    r"[^\d\n]{0,16}$"
+)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:

@@ -67,7 +67,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             yield from _after_a_name(text, name, _STATEMENTS[statement])
     if "(" in text and compiled(_LATER_ARGUMENT).search(text):
         for name in _search_for(_CALLS).finditer(lowered):
-            yield from _among_arguments(text, name.end())
+            yield from _among_arguments(text, name.end(), name[0])
     if "|" in text:
         for echo in compiled(_PIPED).finditer(text):
             yield from _secret_at(text, echo.end(), Look.WORD)
@@ -89,11 +89,12 @@ def _after_a_name(text: str, name: re.Match[str], before_secret: str) -> Iterato
         yield from _secret_at(text, end + lead.end(), Look.WORD if is_flagged else Look.COINED)
 
 
-def _among_arguments(text: str, start: int) -> Iterator[Span]:
+def _among_arguments(text: str, start: int, function: str) -> Iterator[Span]:
     arguments = compiled(r"""(?:"[^"\n]*"|'[^'\n]*'|[^()\n])*+""").match(text, start, start + _REACH)
     commas = list(compiled(_LATER_ARGUMENT).finditer(text, start, arguments.end() if arguments else start))
+    takes_only_a_login = len(commas) == 1 and not function.startswith(("client", "connect"))
     for comma in commas:
-        yield from _secret_at(text, comma.end(), Look.COINED if len(commas) == 1 else Look.STRONG)
+        yield from _secret_at(text, comma.end(), Look.COINED if takes_only_a_login else Look.STRONG)
 
 
 def _secret_at(text: str, start: int, least: Look) -> Iterator[Span]:

@@ -107,6 +107,8 @@ def _label(text: str, match: re.Match[str]) -> Label | None:
     before = text[max(0, start - _LONGEST_NAME) : start]
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     end += len(suffix)
+    if before.endswith(":") and text.startswith(":", end) and kind is not Kind.PASSWORD:
+        return None  # One part of a resource's name, such as an ARN.
     following = [part.lower() for part in compiled(_WORDS).findall(suffix)]
     if _is_about_something_else(before, following, text[end : end + 24]):
         return None

@@ -12,6 +12,7 @@ _REACH = 160
 # Wallets draw 12 to 25 words of three to eight letters, and may show them numbered.
 _SEED_WORDS = r"(?a)(?<![\w'’])[a-z]{3,8}(?:,?\s{1,12}(?:\d{1,2}[.):]? {0,2})?[a-z]{3,8}(?![\w'’])){11,40}"
 _EXACT_SEED = r"(?:[a-z]{3,8} ){11}(?:(?:[a-z]{3,8} ){12})?[a-z]{3,8}\s*"
+_SAFEKEEPING = r"(?i)^$|safe|save|keep|remember|store|import|backup|down|phrase"
 _FEWEST_SEED_WORDS = 12
 _LONGEST_SEED = 1000
 _CODE = r"(?a)(?<![\w/.-])(?:\d{4,5} \d{4,5}(?: \d{4})?|[A-Za-z\d]{2,8}(?:-[A-Za-z\d]{3,8}){1,9}|[A-Za-z\d]{6,32})\b"
@@ -50,11 +51,11 @@ def _seed_phrase(text: str, start: int) -> Iterator[Span]:
 
 
 def lone_seed_phrases(text: str) -> Iterator[Span]:
-    """Without a label, a phrase must fill a line or follow a colon, and have exactly 12 or 24 words."""
+    """Without a label, a phrase must fill a line or be handed over, and have exactly 12 or 24 words."""
     start = 0
     for line in text.split("\n"):
-        phrase = line.rpartition(": ")[2]
-        if phrase.islower() and compiled(_EXACT_SEED).fullmatch(phrase):
+        lead, _, phrase = line.rpartition(": ")
+        if phrase.islower() and compiled(_EXACT_SEED).fullmatch(phrase) and compiled(_SAFEKEEPING).search(lead):
             words = phrase.split()
             if FUNCTION_WORDS.isdisjoint(words) and _are_uninflected(words):
                 yield start + len(line) - len(phrase), start + len(line.rstrip())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from satchel_hermes.screen._patterns import compiled
-from satchel_hermes.screen.secrets import labelled, values
+from satchel_hermes.screen.secrets import values, weighing
 from satchel_hermes.screen.secrets.labels import Label
 from satchel_hermes.screen.secrets.values import Look, Span
 
@@ -64,5 +64,5 @@ def _secret_in(text: str, label: Label, row_start: int, cell: re.Match[str]) -> 
     start = row_start + cell.start(1) + cell[1].find(written)
     value = values.Value(start, start + len(written), False, values.look_of(written[: values.JUDGED_LENGTH]))
     is_remark = value.look is Look.WORD and not (written.isascii() and written.isalpha() and written.islower())
-    if value.length >= 4 and not is_remark and labelled.is_secret_under(label, text, value):
+    if value.length >= 4 and not is_remark and weighing.is_secret_under(label, text, value):
         yield value.span

@@ -50,8 +50,10 @@ _VALUE = (
     rf"[^\s{UNSPACED}،।])++)"
 )
 _PLACEHOLDER = (
-    r"(?i)\[redacted\]|<[^>]*>$|<[a-z_ -]+$|\$\{|\$\(|\{\{|#\{|\{[\w.]*(?::\S{1,4})?\}$|%\(|%s$|%\w+%$|\[[a-z_ -]+\]$|\$\d$|\$env:"
+    r"(?i)\[redacted\]|<[^>]*>$|<[a-z_ -]+$|\$\{|\$\(|\{\{|#\{|\{[\w.]*(?::\S{1,4})?\}$"
+    r"|%\(|%s$|%\w+%$|\[[a-z_ -]+\]$|\$\d$|\$env:"
     r"|(?-i:\$[A-Z_][A-Z_\d]+(?:$|[/:@])|[$:@!][a-z_]+$|\$[a-z]+(?:[A-Z][a-z]+)+$|\$[A-Z][a-z]+$)"
+    r"|(?-i:[A-Z_]{3,}(?:[:@/]+[A-Z_\d]{2,})+$)"
     r"|(?:your|insert|enter|replace|paste|put|some|example|dummy)[_ -][a-z_ -]*$|your[a-z]*$|[a-z_-]*[_-]here$"
     r"|[\w-]{0,16}(?:x{4,}|\*{3,}|•{3,}|\.{3}|…)[\w-]{0,4}$|[\w-]*(?:\$?\{\{|-$)"
     r"|[x*.•…_#?|:+=-]+$|[\W_]{1,5}$"
@@ -61,7 +63,9 @@ _CODE = (
     # A call, an index or a generic type.
     r"(?:[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+|[A-Za-z_$][a-z_]{2}\w*|\$?[A-Z_]{3,})[(\[<]"
     r"""(?:$|["'`)\]{]|[:$*&]?[\w.]+(?:[,(\[=]|[)\]>]*(?:[.,(\[]|$)))"""
+    r"|[a-z_][a-z\d_]{2,}[(\[][a-z\d_+*/%,.-]*[)\]]$|\^[(\[]"
     # An attribute.
+    r"|[a-z]+(?:_[a-z]+)+(?:\.[a-z_]+\d?)+$"
     r"|(?!(?:[A-Z][a-z]+\.){2})[$@]?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!?$"
     r"|(?:self|this|process|os|var|config|settings|data|module)\."
     # A variable such as `new_password`, `apiKey` or `DB_HOST`.
@@ -71,13 +75,14 @@ _CODE = (
 )
 _PLACE = (
     r"(?:~|\.{1,2})?/[a-z_.][a-z_.\d-]*(?:/|$)|~/|/Users/|[A-Za-z]:\\|[a-z][a-z\d+]{1,15}://|arn:|ENC[\[(]"
+    r"|(?:vault|env|file|ssm|secret):[\w/]|%env\(|@Microsoft\.|0x[\da-fA-F]{40}$"
     r"|[a-z_.-]+\d{0,2}(?:/[a-z_.-]+\d{0,2})+$|[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$"
     r"|[\w./-]+\.(?:com|org|net|io|dev|local|internal|txt|json|ya?ml|pem|key|pub|env|py|js|ts|md|kdbx|conf|p12|pdf)$"
 )
 _MEASURE_OR_STANDARD = (
     r"(?i)\d{4}-\d\d-\d\d(?:t[\d:.+z-]+)?$|\d{1,2}[./]\d{1,2}[./]\d{2,4}$|[v^~]?\d+(?:\.\d+)+(?:-?[a-z]+\d*)?$"
     r"|[\d.]+(?::\d+)+(?:/tcp|[ap]m)?$|[$€£]?\d{1,3}(?:,\d{3})*[+%]?$|\d{1,3}[-–]\d{1,3}$"
-    r"|\d+(?:st|nd|rd|th|[ap]m|[kmsdh])$"
+    r"|\d+(?:st|nd|rd|th|[ap]m|[kmsdh])$|[$€£]?[\d.]+[kmb]?/[a-z]+$"
     r"|(?:min|max)?\d+\+?-?(?:bit|byte|char|digit|word|day|hour|min|sec|month|year|factor|stellig|fa\b)[a-z-]*$"
     r"|1password$|(?:sha|aes|base|argon|pbkdf|utf|erc|bip|rsa|ed|hs|rs|es|md|wpa|oauth|fido|pkcs|x|rfc|iso|tls|cve|aes-gcm)"
     r"[-#]?\d{1,5}(?:id|i|d)?(?:[-/](?:[a-z]+\d{0,3}|\d+))*$"
@@ -86,6 +91,7 @@ _MEASURE_OR_STANDARD = (
 _DESCRIBING_WORD = (
     r"(?:[a-z]+-)?[a-z]{2,9}(?:ed|ing|ly|ble|ive|ous|ory|al|ful|less|tion|[aiu][dt][ao]|[óo]ri[ao]|[ie][rc]ta|ée?)$"
 )
+_UNPRONOUNCEABLE = r"(?=[a-z]*[b-df-hj-np-tv-xz]{4})(?=(?:[a-z]*?[jqxzvk][b-df-hj-np-tv-xz]){2})[a-z]+"
 _SYMBOL = r"[!@#$%^&*+=?~|<>(){}\[\]\\;]"
 _WORDS_OF_A_NAME = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])"
 
@@ -122,6 +128,8 @@ def look_of(value: str) -> Look:
     if len(value) < 3 or is_placeholder(value):
         return Look.HARMLESS
     plain = value.rstrip("!?")
+    if len(plain) >= 10 and plain.islower() and compiled(_UNPRONOUNCEABLE).fullmatch(plain):
+        return Look.COINED
     if plain.isalpha() and (plain[1:].islower() or not plain.isascii()):
         return Look.HARMLESS if _describes(plain.lower()) or compiled(_CODE).match(plain) else Look.WORD
     if compiled(_CODE).match(value) or compiled(_PLACE).match(plain) or compiled(_MEASURE_OR_STANDARD).match(plain):

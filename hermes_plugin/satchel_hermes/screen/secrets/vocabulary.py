@@ -66,6 +66,7 @@ NOT_SECRET_BEFORE = _words("""
     public pub publishable host site sort cache partition foreign idempotency routing object s3 row dedup lookup
     page next continuation pagination cursor sync max min num eos bos pad unk cls sep mask design gpg pgp recipient
     boarding bus day season ski mountain first second by com sur tres over under gpio led postal area
+    gate recv socket
     öffentliche öffentlicher публичный открытый
 """)
 # After a label, these make it a fact about a secret: `PASSWORD_MIN_LENGTH`, "password manager".
@@ -115,6 +116,7 @@ DESCRIPTIONS = FUNCTION_WORDS | _words("""
     plain plaintext cleartext text common tough tricky silly dumb stupid awful useless worthless nonsense garbage
     rubbish numeric alphanumeric lowercase uppercase generic basic classic fresh permanent compliant consistent
     above below inside outside online offline elsewhere somewhere nowhere everywhere anywhere upstairs downstairs
+    twelve sixteen twenty overkill history
     something nothing anything everything whatever again today tomorrow yesterday soon later never always often first
     use see ask check enter type leave must will can may have least only just more less minimum maximum characters
     letters digits numbers symbols words change update expire contact call send click keep need needs via per please

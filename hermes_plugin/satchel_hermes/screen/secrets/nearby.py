@@ -1,0 +1,149 @@
+"""Secrets in a label's sentence, or on the line below it."""
+
+import re
+from collections.abc import Iterator
+
+from satchel_hermes.screen._patterns import compiled
+from satchel_hermes.screen.secrets import values, vocabulary, weighing
+from satchel_hermes.screen.secrets.labels import Kind, Label
+from satchel_hermes.screen.secrets.values import REDACTED, UNSPACED, Look, Span, Value
+
+_MOST_WORDS_BETWEEN = 14
+_PIECE = rf"\n|[a-z]+://[!-~]+|[{UNSPACED}]+|[:=]+|[^\s:={UNSPACED}]+"
+_PARTICLES = ("是", "为", "為", "成", "：", "は", "を", "「", "는", "은", "คือ")
+_SIGNS = frozenset({":", "=", "-", "–", "—", "->", "→", "/", "|"})
+
+
+def further_on(text: str, label: Label, limit: int) -> Iterator[Span]:
+    """The secrets in the rest of the label's sentence, or alone on the line below it."""
+    before: list[str] = []
+    position = label.end
+    has_found = False
+    while len(before) <= _MOST_WORDS_BETWEEN:
+        piece = compiled(_PIECE).search(text, position, limit)
+        if not piece:
+            return
+        if piece[0] == "\n":
+            yield from () if has_found else _below(text, label, piece.end(), before)
+            return
+        span = _in_sentence(text, label, piece, before, has_found)
+        if span:
+            yield span
+        has_found = has_found or bool(span) or REDACTED in piece[0]
+        position = max(piece.end(), span[1] if span else 0)
+        before.append("" if span else piece[0].lower())
+
+
+def just_before(text: str, label: Label) -> Iterator[Span]:
+    """The secret in "… is the password" and "use … as the token"."""
+    if label.kind not in (Kind.PASSWORD, Kind.KEY):
+        return
+    start = max(0, label.start - values.JUDGED_LENGTH)
+    link = compiled(r" (?:is|as|was|for|ist|als|es|como|est|comme|é|<-|←|—) (?:[^\W\d]+(?:'s)? ){0,4}$")
+    if match := link.search(text, max(start, label.start - 48), label.start):
+        value = values.read(text, max(start, *(text.rfind(gap, start, match.start()) + 1 for gap in " \n")))
+        if weighing.is_strange_enough(text, label, value, is_introduced=False, is_told=False):
+            yield value.span
+
+
+def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str], has_found: bool) -> Span | None:
+    previous = before[-1] if before else ""
+    is_introduced = previous in vocabulary.VERBS or previous in _SIGNS or previous.endswith(_PARTICLES)
+    if piece[0].isalpha() and len(piece[0]) < 16 and not is_introduced:
+        return None
+    if piece[0].startswith((":", "=")) or (piece.start() == label.end and piece[0][0] in ".,)@/]}>"):
+        return None
+    subject = _subject(before)
+    if subject in vocabulary.IDENTIFYING and not _is_qualified_by(subject, before):
+        return None
+    in_first_clause = not has_found and not any(word.endswith((".", "?", ",", ";", "。", "，")) for word in before)
+    is_told = is_introduced and in_first_clause and label.is_exact and label.name.lower() != "pass"
+    if is_told and (span := weighing.spelled_out(text, label, piece.start(), previous != "to")):
+        return span
+    if label.word in weighing.NAMED_FIRST and label.kind is Kind.LOGIN and len(before) <= 1:
+        return None
+    value = values.read(text, piece.start() + piece[0].startswith("("))
+    is_close = in_first_clause and len(before) <= 5 and previous not in vocabulary.PREPOSITIONS
+    if is_close and label.kind is Kind.PASSWORD and label.name.lower() != "pass" and _is_word_and_number(text, value):
+        return value.span
+    if is_told and _is_told(text, label, value, before):
+        return values.whole(text, value)
+    return values.whole(text, value) if weighing.is_strange_enough(text, label, value, is_introduced, is_told) else None
+
+
+def _is_word_and_number(text: str, value: Value) -> bool:
+    """Whether `value` is made as most passwords are, and not as a product's name is: rumah123, but not Office365."""
+    pattern = r"[a-z]{5,}\d{2,}!?|[A-Za-z]{4,}\d{4,}!?|\d{4,}[a-z]+"
+    return value.look >= Look.COINED and bool(compiled(pattern).fullmatch(text, value.start, value.end))
+
+
+def _subject(before: list[str]) -> str:
+    """The last word in `before` that is neither a verb nor a sign."""
+    for piece in reversed(before):
+        words = compiled(r"[^\W_]+").findall(piece)
+        if words and piece not in vocabulary.VERBS:
+            return "id" if piece.rstrip("\"'").endswith("id") and len(words[-1]) > 6 else str(words[-1])
+    return ""
+
+
+def _is_qualified_by(subject: str, before: list[str]) -> bool:
+    """Whether `subject` only says which secret is meant: "the password for the server is"."""
+    names_a_system = subject in ("user", "server", "network", "database", "db", "host", "email", "file", "bucket")
+    is_linked = before[-1] in vocabulary.VERBS or before[-1] == ":"
+    is_one_phrase = not any(word == "and" or word.endswith(",") for word in before)
+    return names_a_system and is_linked and is_one_phrase and before[0] in ("for", "to", "of", "on")
+
+
+def _is_told(text: str, label: Label, value: Value, before: list[str]) -> bool:
+    """Whether a sentence gives a number or a plain word as the secret: "my password is swordfish"."""
+    if label.kind is Kind.PIN:
+        return weighing.is_pin(value) and label.name.lower() != "pin code"
+    if label.kind is not Kind.PASSWORD or value.look not in (Look.WORD, Look.NUMBER):
+        return False
+    is_direct = all(word in vocabulary.VERBS or word == ":" or word.endswith(_PARTICLES) for word in before)
+    is_qualified = before[0] in vocabulary.PREPOSITIONS and before[-1] in ("is", "was", ":") and len(before) <= 8
+    if value.look is Look.NUMBER:
+        is_year = text.startswith(("年", "년"), value.end)
+        return value.length >= 6 or (value.length >= 4 and is_direct and before[-1] != "to" and not is_year)
+    written = text[value.start : value.end]
+    if value.quoted:
+        words = written.lower().split()
+        is_remark = sum(word in vocabulary.DESCRIPTIONS for word in words) >= len(words) / 2
+        return (is_direct or is_qualified) and not is_remark
+    if before[-1] == "to":
+        is_direct = is_direct and bool(compiled(r"(?i)\b(?:chang|set|reset)").search(text[: label.start][-30:]))
+    after = text[value.end : value.end + 5]
+    ends_clause = after[:1] in ("", "\n", "\r", ".", ",", ";") or after in (" and ", " but ")
+    # Only English descriptions are known well enough. After a label in another script, a Latin word is none.
+    can_be_judged = label.is_english or label.word[0] > "\u036f"
+    is_one_word = written.isascii() and written.isalpha() and value.length >= 6
+    return can_be_judged and (is_direct or is_qualified) and ends_clause and is_one_word
+
+
+def _below(text: str, label: Label, start: int, before: list[str]) -> Iterator[Span]:
+    """The secret that has the next line to itself, past any blank line or code fence."""
+    if compiled(r"(?:\w[,;]|\t)(?:\w+ ){0,3}$").search(text, max(0, label.start - 40), label.start):
+        # The next line is a table's row.
+        return
+    gap = compiled(r"(?:\s|```\w*\r?\n|~~~\r?\n|[>*-] |A: ){0,80}").match(text, start)
+    value = values.read(text, gap.end() if gap else start)
+    start, end = values.whole(text, value) if value.look is Look.RANDOM else value.span
+    if not compiled(r"""["'`*]{0,3}[.,]?[ \t]*(?:\r?\n|$)""").match(text, end):
+        return
+    written = text[start:end]
+    if compiled(weighing.OTHER_SETTING).match(written) or _subject(before) in ("id", "commit", "hash", "fingerprint"):
+        return
+    is_announced = not before or before[-1] in vocabulary.VERBS or before[-1].endswith((":", "：", "|", ">", "|-", "-"))
+    is_fenced = bool(gap and "```" in gap[0])
+    if not is_announced:
+        is_secret = weighing.is_strange_enough(text, label, value, is_introduced=True, is_told=False)
+    elif value.look is Look.WORD:
+        is_secret = (
+            (is_fenced or (bool(before) and written.islower() and written.isalpha()))
+            and len(before) <= 2
+            and label.is_english
+        )
+    else:
+        is_secret = weighing.is_secret_under(label, text, value)
+    if is_secret:
+        yield weighing.with_more_lines(text, value)
