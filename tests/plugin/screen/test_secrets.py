@@ -14,8 +14,8 @@ LETTERS_AND_DIGITS = string.ascii_letters + string.digits
 ALPHABETS = {"a": LETTERS_AND_DIGITS, "h": "0123456789abcdef", "b": LETTERS_AND_DIGITS + "+/"}
 
 
-def assemble(line, seed=0):
-    generator = random.Random(f"{seed} {line}")
+def assemble(line):
+    generator = random.Random(line)
     text = re.sub(r"‹(\w)(\d+)›", lambda part: "".join(generator.choices(ALPHABETS[part[1]], k=int(part[2]))), line)
     return text.replace("¦", "").replace("⏎", "\n")
 
@@ -36,6 +36,16 @@ def test_a_secret_is_redacted_whole_and_nothing_else_is(line):
         assert redact(unmarked(text)) == re.sub("⟦[^⟧]*⟧", "[redacted]", text)
 
 
-@pytest.mark.parametrize("line", lines("ordinary.txt"))
+@pytest.mark.parametrize("line", lines("blind_secrets.txt"))
+def test_no_part_of_a_secret_that_was_written_blind_is_left(line):
+    text = assemble(line)
+    kept = redact(unmarked(text)).split("[redacted]")
+    around = "\0".join(re.split("⟦[^⟧]*⟧", text))
+
+    assert len(kept) > 1
+    assert [part for part in kept if part.strip() not in around] == []
+
+
+@pytest.mark.parametrize("line", lines("ordinary.txt") + lines("blind_ordinary.txt"))
 def test_what_only_looks_like_a_secret_is_unchanged(line):
     assert redact(assemble(line)) == assemble(line)

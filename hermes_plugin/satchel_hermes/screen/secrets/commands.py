@@ -51,6 +51,7 @@ _PIPED = (
 # Functions that take a password among their arguments, unnamed.
 _CALLS = """
     login( auth( auth=( authenticate( basic( credential( credentials( client( connect( connection( pdo( mysqli( begin(
+    jwt.sign( jwt.verify( jwt.encode( jwt.decode( createhmac(
 """
 _LATER_ARGUMENT = r""", ?(?=["'])"""
 _REST_OF_COMMAND = r"""(?:"[^"\n]*"|'[^'\n]*'|\\\r?\n|(?! \| | && |; )[^\n])*+"""

@@ -87,7 +87,7 @@ def _at_the_start_of_a_word() -> re.Pattern[str]:
 
 def _may_be_joined(text: str, lowered: str) -> bool:
     """Whether a label could be the end of a longer name, as in `PGPASSWORD` or `basicAuth`."""
-    for part in ("pass", "pwd", "secret", "token", "key", "kennwort", "woord"):
+    for part in ("pass", "pw", "secret", "token", "key", "kennwort", "woord"):
         if part in lowered:
             return True
     return "Auth" in text or "Pin" in text or "Cred" in text

@@ -21,7 +21,7 @@ def further_on(text: str, label: Label, limit: int) -> Iterator[Span]:
     has_found = False
     while len(before) <= _MOST_WORDS_BETWEEN:
         piece = compiled(_PIECE).search(text, position, limit)
-        if not piece:
+        if not piece or piece[0] == "VALUES":  # In SQL, the label's column decides.
             return
         if piece[0] == "\n":
             yield from () if has_found else _below(text, label, piece.end(), before)
@@ -42,7 +42,10 @@ def just_before(text: str, label: Label) -> Iterator[Span]:
     link = compiled(r" (?:is|as|was|for|ist|als|es|como|est|comme|é|<-|←|—) (?:[^\W\d]+(?:'s)? ){0,4}$")
     if match := link.search(text, max(start, label.start - 48), label.start):
         value = values.read(text, max(start, *(text.rfind(gap, start, match.start()) + 1 for gap in " \n")))
-        if weighing.is_strange_enough(text, label, value, is_introduced=False, is_told=False):
+        # With few words between, the sentence names the value as plainly as "the password is" would.
+        is_named = label.is_exact and match[0].split()[0] in ("is", "as") and len(match[0].split()) <= 3
+        is_named = is_named and compiled(r"[.,;\n]|$| (?:for|to|on|and) ").match(text, label.end) is not None
+        if weighing.is_strange_enough(text, label, value, is_introduced=is_named, is_told=False):
             yield value.span
 
 
@@ -73,7 +76,7 @@ def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str
 
 def _is_word_and_number(text: str, value: Value) -> bool:
     """Whether `value` is made as most passwords are, and not as a product's name is: rumah123, but not Office365."""
-    pattern = r"[a-z]{5,}\d{2,}!?|[A-Za-z]{4,}\d{4,}!?|\d{4,}[a-z]+"
+    pattern = r"[^\W\d_A-ZА-Я]{5,}\d{2,}!?|[^\W\d_]{4,}\d{4,}!?|\d{4,}[a-z]+"
     return value.look >= Look.COINED and bool(compiled(pattern).fullmatch(text, value.start, value.end))
 
 

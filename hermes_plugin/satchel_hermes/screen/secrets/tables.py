@@ -16,6 +16,8 @@ _CELLS = {
     ";": r'(?:^|;)("[^"]*"|[^;]*)',
     "  ": r"(\S+(?: \S+)*)",
 }
+_SQL_ROW = r"[\s,]{0,16}\(((?:'[^'\n]{0,200}+'|\(\)|[^()']){1,400}+)\)"
+_SQL_CELL = r"(?:'[^']*')+|[^\s,']+"
 _LONGEST_HEADER = 300
 
 
@@ -25,6 +27,7 @@ def find(text: str, labels: list[Label]) -> Iterator[Span]:
         # A table's rows are not tried as headers again, which would cost the square of its length.
         if header_end < label.end <= table_end:
             continue
+        yield from _inserted(text, label)
         start = text.rfind("\n", max(0, label.end - _LONGEST_HEADER), label.end) + 1
         end = text.find("\n", label.end, start + _LONGEST_HEADER)
         if end < 0:
@@ -42,6 +45,23 @@ def find(text: str, labels: list[Label]) -> Iterator[Span]:
         for row_start, cells in _rows(text, end + 1, cell, len(headings)):
             table_end = row_start + cells[-1].end()
             yield from _secret_in(text, label, row_start, cells[column])
+
+
+def _inserted(text: str, label: Label) -> Iterator[Span]:
+    """The secrets that an SQL `INSERT` puts in the column `label`."""
+    rest = compiled(r"""(?i)[\w\s,"`]{0,200}+\)\s{0,8}values\s{0,8}(?=\()""").match(text, label.end)
+    opening = text.rfind("(", max(0, label.start - _LONGEST_HEADER), label.start) if rest else -1
+    if not rest or opening < 0:
+        return
+    column = text.count(",", opening, label.start)
+    position = rest.end()
+    while row := compiled(_SQL_ROW).match(text, position):
+        position = row.end()
+        cells = list(compiled(_SQL_CELL).finditer(text, *row.span(1)))
+        if column < len(cells) and cells[column][0].startswith("'"):
+            value = values.read(text, cells[column].start())
+            if weighing.is_secret_under(label, text, value):
+                yield value.span
 
 
 def _is_heading(cell: str) -> bool:

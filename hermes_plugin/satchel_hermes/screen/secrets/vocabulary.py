@@ -5,7 +5,7 @@ there, as in `PGPASSWORD` or `şifrem`. Scripts without capitals need no `*`.
 """
 
 # What a person chooses, so it may be a plain word.
-ENGLISH_PASSWORDS = "*pass_word *passwd *pass_phrase passcode *pwd pw pword pswd passw psk security_answer"
+ENGLISH_PASSWORDS = "*pass_word *passwd *pass_phrase passcode *pwd *pw pword pswd passw psk security_answer"
 PASSWORDS = """
     *pass *passwort *passwörter *kennwort *wachtwoord *lösenord* *passord* adgangskode* salasana* jelsz*
     contraseña contrasena contrasenya clave senha palavra_passe mot_de_passe mdp parola* parolă hasło haslo hasła
