@@ -3,9 +3,6 @@
 import argparse
 
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
-from satchel_hermes.errors import UsageError
-from satchel_hermes.home import envfile
-from satchel_hermes.home.paths import find_home
 from satchel_hermes.home.settings import PRIVATE, SERVICES
 
 _SCOPES = ("user", "agent", "workspace")
@@ -57,29 +54,11 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _install(options: argparse.Namespace) -> int:
-    from satchel_hermes.setup.destination import Destination
-    from satchel_installer import sign_in
+    from satchel_installer.flags import request_from
     from satchel_installer.install import install
-    from satchel_installer.plan import Request
 
-    ids = {f"{scope}_id": getattr(options, f"{scope}_id") for scope in _SCOPES}
-    values = (options.api_key, options.url, options.share_with, options.email, *ids.values())
-    if any(value is not None and not value.strip() for value in values):
-        raise UsageError("An option was given an empty value. Check the variable that should hold it.")
-    if (options.api_key or options.url or options.email) and (options.service == PRIVATE or options.share_with):
-        raise UsageError("--api-key, --email and --url name a service, so they cannot go with --local or --share-with.")
-    credentials = {envfile.API_KEY: options.api_key.strip()} if options.api_key else {}
-    if options.email:
-        credentials |= sign_in.credentials_for(home_of(options), options.email.strip())
-    request = Request(
-        wish=Destination(options.service, options.url, credentials, {key: ids[key] for key in ids if ids[key]}),
-        adopt=options.adopt,
-        generate_token=options.generate_token,
-        owners=[owner for listed in options.owner for owner in listed.split(",")],
-        share_with=find_home(options.share_with) if options.share_with else None,
-        dry_run=options.dry_run,
-    )
-    install(home_of(options), request)
+    home = home_of(options)
+    install(home, request_from(options, home))
     return 0
 
 

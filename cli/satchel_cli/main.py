@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     from satchel_hermes import commands
-    from satchel_hermes.commands.output import tell
+    from satchel_hermes.terminal.output import tell
 
     parser = build_parser()
     options = parser.parse_args(arguments)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from satchel import __version__
 from satchel.models import new_id
-from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
-from satchel_hermes.commands.output import is_interactive, tell
-from satchel_hermes.runtime import Runtime
+from satchel_hermes.commands.arguments import Subparsers, command, memory_of
+from satchel_hermes.hermes.tool_schemas import Schema
+from satchel_hermes.hermes.tools import Tools
+from satchel_hermes.memory import HomeMemory
 from satchel_hermes.spaces import OWNER
-from satchel_hermes.tool_schemas import Schema, schemas_for
-from satchel_hermes.tools import Tools
+from satchel_hermes.terminal.output import is_interactive, tell
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
@@ -32,11 +32,11 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _run(options: Namespace) -> int:
-    runtime = runtime_of(options)
-    server = _server(runtime, f"mcp-{new_id()}")
-    runtime.worker.wake()
-    with runtime.guard("recall"):
-        runtime.connection.warm_up()
+    memory = memory_of(options)
+    server = _server(memory, f"mcp-{new_id()}")
+    memory.worker.wake()
+    with memory.guard("recall"):
+        memory.connection.warm_up()
     # Python's own handler would wait for the thread that reads stdin, so for ever. Every write is on disk already.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if is_interactive():
@@ -44,8 +44,8 @@ def _run(options: Namespace) -> int:
     try:
         asyncio.run(_serve(server))
     finally:
-        with runtime.guard("write"):  # Not by the worker, which may be waiting out an earlier failure.
-            runtime.courier.deliver(patience=_FLUSH_SECONDS, send_seconds=_FLUSH_SECONDS)
+        with memory.guard("write"):  # Not by the worker, which may be waiting out an earlier failure.
+            memory.delivery.deliver(patience=_FLUSH_SECONDS, send_seconds=_FLUSH_SECONDS)
     return 0
 
 
@@ -56,15 +56,23 @@ async def _serve(server: "Server") -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server(runtime: Runtime, session: str) -> "Server":
+def _server(memory: HomeMemory, session: str) -> "Server":
     from mcp import types
     from mcp.server.lowlevel import Server
 
+    def tools() -> Tools:
+        return Tools(memory, memory.access.visible_to(OWNER, session), session)
+
+    def call(name: str, arguments: dict[str, Any]) -> str:
+        with memory.guard("internal"):
+            return tools().call(name, arguments)
+        return json.dumps({"error": "Satchel could not run the tool. `satchel status` says why."})
+
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate({"tools": [*map(_definition, schemas_for(runtime))]})
+        return types.ListToolsResult.model_validate({"tools": [*map(_definition, tools().schemas())]})
 
     async def call_tool(name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
-        text = await asyncio.to_thread(_call, runtime, session, name, arguments or {})
+        text = await asyncio.to_thread(call, name, arguments or {})
         result = {"content": [{"type": "text", "text": text}], "isError": "error" in json.loads(text)}
         return types.CallToolResult.model_validate(result)
 
@@ -86,9 +94,3 @@ def _definition(schema: Schema) -> dict[str, Any]:
         "inputSchema": schema["parameters"],
         "annotations": hints,
     }
-
-
-def _call(runtime: Runtime, session: str, name: str, arguments: dict[str, Any]) -> str:
-    with runtime.guard("internal"):
-        return Tools(runtime, runtime.reach(OWNER, session), session).call(name, arguments)
-    return json.dumps({"error": "Satchel could not run the tool. `satchel status` says why."})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from satchel import SatchelError
 from satchel_cli.service_options import account_name, add_database, add_models, add_option, address, model_settings
 from satchel_hermes.commands.arguments import Subparsers, command, whole_number
-from satchel_hermes.commands.output import confirm, counted, say, tell
+from satchel_hermes.terminal.output import confirm, counted, say, tell
 
 if TYPE_CHECKING:
     from satchel_server.store.base import Store

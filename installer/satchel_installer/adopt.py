@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from satchel_hermes.commands.output import ask, is_interactive, tell
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import envfile, hermes_config
+from satchel_hermes.home import envfile
 from satchel_hermes.home.files import read_json_object, read_text
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import Settings, parse_value
+from satchel_hermes.setup import hermes_config
 from satchel_hermes.setup.destination import Destination
+from satchel_hermes.terminal.output import ask, is_interactive, tell
 
 _VITY_TUNABLES = ("auto_recall", "auto_capture", "max_recall_tokens", "min_prompt_length", "profile_warmup")
 _METRONIX_TUNABLES = {

@@ -4,20 +4,19 @@ import compileall
 import shutil
 from contextlib import ExitStack, suppress
 
-from satchel_hermes import setup
-from satchel_hermes.commands.output import say, tell
-from satchel_hermes.home import plugin_folder
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService, service_home
+from satchel_hermes.setup import plugin_folder, steps
 from satchel_hermes.setup.changes import applied
+from satchel_hermes.terminal.output import say, tell
 from satchel_installer.plan import Request, make_plan
 
 
 def install(home: Home, request: Request) -> None:
     say(f"Hermes home: {home.path} (profile {home.profile})")
     plan = make_plan(home, request)
-    setup.show(home, plan.changes)
+    steps.show(home, plan.changes)
     if request.dry_run:
         say("This was a dry run: nothing was changed.")
         return
@@ -25,11 +24,11 @@ def install(home: Home, request: Request) -> None:
         if not home.state.exists():
             undo.callback(shutil.rmtree, home.state, ignore_errors=True)
         _renew_private_service(plan.config, undo)
-        setup.prove(plan.config)
+        steps.prove(plan.config)
     _keep_from_others(home)
     compileall.compile_dir(home.plugin, quiet=2)  # Or the first chat would have to.
     say(f"Satchel is installed. Hermes remembers from its next chat on; `{home.command('status')}` shows how it does.")
-    for note in (setup.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home)):
+    for note in (steps.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home)):
         say(note)
     for problem in plugin_folder.problems(home):
         tell(f"Warning: {problem}")

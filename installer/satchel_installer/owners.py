@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from satchel_hermes.commands.output import ask, tell
 from satchel_hermes.home import envfile
 from satchel_hermes.home.paths import Home
+from satchel_hermes.terminal.output import ask, tell
 
 _ALLOW_LIST = re.compile(r"(?!GATEWAY_)(\w+?)(?<!_GROUP)_ALLOWED_USERS")
 _PLATFORMS = {"qq": "qqbot"}  # Where the variable is not named after the platform.

@@ -8,16 +8,16 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from satchel import AuthenticationError, services
-from satchel_hermes.commands.output import ask_hidden, is_interactive, tell
 from satchel_hermes.errors import SetupError, UsageError
-from satchel_hermes.home import envfile, hermes_config
+from satchel_hermes.home import envfile
 from satchel_hermes.home.config import Config, load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings, parse_value
 from satchel_hermes.service.private_service import host_is_gone, host_of, service_home
-from satchel_hermes.setup import activation, copies, destination, proof
+from satchel_hermes.setup import activation, copies, destination, hermes_config, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
+from satchel_hermes.terminal.output import ask_hidden, is_interactive, tell
 from satchel_installer import adopt, owners, plugin, private, sign_in
 
 _KEY_PROMPT = "API key (hidden), or Enter to keep memories on this machine: "

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from satchel import __version__
-from satchel_hermes.home import plugin_folder
 from satchel_hermes.home.paths import Home
+from satchel_hermes.setup import plugin_folder
 from satchel_hermes.setup.changes import Change, Edit
 
 _READABLE = 0o644

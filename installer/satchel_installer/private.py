@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from satchel_hermes.commands.output import tell
 from satchel_hermes.errors import SetupError
+from satchel_hermes.terminal.output import tell
 from satchel_installer import extras
 
 

@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 
 from satchel import Capability, services
-from satchel_hermes.commands.output import ask_hidden
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home import envfile
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.setup.destination import stored_credentials
+from satchel_hermes.terminal.output import ask_hidden
 
 
 def credentials_for(home: Home, email: str) -> dict[str, str]:

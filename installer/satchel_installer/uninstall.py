@@ -4,16 +4,15 @@ import shutil
 import stat
 from pathlib import Path
 
-from satchel_hermes import setup
-from satchel_hermes.commands.output import confirm, is_interactive, say
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import envfile, hermes_config, settings
+from satchel_hermes.home import envfile, settings
 from satchel_hermes.home.files import once_closed
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings
 from satchel_hermes.service.private_service import PrivateService
-from satchel_hermes.setup import destination
+from satchel_hermes.setup import destination, hermes_config, steps
 from satchel_hermes.setup.changes import Change, Edit, applied, remove_if_empty
+from satchel_hermes.terminal.output import confirm, is_interactive, say
 
 
 def uninstall(home: Home, *, purge: bool) -> None:
@@ -31,15 +30,15 @@ def uninstall(home: Home, *, purge: bool) -> None:
         return
     if home.state in folders and is_interactive() and not confirm(_purge_question(home)):
         raise SetupError("Nothing was changed. Leave out --purge to keep the memories for the next install.")
-    setup.show(home, changes)
+    steps.show(home, changes)
     with applied(changes):
         PrivateService(home).stop()
     for folder in folders:
         _delete(folder)
-        setup.show(home, [Change(folder, "delete", (Edit(folder, None),))])
+        steps.show(home, [Change(folder, "delete", (Edit(folder, None),))])
     remove_if_empty(home.plugin.parent)
     say(f"Satchel is uninstalled. {_fate_of_memories(home, earlier, purge)}".strip())
-    say(setup.RESTART_NOTE)
+    say(steps.RESTART_NOTE)
 
 
 def _purge_question(home: Home) -> str:

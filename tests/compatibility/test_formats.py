@@ -69,7 +69,7 @@ def test_a_postgresql_database(sample, tmp_path):
 def test_an_outbox(sample, profile):
     profile.home.state.mkdir()
     shutil.copy(sample, profile.home.state / "outbox.db")
-    profile.runtime.account()
+    profile.memory.connection.account()
 
     waiting = profile.ok("review", "--json").json()
     assert [write["state"] for write in waiting] == ["stranded", "stranded", "stranded", "held"]
@@ -91,4 +91,4 @@ def test_settings(sample):
 def test_an_export(sample, profile):
     profile.ok("import", sample)
 
-    assert_holds_the_memories(profile.runtime.config().client())
+    assert_holds_the_memories(profile.memory.config().client())

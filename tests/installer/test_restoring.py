@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from satchel_hermes.home.paths import Home
-from satchel_hermes.report import report
-from satchel_hermes.runtime import runtime_for
+from satchel_hermes.memory import memory_for
 from satchel_hermes.service.private_service import PrivateService
+from satchel_hermes.setup import plugin_folder
 from support.installing import found, lived_in_home, satchel, settings_of
 from support.service import wait_until
 
@@ -26,7 +26,8 @@ def test_a_restored_home_keeps_its_private_memories_beside_the_original(home, tm
     satchel(home, "store", "The loom has 8 shafts")
     copy = restored(home, tmp_path / "copy")
 
-    assert not [note for note in report(runtime_for(Home(copy))).notes if "was installed at" in note]
+    report = memory_for(Home(copy)).status.report(plugin_folder.check(Home(copy)))
+    assert not [note for note in report.notes if "was installed at" in note]
     satchel(copy, "install")
 
     assert found(copy, "loom") == ["The loom has 8 shafts"]

@@ -7,10 +7,10 @@ import pytest
 
 from satchel import UnavailableError
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import envfile, plugin_folder
+from satchel_hermes.home import envfile
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
-from satchel_hermes.setup import changes, proof
+from satchel_hermes.setup import changes, plugin_folder, proof
 from satchel_hermes.setup.destination import Destination
 from satchel_installer.install import install
 from satchel_installer.plan import Request

@@ -7,10 +7,11 @@ import pytest
 
 from satchel import Memory
 from satchel.models import SHARED
+from satchel_hermes.hermes.identities import caller_of
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import Settings
-from satchel_hermes.spaces import Caller, own_space, reach_of
+from satchel_hermes.spaces import Caller, own_space, visible_spaces
 
 CONFIG = Config(Home(Path("home")), Settings(service="local", space="me", owners=["telegram:101"]), {})
 
@@ -44,6 +45,6 @@ def test_each_caller_has_a_valid_space_of_its_own_whatever_its_id():
     ids=str,
 )
 def test_one_who_only_resembles_the_owner_reads_nothing_of_theirs(arguments):
-    owners = {*reach_of(Caller.of({"platform": "cli"}), CONFIG).reads} - {SHARED}
+    owners = {*visible_spaces(caller_of({"platform": "cli"}), CONFIG).reads} - {SHARED}
 
-    assert owners.isdisjoint(reach_of(Caller.of(arguments), CONFIG).reads)
+    assert owners.isdisjoint(visible_spaces(caller_of(arguments), CONFIG).reads)

@@ -24,7 +24,7 @@ def chromium():
 
 @contextmanager
 def viewing(profile):
-    with Viewer(profile.runtime) as viewer:
+    with Viewer(profile.memory) as viewer:
         threading.Thread(target=viewer.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield viewer

@@ -15,10 +15,10 @@ from tools.memory_tool import MemoryStore, memory_tool
 
 from satchel_cli.main import build_parser
 from satchel_hermes import commands
-from satchel_hermes.home import plugin_folder
 from satchel_hermes.home.paths import Home
+from satchel_hermes.memory import memory_for
 from satchel_hermes.provider import SatchelProvider
-from satchel_hermes.runtime import runtime_for
+from satchel_hermes.setup import plugin_folder
 
 
 def dm(user, platform="telegram"):
@@ -52,7 +52,7 @@ class Profile:
         self.settings = {"version": 1, "service": "satchel", "url": url, "space": f"test-{uuid4().hex[:6]}"}
         self.configure(**settings)
         self.set_key(key)
-        self.runtime = runtime_for(self.home)
+        self.memory = memory_for(self.home)
 
     @property
     def space(self):
@@ -98,6 +98,11 @@ class Profile:
         """Everything that the service holds for this profile once the outbox is delivered, oldest first."""
         self.ok("sync")
         return [memory["text"] for memory in self.ok("list", "--all-spaces", "--json", "--limit", 5000).json()][::-1]
+
+    def health(self, question):
+        """Ask the home's record of deliveries and recalls, without the live check that `status` makes."""
+        with self.memory.state.read_only() as tx:
+            return question(tx.health)
 
     def state_bytes(self):
         return files_content(self.home.state)

@@ -13,9 +13,9 @@ from pydantic import BaseModel
 
 import satchel
 from satchel_cli.main import build_parser
-from satchel_hermes import tool_schemas
+from satchel_hermes.hermes import tool_schemas
 from satchel_hermes.home import settings
-from satchel_hermes.report import Report
+from satchel_hermes.memory import Report
 from satchel_server.api import create_app
 from satchel_server.operations.service import Service
 from satchel_server.store import open_store

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
+from satchel_hermes.commands.arguments import Subparsers, command, memory_of
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home.files import expanded
 
@@ -26,19 +26,21 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _export(options: Namespace) -> int:
-    from satchel_cli.transfer.exporter import export
+    from satchel_cli.transfer.exporter import Exporter
 
-    export(runtime_of(options), expanded(options.folder), overwrite=options.overwrite)
+    Exporter(memory_of(options)).export(expanded(options.folder), overwrite=options.overwrite)
     return 0
 
 
 def _import(options: Namespace) -> int:
     from satchel_cli.transfer.importer import Importer
     from satchel_cli.transfer.sources import recognise
+    from satchel_cli.transfer.sources.history import History
 
     if options.history == (options.path is not None):
         raise UsageError("Give either a PATH or --history.")
-    runtime = runtime_of(options)
-    path = runtime.home.transcripts if options.history else expanded(options.path)
-    source = recognise(runtime, path, name=options.name, include_archive=options.include_archive)
-    return Importer(runtime, dry_run=options.dry_run, overwrite=options.overwrite).run(source)
+    memory = memory_of(options)
+    path = memory.home.transcripts if options.history else expanded(options.path)
+    history = History(memory.config(), memory.transfer, memory.pause, memory.connection)
+    source = recognise(memory.config(), history, path, name=options.name, include_archive=options.include_archive)
+    return Importer(memory, dry_run=options.dry_run, overwrite=options.overwrite).run(source)

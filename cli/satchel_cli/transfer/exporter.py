@@ -12,78 +12,84 @@ from satchel_cli.transfer.manifest import Hashes
 from satchel_cli.transfer.reading import UnreadableError, decode, is_link, read_bytes
 from satchel_cli.transfer.report import Progress, memories
 from satchel_cli.transfer.stored import everything_in, scratch_database
-from satchel_hermes.commands.output import counted, say, tell
-from satchel_hermes.commands.sync import deliver_all
+from satchel_hermes.home.config import Config
 from satchel_hermes.home.files import put_in_place, write_atomically
-from satchel_hermes.reading.browsing import every_space
-from satchel_hermes.runtime import Runtime
-from satchel_hermes.service.connection import Deadline
+from satchel_hermes.memory import Deadline, HomeMemory, Transfer
+from satchel_hermes.screen.screening import screened_memory
 from satchel_hermes.spaces import belongs_to_profile
-from satchel_hermes.state.imports import Imports
+from satchel_hermes.terminal.output import counted, say, tell
 
 _FILE_BYTES = 4 * 1024 * 1024  # A longer conversation goes on in a second file.
 
 
-def export(runtime: Runtime, folder: Path, *, overwrite: bool) -> None:
-    config = runtime.config()
-    if not config.can(Capability.LIST):
-        raise UnsupportedError(f"{config.service_title} cannot list its memories, so they cannot be exported.")
-    if folder.exists() and not folder.is_dir():
-        raise SatchelError(f"{folder} is a file. Name a folder.")
-    before = manifest.read(folder) or {}
-    with closing(scratch_database()) as scratch:
-        snapshot = _Snapshot(runtime, scratch)
-        after = {name: manifest.sha256(content) for name, content in snapshot.files()}
-        target = _Folder(runtime, folder, before, snapshot)
-        target.check(after, overwrite=overwrite)
-        target.write(after)
-    say(f"Exported {memories(snapshot.size)} to {folder}, in {counted(len(after), 'file')}.")
-    backlog = runtime.outbox.backlog(config)
-    if backlog.pending:
-        tell(f"Not in it: {counted(backlog.pending, 'write')} still queued. `satchel sync` says why.")
-    if waiting := backlog.held + backlog.refused:
-        tell(f"Not in it: {counted(waiting, 'write')} waiting in `satchel review`.")
+class Exporter:
+    def __init__(self, memory: HomeMemory) -> None:
+        self._memory = memory
+
+    def export(self, folder: Path, *, overwrite: bool) -> None:
+        config = self._memory.config()
+        if not config.can(Capability.LIST):
+            raise UnsupportedError(f"{config.service_title} cannot list its memories, so they cannot be exported.")
+        if folder.exists() and not folder.is_dir():
+            raise SatchelError(f"{folder} is a file. Name a folder.")
+        before = manifest.read(folder) or {}
+        with closing(scratch_database()) as scratch:
+            try:
+                snapshot = _Snapshot(self._everything(), config.settings.space, scratch)
+            except SatchelError as error:
+                raise SatchelError(f"{self._memory.explain(error)} Nothing was exported.") from error
+            after = {name: manifest.sha256(content) for name, content in snapshot.files()}
+            target = _Folder(config, self._memory.transfer, folder, before, snapshot)
+            target.check(after, overwrite=overwrite)
+            target.write(after)
+        say(f"Exported {memories(snapshot.size)} to {folder}, in {counted(len(after), 'file')}.")
+        backlog = self._memory.delivery.backlog()
+        if backlog.pending:
+            tell(f"Not in it: {counted(backlog.pending, 'write')} still queued. `satchel sync` says why.")
+        if waiting := backlog.held + backlog.refused:
+            tell(f"Not in it: {counted(waiting, 'write')} waiting in `satchel review`.")
+
+    def _everything(self) -> Iterator[Memory]:
+        """Every memory of this profile, once what is queued has been delivered."""
+        memory = self._memory
+        memory.connection.account()
+        memory.mirror.catch_up()
+        with suppress(SatchelError):  # A service that takes no writes can still be left. What stays queued is counted.
+            memory.delivery.deliver_all()
+        # Some services cannot name their spaces, and an import may have filled one whose person was never seen here.
+        named = {*memory.access.all_spaces(Deadline(60)), *memory.transfer.spaces()}
+        for space in sorted(named):
+            if belongs_to_profile(space, memory.config()):
+                yield from everything_in(memory.connection, space)
 
 
 class _Snapshot:
     """Everything is fetched before anything is written, so a service that fails half-way leaves the folder whole."""
 
-    def __init__(self, runtime: Runtime, scratch: sqlite3.Connection) -> None:
+    def __init__(self, everything: Iterator[Memory], owner_space: str, scratch: sqlite3.Connection) -> None:
         self._scratch = scratch
-        self._profile = runtime.config().settings.space
+        self._owner_space = owner_space
         scratch.execute("CREATE TABLE memories (stem, space, id, json, UNIQUE (space, id))")
         scratch.execute("CREATE INDEX by_stem ON memories (stem)")
-        try:
-            self.size = self._fetch(runtime)
-        except SatchelError as error:
-            raise SatchelError(f"{runtime.connection.explain(error)} Nothing was exported.") from error
+        progress = Progress("Fetched")
+        for memory in everything:
+            row = (documents.stem_of(memory, owner_space), memory.space, memory.id, memory.model_dump_json().encode())
+            added = scratch.execute("INSERT OR IGNORE INTO memories VALUES (?, ?, ?, ?)", row).rowcount
+            progress.advance(added)
+        self.size = progress.count
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         for (stem,) in self._scratch.execute("SELECT DISTINCT stem FROM memories ORDER BY stem"):
             for number, part in enumerate(self._parts(stem), 1):
-                yield f"{stem}{f'-{number}' * (number > 1)}.md", documents.render(part, self._profile).encode("utf-8")
+                yield (
+                    f"{stem}{f'-{number}' * (number > 1)}.md",
+                    documents.render(part, self._owner_space).encode("utf-8"),
+                )
 
     def revision(self, memory: Memory) -> str | None:
         query = "SELECT json FROM memories WHERE space = ? AND id = ?"
         found = self._scratch.execute(query, (memory.space, memory.id)).fetchone()
         return revision_of(Memory.model_validate_json(found[0])) if found else None
-
-    def _fetch(self, runtime: Runtime) -> int:
-        runtime.account()
-        runtime.mirror.catch_up()
-        with suppress(SatchelError):  # A service that takes no writes can still be left. What stays queued is counted.
-            deliver_all(runtime)
-        # Some services cannot name their spaces, and an import may have filled one whose person was never seen here.
-        named = {*every_space(runtime, Deadline(60)), *Imports(runtime.database).spaces()}
-        spaces = [space for space in named if belongs_to_profile(space, runtime.config())]
-        progress = Progress("Fetched")
-        for space in sorted(spaces):
-            for memory in everything_in(runtime, space):
-                row = (documents.stem_of(memory, self._profile), space, memory.id, memory.model_dump_json().encode())
-                progress.advance(
-                    self._scratch.execute("INSERT OR IGNORE INTO memories VALUES (?, ?, ?, ?)", row).rowcount
-                )
-        return progress.count
 
     def _parts(self, stem: str) -> Iterator[list[Memory]]:
         part: list[Memory] = []
@@ -99,14 +105,14 @@ class _Snapshot:
 
 
 class _Folder:
-    def __init__(self, runtime: Runtime, path: Path, before: Hashes, snapshot: _Snapshot) -> None:
-        self._runtime = runtime
+    def __init__(self, config: Config, transfer: Transfer, path: Path, before: Hashes, snapshot: _Snapshot) -> None:
+        self._config = config
         self._path = path
         self._before = before
         self._snapshot = snapshot
-        self._imports = Imports(runtime.database)
-        self._account = runtime.database.mark("account")
-        self._is_ours = runtime.database.mark(_mark(before)) == self._account
+        self._transfer = transfer
+        self._account = transfer.account()
+        self._is_ours = transfer.wrote_export(_hash_of(before))
         self._current: set[str] = set()
 
     def check(self, after: Hashes, *, overwrite: bool) -> None:
@@ -147,7 +153,7 @@ class _Folder:
                 return False
             if self._is_ours and manifest.matches(content, self._before.get(name)):
                 return False
-            held = documents.parse(decode(content), self._runtime.config().settings.space)
+            held = documents.parse(decode(content), self._config.settings.space)
         except UnreadableError:
             return True
         return not all(self._is_accounted_for(memory, base) for memory, base in held)
@@ -156,14 +162,14 @@ class _Folder:
         revision = revision_of(memory)
         if (self._is_ours and revision == base) or revision == self._snapshot.revision(memory):
             return True
-        imported = self._imports.of(memory.id).get(memory.space)
+        imported = self._transfer.records_of(memory.id).get(memory.space)
         if imported is None or imported.fate == "forgotten":
             return imported is not None
-        screened = revision_of(self._runtime.writer.screened_memory(memory))
+        screened = revision_of(screened_memory(memory, self._config))
         return (imported.account, imported.revision) == (self._account, screened)
 
     def _write_manifest(self, files: Hashes) -> None:
-        self._runtime.database.set_mark(_mark(files), self._account)
+        self._transfer.note_export(_hash_of(files))
         write_atomically(self._path / manifest.NAME, manifest.render(files))
 
     def _put(self, name: str, content: bytes) -> None:
@@ -177,6 +183,6 @@ class _Folder:
         put_in_place(draft, self._path / name)
 
 
-def _mark(files: Hashes) -> str:
-    """Kept in the home, not the folder, so that two homes with the same memories write the same bytes."""
-    return f"export {manifest.sha256(manifest.render(files))[:32]}"
+def _hash_of(files: Hashes) -> str:
+    """What the home knows an export by. The folder names no home, so the same memories give the same bytes."""
+    return manifest.sha256(manifest.render(files))[:32]

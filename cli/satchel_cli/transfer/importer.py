@@ -1,22 +1,17 @@
 """Takes what a source yields through the screen and the outbox to the service, one batch at a time."""
 
-import sqlite3
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 from satchel import Capability, InvalidRequestError, Memory, SatchelError
-from satchel.models import MAX_BATCH
+from satchel.models import MAX_BATCH, Changes
 from satchel_cli.transfer.items import Entry, Item, Leftovers, Notice, Skip, Source, revision_of
 from satchel_cli.transfer.report import Outcome, Progress, Report
 from satchel_cli.transfer.stored import Revisions, scratch_database
 from satchel_cli.transfer.verdicts import RETIRED, Known, verdict
-from satchel_hermes.commands.output import tell
-from satchel_hermes.commands.sync import deliver_all
-from satchel_hermes.runtime import Runtime
-from satchel_hermes.state.imports import Imported, Imports
-from satchel_hermes.state.ledger import mirrors_twin_of
-from satchel_hermes.state.outbox import Outbox
-from satchel_hermes.writing.writer import hold_reason
+from satchel_hermes.memory import HomeMemory, Imported, Incoming
+from satchel_hermes.screen.screening import screened_memory
+from satchel_hermes.terminal.output import tell
 
 _BATCH_CHARS = 500_000
 _SLOW_BATCH = 10  # Where each memory is a request of its own, which may take seconds.
@@ -32,16 +27,16 @@ class _Change:
 
 
 class Importer:
-    def __init__(self, runtime: Runtime, *, dry_run: bool, overwrite: bool) -> None:
-        self._runtime = runtime
-        self._config = runtime.config()
+    def __init__(self, home: HomeMemory, *, dry_run: bool, overwrite: bool) -> None:
+        self._home = home
+        self._config = home.config()
         self._dry_run = dry_run
         self._overwrite = overwrite
-        self._imports = Imports(runtime.database)
+        self._transfer = home.transfer
         self._report = Report()
         self._scratch = scratch_database()
         self._scratch.execute("CREATE TABLE seen (space, id, place, status, PRIMARY KEY (space, id)) WITHOUT ROWID")
-        self._revisions = Revisions(runtime, self._scratch)
+        self._revisions = Revisions(self._config, home.connection, self._scratch)
         self._account: str | None = None
         self._batch: list[_Change] = []
         self._batch_chars = 0
@@ -60,26 +55,26 @@ class Importer:
         except SatchelError as error:
             report.summarise_so_far()
             again = "Then run the same command again; nothing will be doubled."
-            raise SatchelError(f"{self._runtime.connection.explain(error)} {again}") from error
+            raise SatchelError(f"{self._home.explain(error)} {again}") from error
         report.summarise("Would import" if self._dry_run else "Imported")
         if report.refused:
             raise SatchelError(f"The service refused {report.refused:,}. They are kept in `satchel review`.")
         return 0
 
     def _take_all(self, source: Source) -> None:
-        if self._runtime.account().read_only and not self._dry_run:
+        if self._home.connection.account().read_only and not self._dry_run:
             raise SatchelError("The API key is read-only. Install one that can write.")
-        self._account = self._runtime.database.mark("account")
+        self._account = self._transfer.account()
         if not self._dry_run:
-            self._runtime.mirror.catch_up()
-            deliver_all(self._runtime)  # What is compared must include what was already on its way.
+            self._home.mirror.catch_up()
+            self._home.delivery.deliver_all()  # What is compared must include what was already on its way.
         progress = Progress("Read")
         for entry in source.entries:
             self._take(entry)
             progress.advance(isinstance(entry, Item))
         self._send()
         if self._sent_forgotten:
-            self._runtime.database.scrub()
+            self._transfer.scrub()
 
     def _take(self, entry: Entry) -> None:
         match entry:
@@ -91,7 +86,7 @@ class Importer:
                 self._retire(entry)
             case Item():
                 try:
-                    memory = self._runtime.writer.screened_memory(entry.memory)
+                    memory = screened_memory(entry.memory, self._config)
                 except InvalidRequestError as error:
                     self._report.skip(entry.where, str(error))
                 else:
@@ -112,7 +107,7 @@ class Importer:
         if outcome == "updated" and (memory.origin.kind == "turn" or not self._config.can(Capability.DELETE)):
             return self._report.skip(item.where, f"it has changed, but {self._config.service_title} cannot replace it")
         # Other services know none of an export's ids, and without a label can only be told which copy to drop.
-        old = [self._runtime.outbox.stored_as(memory.id, memory.space)] if known.stored and not memory.label else []
+        old = [self._transfer.stored_as(memory)] if known.stored and not memory.label else []
         return self._add(_Change(item, memory.model_copy(update={"supersedes": old}), outcome, revision, known))
 
     def _add(self, change: _Change) -> None:
@@ -129,7 +124,7 @@ class Importer:
             return f"it is not in the owner's space, and {config.service_title} cannot keep spaces apart"
         if memory.status != "active" and not config.can(Capability.ARCHIVE):
             return f"it is {memory.status}, and {config.service_title} keeps only current memories"
-        if memory.origin.kind == "mirror" and mirrors_twin_of(self._runtime.database, memory):
+        if memory.origin.kind == "mirror" and self._transfer.mirrors_twin_of(memory):
             return "this home mirrors the same entry from its own built-in memory"
         key = (memory.space, memory.id)
         if earlier := self._scratch.execute("SELECT place FROM seen WHERE space = ? AND id = ?", key).fetchone():
@@ -139,14 +134,14 @@ class Importer:
         return None
 
     def _known(self, item: Item) -> Known:
-        memory_id, space, outbox = item.memory.id, item.memory.space, self._runtime.outbox
+        memory_id, space = item.memory.id, item.memory.space
         imported = self._imported(memory_id, space)
-        writes = [write for write in outbox.about(memory_id) if write.stores and write.space == space]
+        writes = self._transfer.unsent(item.memory)
         waiting = next((write for write in writes if write.state != "queued"), None)
         if writes and not waiting:
             stored: str | None = revision_of(writes[-1].memory())
         elif self._config.can(Capability.BATCH):
-            stored_as = outbox.stored_as(memory_id, space)
+            stored_as = self._transfer.stored_as(item.memory)
             stored = self._revisions.of(stored_as, space)
             if stored and imported and stored_as != memory_id:  # The service merged it with its twin.
                 stored = imported.revision
@@ -157,29 +152,27 @@ class Importer:
         return Known(stored, imported, waiting)
 
     def _imported(self, memory_id: str, space: str) -> Imported | None:
-        imported = self._imports.of(memory_id).get(space)
+        imported = self._transfer.records_of(memory_id).get(space)
         return imported if imported and (imported.fate != "taken" or imported.account == self._account) else None
 
     def _send(self) -> None:
-        """Returns only when the batch has left the outbox, which is what keeps that small."""
+        """Queue the batch and deliver it. Waiting for each batch keeps the outbox small."""
         batch, self._batch, self._batch_chars = self._batch, [], 0
         if batch and not self._dry_run:
-            with self._runtime.database.transaction() as connection:
-                for change in batch:
-                    self._stage(connection, change)
+            self._transfer.queue([self._incoming(change) for change in batch])
             for change in batch:
                 self._keep_statuses(change)
-            deliver_all(self._runtime)
+            self._home.delivery.deliver_all()
         for change in batch:
             self._count(change)
 
-    def _stage(self, connection: sqlite3.Connection, change: _Change) -> None:
-        memory, known = change.memory, change.known
-        if known.waiting and known.imported:  # An earlier version of the same file, which nobody need review now.
-            Outbox.discard(connection, known.waiting)
-        self._runtime.writer.stage(connection, [memory], "import", replace=change.outcome == "updated")
-        Imports.record(
-            connection, memory.id, memory.space, Imported("taken", self._account, change.revision, known.stored)
+    def _incoming(self, change: _Change) -> Incoming:
+        known = change.known
+        return Incoming(
+            change.memory,
+            record=Imported("taken", self._account, change.revision, known.stored),
+            replaces_stored=change.outcome == "updated",
+            outdated=known.waiting if known.imported else None,
         )
 
     def _keep_statuses(self, change: _Change) -> None:
@@ -191,23 +184,21 @@ class Importer:
             ).fetchone()
             here = (self._imported(older, space) or Imported("forgotten")).fate == "taken"
             if here and seen and seen[0] != "superseded" and self._config.can(Capability.ARCHIVE):
-                self._runtime.writer.update(older, space, "import", status=seen[0])
+                self._transfer.change(older, space, Changes(status=seen[0]))
 
     def _count(self, change: _Change) -> None:
-        """By what really became of it: only the service knows what was forgotten from another machine."""
+        """Count a change by what became of it: only the service knows what another machine has forgotten."""
         memory, outcome, report = change.memory, change.outcome, self._report
         if self._dry_run:
-            outcome = "held" if hold_reason(memory.text, "import", self._config) else outcome
-        elif left := [w for w in self._runtime.outbox.about(memory.id) if w.stores and w.space == memory.space]:
+            outcome = "held" if self._transfer.would_hold(memory) else outcome
+        elif left := self._transfer.unsent(memory):
             if left[-1].state != "held":
                 report.refused += 1
                 return report.skip(change.item.where, f"the service refused it: {left[-1].reason}")
             outcome = "held"
         elif (imported := self._imported(memory.id, memory.space)) and imported.fate == "forgotten":
             outcome, self._sent_forgotten = "forgotten", True
-        elif (
-            self._config.can(Capability.BATCH) and self._runtime.outbox.stored_as(memory.id, memory.space) != memory.id
-        ):
+        elif self._config.can(Capability.BATCH) and self._transfer.stored_as(memory) != memory.id:
             outcome = "updated" if memory.label else "unchanged"
         if outcome in ("held", "updated"):
             report.notice(change.item.where, "held for review" if outcome == "held" else "updated")
@@ -216,13 +207,10 @@ class Importer:
         return None
 
     def _retire(self, leftovers: Leftovers) -> None:
-        space, archive = leftovers.space, self._config.can(Capability.ARCHIVE)
         for memory_id in leftovers.ids:
-            imported = self._imported(memory_id, space)
+            imported = self._imported(memory_id, leftovers.space)
             if imported is None or self._dry_run:
                 return
             if imported.fate == "taken" and imported.revision != RETIRED:
-                with self._runtime.database.transaction() as connection:
-                    self._runtime.writer.retract(connection, memory_id, space, "", archive=archive)
-                    Imports.record(connection, memory_id, space, replace(imported, revision=RETIRED))
-                deliver_all(self._runtime)
+                self._transfer.retire(memory_id, leftovers.space, replace(imported, revision=RETIRED))
+                self._home.delivery.deliver_all()

@@ -15,7 +15,7 @@ from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEv
 from satchel import SatchelError
 from satchel.validation import describe
 from satchel_cli.transfer.items import Skip
-from satchel_hermes.home.files import encoding_of
+from satchel_hermes.home import files
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _MAX_FRONTMATTER = 128 * 1024
@@ -82,12 +82,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    """With plain line breaks, whichever the file has."""
-    try:
-        text = content.decode(encoding_of(content))
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    """The text of a file, with plain line breaks whichever it has."""
+    text = files.decode(content)
+    if text is None or "\0" in text:
         raise UnreadableError("it is not UTF-8 text; save it again as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from typing import Literal
 
-from satchel_hermes.commands.output import counted, say, tell
+from satchel_hermes.terminal.output import counted, say, tell
 
 Outcome = Literal["new", "updated", "unchanged", "held", "forgotten"]
 

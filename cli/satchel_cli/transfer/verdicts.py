@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from satchel_cli.transfer.items import Item, Skip, revision_of, undated
 from satchel_cli.transfer.report import Outcome
-from satchel_hermes.state.imports import Imported
-from satchel_hermes.state.outbox import Write
+from satchel_hermes.memory import Imported, Write
 
 RETIRED = "retired"  # In place of a revision: a part of a page that has since become shorter.
 
@@ -16,7 +15,7 @@ class Known:
 
     stored: str | None
     imported: Imported | None
-    waiting: Write | None  # Out of line in the outbox.
+    waiting: Write | None  # Waiting for review.
 
 
 def verdict(item: Item, revision: str, known: Known, *, overwrite: bool) -> Outcome | Skip:

@@ -6,9 +6,9 @@ import sys
 import threading
 from contextlib import suppress
 
-from satchel_hermes.commands.arguments import Subparsers, command, runtime_of, whole_number
-from satchel_hermes.commands.output import say, tell
+from satchel_hermes.commands.arguments import Subparsers, command, memory_of, whole_number
 from satchel_hermes.errors import SetupError
+from satchel_hermes.terminal.output import say, tell
 
 _FLUSH_SECONDS = 3
 
@@ -25,12 +25,12 @@ def register(subparsers: Subparsers) -> None:
 def _run(options: argparse.Namespace) -> int:
     from satchel_cli.viewer.server import Viewer
 
-    runtime = runtime_of(options)
+    memory = memory_of(options)
     try:
-        viewer = Viewer(runtime, options.port)
+        viewer = Viewer(memory, options.port)
     except OSError as error:
         raise SetupError(f"Cannot listen on port {options.port}: {error.strerror}. Choose another --port.") from error
-    runtime.worker.wake()
+    memory.worker.wake()
     with viewer, suppress(KeyboardInterrupt):
         say(viewer.link())
         tell("That address opens your memory, so keep it to yourself. Ctrl+C stops the viewer.")
@@ -40,7 +40,7 @@ def _run(options: argparse.Namespace) -> int:
             # Other users can read a command line, so the browser is started with a link that works only once.
             threading.Thread(target=webbrowser.open, args=[viewer.link_for_one_use()], daemon=True).start()
         viewer.serve_forever()
-    runtime.worker.flush(_FLUSH_SECONDS)
+    memory.worker.flush(_FLUSH_SECONDS)
     return 0
 
 

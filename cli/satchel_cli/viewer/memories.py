@@ -3,15 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from satchel import Capability, InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
-from satchel.models import MAX_SPACES, Changes, Filter, Id, Listing, MemoryType, Model, Moment, Name, Query
-from satchel_hermes.errors import SetupError
-from satchel_hermes.reading.block import source_of
-from satchel_hermes.reading.browsing import Browsed, browse, every_space
-from satchel_hermes.runtime import Runtime
-from satchel_hermes.service.connection import Deadline
+from satchel import Capability, InvalidRequestError, Memory, NotFoundError, Origin
+from satchel.models import MAX_SPACES, Changes, Filter, Id, Listing, MemoryType, Model, Moment, Name
+from satchel_hermes.memory import Deadline, HomeMemory, Listed
+from satchel_hermes.screen.labels import source_of
+from satchel_hermes.screen.screening import screened_changes
 from satchel_hermes.spaces import OWNER, belongs_to_profile
-from satchel_hermes.writing import forgetting, saving
 
 Json = dict[str, Any]
 
@@ -49,64 +46,82 @@ class Doomed(Model):
     memory: Memory
 
 
-def spaces(runtime: Runtime, _: Model) -> Json:
-    config = runtime.config()
-    people = {seen.space: ", ".join(filter(None, [seen.name, seen.identity])) for seen in runtime.callers.all()}
-    titles = people | {config.settings.space: "This profile"}
-    names = every_space(runtime, Deadline(SECONDS))
-    prefix = f"{config.settings.space}/"
-    return {"spaces": [{"name": name, "title": titles.get(name, name.removeprefix(prefix))} for name in names]}
+class Memories:
+    def __init__(self, memory: HomeMemory) -> None:
+        self._memory = memory
 
+    def spaces(self, _: Model) -> Json:
+        own = self._memory.config().settings.space
+        titles = {
+            seen.space: ", ".join(filter(None, [seen.name, seen.identity])) for seen in self._memory.access.callers()
+        }
+        titles[own] = "This profile"
+        names = self._memory.access.all_spaces(Deadline(SECONDS))
+        return {"spaces": [{"name": name, "title": titles.get(name, name.removeprefix(f"{own}/"))} for name in names]}
 
-def find(runtime: Runtime, wanted: Wanted) -> Json:
-    deadline = Deadline(SECONDS)
-    types = [wanted.type] if wanted.type else []
-    among = Filter(spaces=_spaces_of(runtime, wanted, deadline), types=types, since=wanted.since, until=wanted.until)
-    queued = runtime.reader.queued(among.spaces)
-    if text := runtime.reader.query_text(wanted.query):
-        found = runtime.reader.search(Query(text=text, limit=_PAGE, **dict(among)), deadline)
-        result = Browsed([*found.matches], error=found.error)
-    elif wanted.pinned:
-        result = Browsed([memory for memory in runtime.reader.profile(among.spaces, deadline) if among.admits(memory)])
-    else:
-        result = browse(runtime, Listing(cursor=wanted.cursor, page_size=_PAGE, **dict(among)), deadline)
-    unsent = queued.memories.keys() | queued.changes.keys()
-    return {
-        "memories": [shown(m) | {"queued": m.id in unsent} for m in result.memories if m.pinned or not wanted.pinned],
-        "cursor": result.next_cursor,
-        "problem": result.error and explained(runtime, result.error),
-    }
+    def find(self, wanted: Wanted) -> Json:
+        deadline = Deadline(SECONDS)
+        types = [wanted.type] if wanted.type else []
+        among = Filter(spaces=self._spaces_of(wanted, deadline), types=types, since=wanted.since, until=wanted.until)
+        queued = self._memory.reader.queued(among.spaces)
+        if wanted.query.strip():
+            found = self._memory.search(wanted.query, deadline, limit=_PAGE, **dict(among))
+            result = Listed(list(found.matches), error=found.error)
+        elif wanted.pinned:
+            brief = self._memory.reader.brief(among.spaces, deadline)
+            result = Listed([each for each in brief if among.admits(each)])
+        else:
+            result = self._memory.list(Listing(cursor=wanted.cursor, page_size=_PAGE, **dict(among)), deadline)
+        unsent = queued.memories.keys() | queued.changes.keys()
+        memories = [each for each in result.memories if each.pinned or not wanted.pinned]
+        return {
+            "memories": [shown(each) | {"queued": each.id in unsent} for each in memories],
+            "cursor": result.next_cursor,
+            "problem": result.error and self._memory.explain(result.error),
+        }
 
+    def get(self, target: Target) -> Json:
+        found = self._memory.get(target.id, self._within_profile(target.space), Deadline(SECONDS))
+        return shown(found) | {"text": found.text, "excerpt": False}
 
-def get(runtime: Runtime, target: Target) -> Json:
-    memory = runtime.reader.get(target.id, _within_profile(runtime, target.space), Deadline(SECONDS))
-    return shown(memory) | {"text": memory.text, "excerpt": False}
+    def change(self, change: Change) -> Json:
+        """Correct a memory in place, or replace its text where the service cannot do that."""
+        config, spaces = self._memory.config(), self._within_profile(change.space)
+        fields = screened_changes(change.changes, config).model_dump(mode="json", exclude_none=True)
+        if config.can(Capability.UPDATE) or fields.keys() != {"text"}:
+            # This raises if it was forgotten elsewhere. While the service is down, the change is queued.
+            self._memory.forget.preview_ids([change.id], spaces, Deadline(SAVE_SECONDS))
+            saved = self._memory.correct(change.id, change.space, change.changes, SAVE_SECONDS)
+        else:
+            old = self._memory.get(change.id, spaces, Deadline(SECONDS))
+            saved = self._memory.update(old, fields["text"], Origin(kind="cli"), "person", SAVE_SECONDS)
+        return asdict(saved) | {"changes": fields}
 
+    def forget(self, doomed: Doomed) -> Json:
+        target = doomed.memory
+        self._within_profile(target.space)
+        erasure = self._memory.forget.erase([(target.id, target.space)], target.text, Deadline(SECONDS))
+        return {
+            "forgotten": bool(erasure.ids),
+            "problem": erasure.error and self._memory.explain(erasure.error),
+            "elsewhere": self._memory.forget.still_in_hermes(target.text, [target]),
+        }
 
-def change(runtime: Runtime, change: Change) -> Json:
-    """A correction is made in place, so that what was wrong does not stay as history."""
-    within = _within_profile(runtime, change.space)
-    fields = change.changes.model_dump(exclude_none=True)
-    if runtime.config().can(Capability.UPDATE) or fields.keys() != {"text"}:
-        _require_existence(runtime, change)
-        write = runtime.writer.update(change.id, change.space, "person", **fields)
-        saved, fields = saving.follow(runtime, write, SAVE_SECONDS), write.fields()
-    else:
-        old = runtime.reader.get(change.id, within, Deadline(SECONDS))
-        saved = saving.revise(runtime, old, fields["text"], Origin(kind="cli"), "person", SAVE_SECONDS)
-        fields["text"] = runtime.writer.screened(fields["text"])
-    return asdict(saved) | {"changes": fields}
+    def _spaces_of(self, wanted: Wanted, deadline: Deadline) -> list[str]:
+        if wanted.space:
+            return self._within_profile(wanted.space)
+        if not wanted.all_spaces:
+            return list(self._memory.access.visible_to(OWNER).reads)
+        names = self._memory.access.all_spaces(deadline)
+        if len(names) > MAX_SPACES:
+            raise InvalidRequestError(f"This profile has more than {MAX_SPACES:,} spaces. Choose one.")
+        return names
 
-
-def forget(runtime: Runtime, doomed: Doomed) -> Json:
-    memory = doomed.memory
-    _within_profile(runtime, memory.space)
-    erasure = forgetting.erase(runtime, [(memory.id, memory.space)], memory.text, Deadline(SECONDS))
-    return {
-        "forgotten": bool(erasure.ids),
-        "problem": erasure.error and explained(runtime, erasure.error),
-        "elsewhere": forgetting.still_in_hermes(runtime, memory.text, [memory]),
-    }
+    def _within_profile(self, space: str) -> list[str]:
+        """`[space]`, if it is one of this profile's. Other profiles may keep theirs in the same account."""
+        if not belongs_to_profile(space, self._memory.config()):
+            raise NotFoundError("This profile has no such space.")
+        return [space]
 
 
 def shown(memory: Memory) -> Json:
@@ -114,28 +129,3 @@ def shown(memory: Memory) -> Json:
     if len(memory.text.strip()) > _LONGEST_SHOWN:
         fields |= {"text": memory.text.strip()[:_LONGEST_SHOWN], "excerpt": True}
     return fields
-
-
-def explained(runtime: Runtime, error: SatchelError) -> str:
-    return str(error) if isinstance(error, SetupError) else runtime.connection.explain(error)
-
-
-def _require_existence(runtime: Runtime, target: Target) -> None:
-    """A change to what was forgotten elsewhere would pass for delivered. While the service is down, it is queued."""
-    forgetting.preview_ids(runtime, [target.id], [target.space], Deadline(SAVE_SECONDS))
-
-
-def _spaces_of(runtime: Runtime, wanted: Wanted, deadline: Deadline) -> list[str]:
-    if wanted.space:
-        return _within_profile(runtime, wanted.space)
-    names = every_space(runtime, deadline) if wanted.all_spaces else [*runtime.reach(OWNER).reads]
-    if len(names) > MAX_SPACES:
-        raise InvalidRequestError(f"This profile has more than {MAX_SPACES:,} spaces. Choose one.")
-    return names
-
-
-def _within_profile(runtime: Runtime, space: str) -> list[str]:
-    """Other profiles may keep their spaces in the same account."""
-    if not belongs_to_profile(space, runtime.config()):
-        raise NotFoundError("This profile has no such space.")
-    return [space]

@@ -14,9 +14,11 @@ from pydantic import ValidationError
 
 from satchel import InvalidRequestError, NotFoundError, SatchelError, UnsupportedError
 from satchel.validation import describe
-from satchel_cli.viewer.api import ROUTES
-from satchel_cli.viewer.memories import explained
-from satchel_hermes.runtime import Runtime
+from satchel_cli.viewer.api import routes
+from satchel_cli.viewer.memories import Memories
+from satchel_cli.viewer.oversight import Oversight
+from satchel_cli.viewer.review import Verdicts
+from satchel_hermes.memory import HomeMemory
 
 MAX_BODY_BYTES = 1024 * 1024
 
@@ -43,9 +45,10 @@ class Viewer(ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"  # There it would let two programs share the port.
     request_queue_size = 64
 
-    def __init__(self, runtime: Runtime, port: int = 0) -> None:
+    def __init__(self, memory: HomeMemory, port: int = 0) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
-        self.runtime = runtime
+        self.memory = memory
+        self.routes = routes(Memories(memory), Oversight(memory), Verdicts(memory.review))
         self.port: int = self.server_address[1]
         self.token = secrets.token_urlsafe(32)
         suffix = "" if self.port == 80 else f":{self.port}"
@@ -119,22 +122,22 @@ class _Handler(BaseHTTPRequestHandler):
             raise _Refusal(HTTPStatus.UNAUTHORIZED, "Open the address that `satchel ui` printed.")
         if entering:
             return {"token": self.server.token}
-        if self.path not in ROUTES:
+        if self.path not in self.server.routes:
             raise _Refusal(HTTPStatus.NOT_FOUND, "There is no such route.")
         return self._run(body)
 
     def _run(self, body: bytes) -> dict[str, Any]:
-        runtime = self.server.runtime
-        kind, route = ROUTES[self.path]
+        memory = self.server.memory
+        kind, route = self.server.routes[self.path]
         status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "Satchel failed unexpectedly. Health says where."
-        with runtime.guard("internal"):
-            runtime.worker.keep_alive(self.timeout)
+        with memory.guard("internal"):
+            memory.worker.keep_alive(self.timeout)
             try:
-                return route(runtime, kind.model_validate_json(body))
+                return route(kind.model_validate_json(body))
             except ValidationError as error:
                 status, message = HTTPStatus.BAD_REQUEST, describe(error)
             except SatchelError as error:
-                status, message = _status_of(error), explained(runtime, error)
+                status, message = _status_of(error), memory.explain(error)
         raise _Refusal(status, message)
 
     def _check_host(self) -> str:

@@ -1,6 +1,6 @@
 """The everyday commands. `satchel …` and `hermes satchel …` share these definitions."""
 
 from satchel_hermes.commands.arguments import home_of
-from satchel_hermes.commands.running import register, register_cli, run, run_and_exit_on_failure, run_in_hermes
+from satchel_hermes.commands.running import register, register_cli, run, run_in_hermes
 
-__all__ = ["home_of", "register", "register_cli", "run", "run_and_exit_on_failure", "run_in_hermes"]
+__all__ = ["home_of", "register", "register_cli", "run", "run_in_hermes"]

@@ -4,9 +4,12 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from satchel_hermes.errors import SetupError
+from satchel import Capability
+from satchel.models import MAX_SPACES
+from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home.paths import Home, find_home
-from satchel_hermes.runtime import Runtime, runtime_for
+from satchel_hermes.memory import Deadline, HomeMemory, memory_for
+from satchel_hermes.spaces import OWNER
 
 if TYPE_CHECKING:
     Subparsers = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -54,9 +57,26 @@ def home_of(options: argparse.Namespace) -> Home:
     return getattr(options, "satchel_home", None) or find_home(getattr(options, "profile", None))
 
 
-def runtime_of(options: argparse.Namespace) -> Runtime:
-    """Unlike a chat, a command does not go on with settings that are wrong."""
-    runtime = runtime_for(home_of(options))
-    if problem := runtime.config().problem:
+def memory_of(options: argparse.Namespace) -> HomeMemory:
+    """The memory of the home named. Unlike a chat, a command does not go on with settings that are wrong."""
+    memory = memory_for(home_of(options))
+    if problem := memory.config().problem:
         raise SetupError(problem)
-    return runtime
+    return memory
+
+
+def spaces_of(options: argparse.Namespace, deadline: Deadline) -> list[str]:
+    """The spaces that `--space` or `--all-spaces` name, or else the owner's."""
+    memory = memory_of(options)
+    config = memory.config()
+    if (options.space or options.all_spaces) and not config.can(Capability.SPACES):
+        raise UsageError(f"{config.service_title} has no spaces. Leave out --space and --all-spaces.")
+    if options.space:
+        by_identity = {caller.identity: caller.space for caller in memory.access.callers()}
+        return [by_identity.get(options.space, options.space)]
+    if options.all_spaces:
+        spaces = memory.access.all_spaces(deadline)
+        if len(spaces) > MAX_SPACES:
+            raise UsageError(f"This profile has more than {MAX_SPACES} spaces. Name one with --space.")
+        return spaces
+    return list(memory.access.visible_to(OWNER).reads)

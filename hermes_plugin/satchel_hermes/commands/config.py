@@ -4,10 +4,10 @@ import json
 from argparse import Namespace
 
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
-from satchel_hermes.commands.output import say, tell
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home import settings
 from satchel_hermes.home.config import change_setting, stored_values
+from satchel_hermes.terminal.output import say, tell
 
 
 def register(subparsers: Subparsers) -> None:

@@ -4,9 +4,8 @@ import re
 from argparse import ArgumentTypeError, Namespace
 
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
-from satchel_hermes.commands.output import duration, say, tell
-from satchel_hermes.runtime import runtime_for
-from satchel_hermes.state.pause import INDEFINITELY
+from satchel_hermes.memory import INDEFINITELY, memory_for
+from satchel_hermes.terminal.output import duration, say, tell
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _PART = r"(\d{1,6}(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) ?"
@@ -22,9 +21,9 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _pause(options: Namespace) -> int:
-    runtime = runtime_for(home_of(options))  # Chats outlive a slip in the settings, so this must too.
-    runtime.mirror.catch_up()  # So that each built-in entry counts on its own side of the pause.
-    runtime.pause.begin(options.seconds)
+    memory = memory_for(home_of(options))  # Chats outlive a slip in the settings, so this must too.
+    memory.mirror.catch_up()  # So that each built-in entry counts on its own side of the pause.
+    memory.pause.begin(options.seconds)
     how_long = "until `satchel resume`" if options.seconds == INDEFINITELY else f"for {duration(options.seconds)}"
     say(f"Memory is paused {how_long}.")
     tell("Hermes still keeps its own transcript and its built-in memory.")
@@ -32,10 +31,10 @@ def _pause(options: Namespace) -> int:
 
 
 def _resume(options: Namespace) -> int:
-    runtime = runtime_for(home_of(options))
-    was_paused = runtime.pause.is_on()
-    runtime.mirror.catch_up()
-    runtime.pause.end()
+    memory = memory_for(home_of(options))
+    was_paused = memory.pause.is_on()
+    memory.mirror.catch_up()
+    memory.pause.end()
     say("Memory is on again." if was_paused else "Memory was not paused.")
     return 0
 

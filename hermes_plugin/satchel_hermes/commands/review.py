@@ -2,12 +2,10 @@
 
 from argparse import Namespace
 
-from satchel_hermes.commands.arguments import Subparsers, add_json, command, runtime_of
-from satchel_hermes.commands.output import ago, counted, indented, say, say_json, tell
+from satchel_hermes.commands.arguments import Subparsers, add_json, command, memory_of
 from satchel_hermes.errors import UsageError
-from satchel_hermes.runtime import Runtime
-from satchel_hermes.state.outbox import Write
-from satchel_hermes.writing import reviewing
+from satchel_hermes.memory import Review, Write
+from satchel_hermes.terminal.output import ago, counted, indented, say, say_json, tell
 
 _DELIVERY_SECONDS = 15
 
@@ -26,9 +24,10 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _show(options: Namespace) -> int:
-    writes = reviewing.waiting(runtime_of(options))
+    review = memory_of(options).review
+    writes = review.waiting()
     if options.json:
-        say_json([reviewing.describe(write) for write in writes])
+        say_json([review.describe(write) for write in writes])
         return 0
     for write in writes:
         say(f"{write.memory_id}  {write.state} {write.action}, {ago(write.queued_at)}, in {write.space}")
@@ -39,28 +38,26 @@ def _show(options: Namespace) -> int:
 
 
 def _approve(options: Namespace) -> int:
-    runtime = runtime_of(options)
-    writes = _chosen(runtime, options)
+    review = memory_of(options).review
+    writes = _chosen(review, options)
     if options.text is not None and len(writes) != 1:
         raise UsageError("--text edits one write. Give exactly one id.")
-    for write in writes:
-        reviewing.approve(runtime, write, options.text)
-    runtime.worker.flush(_DELIVERY_SECONDS)
-    left = sum(bool(runtime.outbox.about(write.memory_id)) for write in writes)
+    results = review.approve(writes, options.text, _DELIVERY_SECONDS)
+    left = sum(saved.state != "delivered" for saved in results)
     fate = f"{left} not delivered yet; see `satchel status`" if left else "delivered"
     say(f"Approved {counted(len(writes), 'write')}: {fate}.")
     return 0
 
 
 def _reject(options: Namespace) -> int:
-    runtime = runtime_of(options)
-    writes = _chosen(runtime, options)
-    reviewing.reject(runtime, writes)
+    review = memory_of(options).review
+    writes = _chosen(review, options)
+    review.reject(writes)
     say(f"Rejected {counted(len(writes), 'write')}.")
     return 0
 
 
-def _chosen(runtime: Runtime, options: Namespace) -> list[Write]:
+def _chosen(review: Review, options: Namespace) -> list[Write]:
     if options.all == bool(options.ids):
         raise UsageError("Give either ids from `satchel review`, or --all.")
-    return reviewing.waiting(runtime) if options.all else reviewing.find(runtime, options.ids)
+    return review.waiting() if options.all else review.find(options.ids)

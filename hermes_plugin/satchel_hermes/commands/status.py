@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from satchel_hermes.commands.arguments import Subparsers, add_json, command, home_of
-from satchel_hermes.commands.output import ago, counted, duration, say, say_json
 from satchel_hermes.home.settings import PRIVATE
-from satchel_hermes.report import Report, report
-from satchel_hermes.runtime import runtime_for
+from satchel_hermes.memory import Report, memory_for
+from satchel_hermes.setup import plugin_folder
+from satchel_hermes.terminal.output import ago, counted, duration, say, say_json
 
 _MOST_IDENTITIES = 20
 
@@ -19,7 +19,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _status(options: Namespace) -> int:
-    found = report(runtime_for(home_of(options)))
+    home = home_of(options)
+    found = memory_for(home).status.report(plugin_folder.check(home))
     if options.json:
         say_json(found.as_json())
     else:

@@ -3,42 +3,25 @@
 import time
 from argparse import Namespace
 
-from satchel import RateLimitError, SatchelError, UnavailableError
-from satchel_hermes.commands.arguments import Subparsers, command, runtime_of
-from satchel_hermes.commands.output import counted, say, tell
-from satchel_hermes.runtime import Runtime
+from satchel import SatchelError
+from satchel_hermes.commands.arguments import Subparsers, command, memory_of
+from satchel_hermes.service.connection import Connection
+from satchel_hermes.terminal.output import counted, say, tell
 
 _POLL_SECONDS = 0.1
 _REPORT_SECONDS = 5
 _STALLED_SECONDS = 300
-_FRUITLESS_ATTEMPTS = 3
-_LONGEST_WAIT = 60
 
 
 def register(subparsers: Subparsers) -> None:
     command(subparsers, "sync", _sync, "Deliver everything queued, and wait until it is searchable.", "sync")
 
 
-def deliver_all(runtime: Runtime) -> None:
-    """Wait out rate limits and passing failures as long as writes keep going through."""
-    fruitless = 0
-    while True:
-        before = runtime.health.last_success("write")
-        try:
-            if runtime.courier.deliver(patience=_STALLED_SECONDS):
-                return
-            raise SatchelError("Another process has been delivering for five minutes. See `satchel status`.")
-        except (RateLimitError, UnavailableError) as error:
-            fruitless = fruitless + 1 if runtime.health.last_success("write") == before else 0
-            if fruitless >= _FRUITLESS_ATTEMPTS or (error.retry_after or 0) > _LONGEST_WAIT:
-                raise
-            time.sleep(error.retry_after or 0.25)
-
-
-def await_indexing(runtime: Runtime) -> None:
+def await_indexing(connection: Connection) -> None:
+    """Wait until the service can find everything by meaning, and report progress meanwhile."""
     reported = progressed = time.monotonic()
     last = None
-    while (account := runtime.account()).indexing or account.semantic_search != "ready":
+    while (account := connection.account()).indexing or account.semantic_search != "ready":
         now = time.monotonic()
         if account.indexing != last:
             last, progressed = account.indexing, now
@@ -53,19 +36,19 @@ def await_indexing(runtime: Runtime) -> None:
 
 
 def _sync(options: Namespace) -> int:
-    runtime = runtime_of(options)
-    runtime.mirror.catch_up()
+    memory = memory_of(options)
+    memory.mirror.catch_up()
     try:
-        deliver_all(runtime)
-        runtime.account()
-        runtime.mirror.catch_up()  # If the account turned out to be a new one, it needs copies of its own.
-        deliver_all(runtime)
-        await_indexing(runtime)
+        memory.delivery.deliver_all()
+        memory.connection.account()
+        memory.mirror.catch_up()  # If the account turned out to be a new one, it needs copies of its own.
+        memory.delivery.deliver_all()
+        await_indexing(memory.connection)
     except SatchelError as error:
-        pending = runtime.outbox.backlog(runtime.config()).pending
+        pending = memory.delivery.backlog().pending
         kept = f" {counted(pending, 'write')} still safe on disk." if pending else ""
-        raise SatchelError(runtime.connection.explain(error) + kept) from error
-    backlog = runtime.outbox.backlog(runtime.config())
+        raise SatchelError(memory.explain(error) + kept) from error
+    backlog = memory.delivery.backlog()
     if backlog.held:
         tell(f"{counted(backlog.held, 'write')} held for `satchel review`.")
     if undelivered := backlog.refused + backlog.stranded:

@@ -13,7 +13,6 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, settings
 from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.home.settings import Settings
-from satchel_hermes.screen.redact import redact, secret_values
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,6 @@ class Config:
             owner_space=self.settings.space,
         )
 
-    def redact(self, text: str) -> str:
-        return redact(text, self._secrets)
-
     @cached_property
     def address(self) -> str:
         return digest(self.settings.service, self.settings.url, self.settings.install.service_home)
@@ -70,12 +66,8 @@ class Config:
 
     @cached_property
     def route(self) -> str:
-        """Changes whenever anything does that decides where a write goes."""
+        """A digest of everything that decides where a write goes."""
         return digest(self.address, self.login, self.scope)
-
-    @cached_property
-    def _secrets(self) -> frozenset[str]:
-        return secret_values(self.variables)
 
 
 def load_config(home: Home) -> Config:
@@ -129,12 +121,12 @@ def with_credentials(home: Home, found: Settings, problem: str | None = None) ->
 
 
 def digest(*parts: str | None) -> str:
-    """Stored ids, space names and export files are made from this, so it must never change."""
+    """Hash `parts`. Stored ids, space names and export files are made from this, so it must never change."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
 def _owns_environment(home: Home) -> bool:
-    """In a process that serves several profiles, the environment belongs to just one of them."""
+    """Whether the environment is this home's. A process may serve several profiles, and has only one."""
     try:
         return find_home() == home
     except SetupError:

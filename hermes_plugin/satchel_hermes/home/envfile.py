@@ -8,7 +8,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home.files import read_text
+from satchel_hermes.home.files import decode, not_text, read_bytes
 
 API_KEY = "SATCHEL_API_KEY"
 EMAIL = "SATCHEL_EMAIL"
@@ -46,8 +46,13 @@ def edited(path: Path, values: Mapping[str, str | None]) -> bytes:
 
 
 def _text(path: Path) -> str:
-    # Hermes also loads Latin-1, so bytes that are not UTF-8 are carried through rather than refused.
-    return read_text(path, errors="surrogateescape") or ""
+    content = read_bytes(path) or b""
+    text = decode(content)
+    if text is None:  # Hermes also loads Latin-1. Such bytes are escaped, so that `edited` writes them back unchanged.
+        text = content.decode("utf-8-sig", "surrogateescape")
+    if "\0" in text:
+        raise not_text(path)
+    return text
 
 
 def _quoted(value: str) -> str:

@@ -1,12 +1,10 @@
 """Reading files as people save them, and replacing them without a half-written moment."""
 
-import codecs
 import json
+import math
 import os
 import tempfile
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,38 +14,50 @@ MAX_SETTINGS_BYTES = 1024 * 1024
 
 
 def expanded(path: str | Path) -> Path:
-    """With `~` and links resolved. Unlike `Path.expanduser`, it does not raise for an unknown user."""
+    """`path` with `~` and links resolved. Unlike `Path.expanduser`, it does not raise for an unknown user."""
     return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111
 
 
-def encoding_of(content: bytes) -> str:
-    """The codec that the byte-order mark names, which is UTF-8 when there is none."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+def decode(content: bytes) -> str | None:
+    """The text in `content`, or None unless it is UTF-8 or UTF-16. A guess at another encoding could garble it."""
+    from charset_normalizer import from_bytes
+
+    # With no threshold, text is never refused for looking odd, as a file of keys does.
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=math.inf).best()
+    return None if match is None else str(match)
 
 
-def read_text(path: Path, *, errors: str = "strict", limit: int = MAX_SETTINGS_BYTES) -> str | None:
-    """The text of `path` with its line endings as they are, or None if there is no such file."""
+def read_bytes(path: Path) -> bytes | None:
+    """The content of a small file, or None if there is no such file."""
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
-        if len(content) > limit:
-            raise SetupError(f"{path} is larger than {limit:,} bytes. Check that it is the right file.")
-        text = content.decode(encoding_of(content), errors)
+            content = file.read(MAX_SETTINGS_BYTES + 1)
     except FileNotFoundError:
         return None
-    except UnicodeDecodeError:
-        text = "\0"
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}. Check the file and its permissions.") from error
-    if "\0" in text:
-        raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+    if len(content) > MAX_SETTINGS_BYTES:
+        raise SetupError(f"{path} is larger than {MAX_SETTINGS_BYTES:,} bytes. Check that it is the right file.")
+    return content
+
+
+def read_text(path: Path) -> str | None:
+    """The text of a small file with its line endings as they are, or None if there is no such file."""
+    content = read_bytes(path)
+    if content is None:
+        return None
+    text = decode(content)
+    if text is None or "\0" in text:
+        raise not_text(path)
     return text
 
 
+def not_text(path: Path) -> SetupError:
+    return SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+
+
 def read_json_object(path: Path) -> dict[str, Any] | None:
-    """With its keys in lower case, or None if there is no such file."""
+    """The file's JSON object with its keys in lower case, or None if there is no such file."""
     text = read_text(path)
     if text is None:
         return None
@@ -82,13 +92,14 @@ def put_in_place(draft: Path, target: Path) -> None:
     once_closed(lambda: draft.replace(target))
 
 
-def once_closed(change: Callable[[], object]) -> object:
-    """Windows refuses to replace or delete a file for as long as a chat, a service or a virus scanner has it open."""
-    for _ in range(20):
-        with suppress(PermissionError):
-            return change()
-        time.sleep(0.05)
-    return change()
+def once_closed(change: Callable[[], object]) -> None:
+    """Replace or delete a file, trying for a second. Windows refuses while a chat or a virus scanner has it open."""
+    from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_fixed
+
+    retrying = Retrying(
+        retry=retry_if_exception_type(PermissionError), stop=stop_after_attempt(21), wait=wait_fixed(0.05), reraise=True
+    )
+    retrying(change)
 
 
 def stamp(path: Path) -> tuple[int, int, int] | None:

@@ -54,6 +54,9 @@ class Home:
     def profile(self) -> str:
         return "default" if self.root == self.path else self.path.name
 
+    def is_installed(self) -> bool:
+        return self.settings.exists()
+
     def siblings(self) -> list["Home"]:
         paths = [self.root, *sorted(self.root.glob("profiles/*/"))]
         return [Home(path) for path in paths if path != self.path]

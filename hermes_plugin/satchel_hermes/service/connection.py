@@ -6,14 +6,20 @@ from collections.abc import Callable
 
 import satchel
 from satchel import Account, AuthenticationError, DeadlineError, SatchelError, UnavailableError
+from satchel_hermes.errors import SetupError
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
+from satchel_hermes.screen.redact import redact
+from satchel_hermes.screen.screening import screened
 from satchel_hermes.service.private_service import PrivateService, StillStartingError, service_home
-from satchel_hermes.state import routes
-from satchel_hermes.state.database import Database
+from satchel_hermes.state.transaction import State
+
+_ACCOUNT_SECONDS = 30
 
 
 class Deadline:
+    """A time limit that several calls share."""
+
     def __init__(self, seconds: float) -> None:
         self._began = time.monotonic()
         self._seconds = seconds
@@ -26,9 +32,9 @@ class Deadline:
 
 
 class Connection:
-    def __init__(self, config: Callable[[], Config], database: Database) -> None:
+    def __init__(self, config: Callable[[], Config], state: State) -> None:
         self._config = config
-        self._database = database
+        self._state = state
         self._lock = threading.Lock()
         self._client: satchel.Client | None = None
         self._client_for: tuple[Config, str | None] | None = None
@@ -52,22 +58,30 @@ class Connection:
         if (config := self._config()).is_private:
             self._private_service(config).start(config)
 
-    def account(self, deadline: Deadline, config: Config | None = None) -> Account:
+    def account(self, deadline: Deadline | None = None, config: Config | None = None) -> Account:
         """Check the credentials, and record the account that they open."""
         config = config or self._config()
-        account = self.client(deadline, config=config).check()
-        routes.verify(self._database, config, account)
+        account = self.client(deadline or Deadline(_ACCOUNT_SECONDS), config=config).check()
+        with self._state.read_only() as tx:
+            is_recorded = tx.routes.leads_to(config, account)
+        if not is_recorded:
+            with self._state.transaction() as tx:
+                tx.routes.verify(config, account)
         return account
 
     def explain(self, error: SatchelError) -> str:
-        """The SDK cannot know where the key came from."""
-        config = self._config()
+        """The error's message without secrets. For a refused key it adds where the key came from."""
+        try:
+            config = self._config()
+        except SetupError:
+            return redact(str(error))
         if not isinstance(error, AuthenticationError):
-            return config.redact(str(error))
-        where = (
-            f"It is read from {config.key_source}" if config.api_key else f"Set SATCHEL_API_KEY in {config.home.env}"
-        )
-        return config.redact(f"{error} {where}; `{config.home.command('install')}` replaces it.")
+            return screened(str(error), config)
+        if config.api_key:
+            where = f"It is read from {config.key_source}"
+        else:
+            where = f"Set SATCHEL_API_KEY in {config.home.env}"
+        return screened(f"{error} {where}; `{config.home.command('install')}` replaces it.", config)
 
     def release(self) -> None:
         """Let go of the client. Its sockets close once no call is using it."""
@@ -79,7 +93,7 @@ class Connection:
         return self._private.get(home) or self._private.setdefault(home, PrivateService(home))
 
     def _await_first_answer(self, client: "satchel.Client", config: Config, deadline: Deadline) -> None:
-        """The private service listens before it has loaded, and that wait must not be taken for a search's."""
+        """Wait until the private service has loaded. It listens before that, and a search would seem to time out."""
         try:
             client.with_options(deadline=deadline.left(), retries=0).check()
         except DeadlineError as error:

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from satchel import services
-from satchel_hermes.home import envfile, hermes_config, settings
+from satchel_hermes.home import envfile, settings
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import Settings
-from satchel_hermes.setup import copies
+from satchel_hermes.setup import copies, hermes_config
 from satchel_hermes.setup.changes import Change, Edit
 from satchel_hermes.setup.destination import Destination
 

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from satchel_hermes.commands.output import tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home.files import write_atomically
+from satchel_hermes.terminal.output import tell
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from satchel import services
-from satchel_hermes.commands.output import ask, ask_hidden, tell
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, settings
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings
 from satchel_hermes.service.private_service import host_of
+from satchel_hermes.terminal.output import ask, ask_hidden, tell
 
 URL_VARIABLE = "SATCHEL_URL"
 

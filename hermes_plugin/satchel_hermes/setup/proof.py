@@ -15,9 +15,9 @@ from satchel import (
     Origin,
     UnavailableError,
 )
-from satchel_hermes.commands.output import tell
 from satchel_hermes.home.config import Config
 from satchel_hermes.service.private_service import PrivateService, service_home
+from satchel_hermes.terminal.output import tell
 
 _START_SECONDS = 60
 _CHECK_SECONDS = 15

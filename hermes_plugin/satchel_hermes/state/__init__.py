@@ -1,1 +1,1 @@
-"""What a home keeps in `outbox.db`, a module for each kind of record."""
+"""What a home keeps on disk between runs. `transaction.State` is the way in, and each kind of record has a module."""

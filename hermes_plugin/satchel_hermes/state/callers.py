@@ -1,10 +1,9 @@
 """Who other than the owner has talked to this profile."""
 
+import sqlite3
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-
-from satchel_hermes.state.database import Database
 
 
 @dataclass(frozen=True)
@@ -15,20 +14,21 @@ class SeenCaller:
 
 
 class Callers:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
 
-    def saw(self, identity: str, space: str, name: str | None) -> None:
-        sighting = "INSERT OR REPLACE INTO callers VALUES (?, ?, ?, ?)", (identity, space, name, time.time())
-        if self._database.rows("SELECT 1 FROM callers WHERE space = ?", space):
-            self._database.jot(sighting)
-        else:  # The first decides what unattended runs may read, so it is worth waiting for.
-            with self._database.transaction() as connection:
-                connection.execute(*sighting)
+    def put(self, caller: SeenCaller) -> None:
+        row = (caller.identity, caller.space, caller.name, time.time())
+        self._connection.execute("INSERT OR REPLACE INTO callers VALUES (?, ?, ?, ?)", row)
+
+    def has(self, space: str) -> bool:
+        return self._connection.execute("SELECT 1 FROM callers WHERE space = ?", (space,)).fetchone() is not None
 
     def all(self) -> list[SeenCaller]:
-        query = "SELECT identity, space, name FROM callers ORDER BY seen_at DESC"
-        return [SeenCaller(*row) for row in self._database.rows(query)]
+        """Everyone, the most recently seen first."""
+        rows = self._connection.execute("SELECT identity, space, name FROM callers ORDER BY seen_at DESC")
+        return [SeenCaller(*row) for row in rows]
 
     def any_but(self, owners: Collection[str]) -> bool:
-        return any(row[0] not in owners for row in self._database.rows("SELECT DISTINCT identity FROM callers"))
+        rows = self._connection.execute("SELECT DISTINCT identity FROM callers").fetchall()
+        return any(row["identity"] not in owners for row in rows)

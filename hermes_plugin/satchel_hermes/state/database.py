@@ -1,16 +1,13 @@
 """Connections to `outbox.db`, which every thread and process of one home shares."""
 
-import json
 import logging
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from satchel.filelock import FileLock
-from satchel.models import new_id
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.state.schema import MIGRATIONS
 
@@ -30,46 +27,37 @@ class Database:
         self.path = folder / "outbox.db"
         self._idle: list[_Connection] = []
 
-    def rows(self, query: str, *parameters: object) -> list[Any]:
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
         with self._connection() as connection:
-            return connection.execute(query, parameters).fetchall()
+            connection.execute("BEGIN")
+            try:
+                yield connection
+            finally:
+                connection.rollback()
 
     @contextmanager
-    def transaction(self, *, patient: bool = True) -> Iterator[sqlite3.Connection]:
-        """What is written here is on disk when the block ends."""
+    def writing(self, *, patient: bool) -> Iterator[sqlite3.Connection]:
         with self._connection() as connection, connection:
             _begin(connection, patient=patient)
             yield connection
 
-    def jot(self, *statements: tuple[str, Sequence[object]]) -> bool:
-        """Write bookkeeping that no turn should wait for: not flushed, and dropped (False) if that cannot be done."""
-        try:
-            with self._connection() as connection:
-                connection.execute("PRAGMA synchronous=NORMAL")
-                try:
-                    with connection:
-                        _begin(connection, patient=False)
-                        for statement, parameters in statements:
-                            connection.execute(statement, parameters)
-                finally:
-                    connection.execute("PRAGMA synchronous=FULL")
-        except OutboxError as error:
-            logger.debug("Bookkeeping was dropped: %s", error)
-            return False
-        return True
-
-    def mark(self, name: str) -> Any:
-        found = self.rows("SELECT value FROM marks WHERE name = ?", name)
-        return json.loads(found[0][0]) if found else None
-
-    def set_mark(self, name: str, value: object) -> None:
-        with self.transaction() as connection:
-            connection.execute(*marking(name, value))
+    @contextmanager
+    def writing_unflushed(self) -> Iterator[sqlite3.Connection]:
+        with self._connection() as connection:
+            connection.execute("PRAGMA synchronous=NORMAL")
+            try:
+                with connection:
+                    _begin(connection, patient=False)
+                    yield connection
+            finally:
+                connection.execute("PRAGMA synchronous=FULL")
 
     def scrub(self) -> None:
         """Leave no copy of deleted rows. Zeroing misses those left by rebalancing, and those in the log."""
-        self.rows("VACUUM")
-        ((busy, *_),) = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._connection() as connection:
+            connection.execute("VACUUM")
+            busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0]["busy"]
         if busy:
             raise OutboxError(f"Another program is reading {self.path}, so its log still holds the text. Close it.")
 
@@ -101,10 +89,13 @@ class Database:
                 self._idle.append(connection)
 
     def _take(self) -> _Connection:
+        """An idle connection, or else a new one."""
         with suppress(IndexError):
-            while (connection := self._idle.pop()).inode != self._inode():
+            while True:
+                connection = self._idle.pop()
+                if connection.inode == self._inode():
+                    return connection
                 connection.close()  # The file was replaced or removed under it.
-            return connection
         inode = self._inode()
         try:
             return self._open()
@@ -127,7 +118,7 @@ class Database:
             for setting in ("secure_delete=ON", "temp_store=MEMORY", "synchronous=FULL", "fullfsync=ON"):
                 connection.execute(f"PRAGMA {setting}")
             if _version(connection) != len(MIGRATIONS):
-                with self._alone():
+                with self._locked():
                     self._migrate(connection)
         except BaseException:
             connection.close()
@@ -147,7 +138,7 @@ class Database:
         self.close_idle()
         kept = self.path.with_name(f"outbox.damaged-{time.time_ns()}.db")
         with suppress(OSError, sqlite3.Error):
-            with self._alone():
+            with self._locked():
                 if self._inode() != inode:
                     return
                 for suffix in ("-wal", "-shm", ""):
@@ -159,7 +150,8 @@ class Database:
                     _salvage(old, new, table)
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
+        """Keep other processes from migrating or replacing the file meanwhile."""
         lock = FileLock(self.path.with_name("outbox.lock"))
         if not lock.acquire(_PATIENCE_MS / 1000):
             raise TimeoutError("another process is holding it")
@@ -173,15 +165,6 @@ class Database:
             return self.path.stat().st_ino
         except FileNotFoundError:
             return 0
-
-
-def marking(name: str, value: object) -> tuple[str, Sequence[object]]:
-    return "INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, json.dumps(value))
-
-
-def outdate_profiles(connection: sqlite3.Connection) -> None:
-    """Tell every process of the home that the profiles it has cached may be wrong."""
-    connection.execute(*marking("revision", new_id()))
 
 
 def _begin(connection: sqlite3.Connection, *, patient: bool) -> None:

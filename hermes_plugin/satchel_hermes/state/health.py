@@ -1,10 +1,11 @@
 """What really happened lately, kept where `status` in another process can read it."""
 
+import sqlite3
 import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from satchel_hermes.state.database import Database, marking
+from satchel_hermes.state.marks import Marks
 
 Activity = Literal["write", "recall", "internal"]
 RecallOutcome = Literal["hit", "miss", "timeout", "error", "skipped"]
@@ -20,29 +21,29 @@ class Failure:
 
 
 class Health:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._marks = Marks(connection)
 
     def wrote(self) -> None:
-        self._database.jot(marking("write succeeded", time.time()))
+        self._marks.set("write succeeded", time.time())
 
     def recalled(self, outcome: RecallOutcome, seconds: float) -> None:
         now = time.time()
-        self._database.jot(
-            ("INSERT INTO recalls (at, outcome, seconds) VALUES (?, ?, ?)", (now, outcome, seconds)),
-            ("DELETE FROM recalls WHERE seq <= last_insert_rowid() - ?", (_RECALLS_KEPT,)),
-            *([marking("recall succeeded", now)] if outcome in ("hit", "miss") else []),
-        )
+        self._connection.execute("INSERT INTO recalls (at, outcome, seconds) VALUES (?, ?, ?)", (now, outcome, seconds))
+        self._connection.execute("DELETE FROM recalls WHERE seq <= last_insert_rowid() - ?", (_RECALLS_KEPT,))
+        if outcome in ("hit", "miss"):
+            self._marks.set("recall succeeded", now)
 
     def failed(self, activity: Activity, message: str) -> None:
-        self._database.jot(marking(f"{activity} failed", [time.time(), message]))
+        self._marks.set(f"{activity} failed", [time.time(), message])
 
     def last_success(self, activity: Activity) -> float | None:
-        at: float | None = self._database.mark(f"{activity} succeeded")
+        at: float | None = self._marks.get(f"{activity} succeeded")
         return at
 
     def last_failure(self, activity: Activity) -> Failure | None:
-        found = self._database.mark(f"{activity} failed")
+        found = self._marks.get(f"{activity} failed")
         return Failure(found[0], activity, found[1]) if found else None
 
     def standing_failure(self, activity: Activity) -> Failure | None:
@@ -51,7 +52,7 @@ class Health:
         return failure if failure and failure.at > (self.last_success(activity) or 0) else None
 
     def recall_figures(self) -> dict[str, Any]:
-        rows = self._database.rows("SELECT outcome, seconds FROM recalls")
+        rows = self._connection.execute("SELECT outcome, seconds FROM recalls").fetchall()
         outcomes = [outcome for outcome, _ in rows]
         answered = sorted(seconds * 1000 for outcome, seconds in rows if outcome in ("hit", "miss"))
         return {

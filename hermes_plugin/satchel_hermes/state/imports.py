@@ -1,11 +1,8 @@
 """What became of imported memories, and which ids were forgotten, so that no import doubles one or brings one back."""
 
 import sqlite3
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
-
-from satchel_hermes.state.database import Database
 
 
 @dataclass(frozen=True)
@@ -19,30 +16,27 @@ class Imported:
 
 
 class Imports:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
 
     def of(self, memory_id: str) -> dict[str, Imported]:
-        """By space."""
+        """The record of this id in each space that has one."""
         query = "SELECT space, fate, account, revision, replaced FROM imports WHERE memory_id = ?"
-        return {space: Imported(*rest) for space, *rest in self._database.rows(query, memory_id)}
+        return {space: Imported(*rest) for space, *rest in self._connection.execute(query, (memory_id,))}
 
     def spaces(self) -> list[str]:
-        return [space for (space,) in self._database.rows("SELECT DISTINCT space FROM imports")]
+        return [space for (space,) in self._connection.execute("SELECT DISTINCT space FROM imports")]
 
-    @staticmethod
-    def record(connection: sqlite3.Connection, memory_id: str, space: str, imported: Imported) -> None:
-        connection.execute(
+    def record(self, memory_id: str, space: str, imported: Imported) -> None:
+        self._connection.execute(
             "INSERT OR REPLACE INTO imports VALUES (:memory_id, :space, :fate, :account, :revision, :replaced)",
             vars(imported) | {"memory_id": memory_id, "space": space},
         )
 
-    @staticmethod
-    def reject(connection: sqlite3.Connection, memory_id: str, space: str) -> None:
-        connection.execute("UPDATE imports SET fate = 'rejected' WHERE memory_id = ? AND space = ?", (memory_id, space))
+    def reject(self, memory_id: str, space: str) -> None:
+        query = "UPDATE imports SET fate = 'rejected' WHERE memory_id = ? AND space = ?"
+        self._connection.execute(query, (memory_id, space))
 
-    @staticmethod
-    def forget(connection: sqlite3.Connection, targets: Iterable[tuple[str, str]]) -> None:
-        """Each target is an id and a space. Their hashes go, since a short text could be guessed from one."""
-        for memory_id, space in targets:
-            Imports.record(connection, memory_id, space, Imported("forgotten"))
+    def forget(self, memory_id: str, space: str) -> None:
+        """Record that a memory was forgotten. Its hashes go, since a short text could be guessed from one."""
+        self.record(memory_id, space, Imported("forgotten"))

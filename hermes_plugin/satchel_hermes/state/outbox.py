@@ -11,13 +11,12 @@ from typing import Any, Literal
 from satchel import Memory, Receipt
 from satchel.models import new_id
 from satchel_hermes.home.config import Config
-from satchel_hermes.state import routes
-from satchel_hermes.state.database import Database, outdate_profiles
 from satchel_hermes.state.imports import Imports
+from satchel_hermes.state.routes import ELSEWHERE, SAME_ACCOUNT, Routes
 
 Action = Literal["store", "replace", "update", "forget"]
 # A stranded write is a queued one that was made for another service or account.
-State = Literal["queued", "held", "refused", "stranded"]
+WriteState = Literal["queued", "held", "refused", "stranded"]
 
 _STRANDED = "It was queued for another service or account."
 _PAGE = 500
@@ -32,7 +31,7 @@ class Write:
     space: str
     text: str = ""
     body: str = "{}"
-    state: State = "queued"
+    state: WriteState = "queued"
     reason: str | None = None
     key: str = field(default_factory=new_id)
     queued_at: float = field(default_factory=lambda: time.time())
@@ -69,13 +68,12 @@ class Backlog:
 
 
 class Outbox:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
 
-    @staticmethod
-    def append(connection: sqlite3.Connection, config: Config, writes: Iterable[Write]) -> None:
-        routes.register(connection, config)
-        connection.executemany(
+    def append(self, config: Config, writes: Iterable[Write]) -> None:
+        Routes(self._connection).register(config)
+        self._connection.executemany(
             """
             INSERT INTO writes VALUES (
                 NULL, :key, :action, :memory_id, :space, :text, :body, :state, :reason, :route, :queued_at,
@@ -86,10 +84,10 @@ class Outbox:
         )
 
     def due(self, config: Config, limit: int) -> list[Write]:
-        """The head of the line. A change to a memory that is itself out of line waits for it."""
+        """The next writes to send. A change to a memory that is itself held or refused waits for it."""
         return self._select(
             f"""
-            state = 'queued' AND route IN ({routes.SAME_ACCOUNT}) AND NOT (action = 'update' AND EXISTS (
+            state = 'queued' AND route IN ({SAME_ACCOUNT}) AND NOT (action = 'update' AND EXISTS (
                 SELECT 1 FROM writes AS earlier WHERE earlier.memory_id = writes.memory_id
                 AND earlier.space = writes.space AND earlier.action = 'store' AND earlier.state != 'queued'
             )) ORDER BY seq LIMIT ?
@@ -99,7 +97,7 @@ class Outbox:
         )
 
     def has_queued(self) -> bool:
-        return bool(self._database.rows("SELECT 1 FROM writes WHERE state = 'queued' LIMIT 1"))
+        return self._connection.execute("SELECT 1 FROM writes WHERE state = 'queued' LIMIT 1").fetchone() is not None
 
     def queued_in(self, spaces: Sequence[str], limit: int) -> list[Write]:
         """The newest queued writes to `spaces`, oldest first."""
@@ -116,98 +114,97 @@ class Outbox:
     def about(self, memory_id: str) -> list[Write]:
         return self._select("memory_id = ? ORDER BY seq", memory_id)
 
-    def out_of_line(self, config: Config) -> list[Write]:
+    def for_review(self, config: Config) -> list[Write]:
         """What waits for a person: the held, the refused and the stranded."""
+        writes = self._select(f"state != 'queued' OR {ELSEWHERE} ORDER BY seq", config.route, config.route)
         return [
             dataclasses.replace(write, state="stranded", reason=_STRANDED) if write.state == "queued" else write
-            for write in self._select(f"state != 'queued' OR {routes.ELSEWHERE} ORDER BY seq", *[config.route] * 2)
+            for write in writes
         ]
 
     def backlog(self, config: Config) -> Backlog:
-        ((pending, held, refused, stranded, oldest),) = self._database.rows(
-            f"""
+        query = f"""
             SELECT total(state = 'queued'), total(state = 'held'), total(state = 'refused'),
-                total(state = 'queued' AND {routes.ELSEWHERE}),
+                total(state = 'queued' AND {ELSEWHERE}),
                 min(CASE state WHEN 'queued' THEN queued_at END)
             FROM writes
-            """,
-            config.route,
-            config.route,
-        )
+        """
+        row = self._connection.execute(query, (config.route, config.route)).fetchone()
+        pending, held, refused, stranded, oldest = row
         return Backlog(int(pending), int(held), int(refused), int(stranded), oldest)
 
     def claim(self, writes: Sequence[Write]) -> bool:
         """Note that `writes` may arrive from now on. False if one was withdrawn since it was read."""
-        with self._database.transaction() as connection:
-            if connection.execute(f"SELECT count(*) FROM writes WHERE {_among(writes)}").fetchone()[0] < len(writes):
-                return False
-            connection.execute(f"UPDATE writes SET attempted = 1 WHERE {_among(writes)}")
-            return True
+        (present,) = self._connection.execute(f"SELECT count(*) FROM writes WHERE {_among(writes)}").fetchone()
+        if present < len(writes):
+            return False
+        self._connection.execute(f"UPDATE writes SET attempted = 1 WHERE {_among(writes)}")
+        return True
 
     def settle(self, writes: Sequence[Write], receipts: Sequence[Receipt] = ()) -> None:
         """Drop delivered writes, and remember the ids under which the service keeps what is not a turn."""
-        aliases = [
-            (write.memory_id, write.space, receipt.stored_as)
-            for write, receipt in zip(writes, receipts, strict=False)
-            if receipt.stored_as not in (None, write.memory_id) and write.memory().origin.kind != "turn"
-        ]
-        with self._database.transaction() as connection:
-            connection.execute(f"DELETE FROM writes WHERE {_among(writes)}")
-            connection.executemany("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?)", aliases)
-            answered = zip(writes, receipts, strict=False)
-            Imports.forget(connection, [(w.memory_id, w.space) for w, r in answered if r.outcome == "forgotten"])
+        self.discard(writes)
+        for write, receipt in zip(writes, receipts, strict=False):
+            if receipt.stored_as not in (None, write.memory_id) and write.memory().origin.kind != "turn":
+                alias = (write.memory_id, write.space, receipt.stored_as)
+                self._connection.execute("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?)", alias)
+            if receipt.outcome == "forgotten":
+                Imports(self._connection).forget(write.memory_id, write.space)
 
     def set_aside(self, write: Write, state: Literal["held", "refused"], reason: str) -> None:
-        with self._database.transaction() as connection:
-            connection.execute(f"UPDATE writes SET state = ?, reason = ? WHERE {_among([write])}", (state, reason))
+        self._connection.execute(f"UPDATE writes SET state = ?, reason = ? WHERE {_among([write])}", (state, reason))
 
-    def release(self, config: Config, write: Write, text: str) -> None:
-        """Put a write back in line, for the current account."""
-        with self._database.transaction() as connection:
-            routes.register(connection, config)
-            outdate_profiles(connection)
-            connection.execute(
-                "UPDATE writes SET (state, reason, vetted, route, text, key) = ('queued', NULL, 1, ?, ?, ?) "
-                "WHERE seq = ?",
-                (config.route, text, new_id(), write.seq),
-            )
+    def release(self, config: Config, write: Write, text: str) -> Write:
+        """Queue a write that waited for review, for the current account, and return it as it now is."""
+        released = dataclasses.replace(write, state="queued", reason=None, vetted=True, text=text, key=new_id())
+        Routes(self._connection).register(config)
+        self._connection.execute(
+            "UPDATE writes SET (state, reason, vetted, route, text, key) = ('queued', NULL, 1, ?, ?, ?) WHERE seq = ?",
+            (config.route, text, released.key, write.seq),
+        )
+        return released
 
-    @staticmethod
-    def withdraw(connection: sqlite3.Connection, memory_id: str, space: str) -> bool:
+    def withdraw(self, memory_id: str, space: str) -> bool:
         """Drop every write about a memory. True if that was the end of it: the service never heard of it."""
         where = "memory_id = ? AND space = ?"
-        unsent = connection.execute(
-            f"SELECT 1 FROM writes WHERE {where} AND action = 'store' AND NOT attempted", (memory_id, space)
-        ).fetchone()
-        connection.execute(f"DELETE FROM writes WHERE {where}", (memory_id, space))
-        return unsent is not None
+        unsent = self._select(f"{where} AND action = 'store' AND NOT attempted", memory_id, space)
+        self._connection.execute(f"DELETE FROM writes WHERE {where}", (memory_id, space))
+        return bool(unsent)
 
-    @staticmethod
-    def discard(connection: sqlite3.Connection, write: Write) -> None:
-        connection.execute(f"DELETE FROM writes WHERE {_among([write])}")
+    def discard(self, writes: Sequence[Write]) -> None:
+        self._connection.execute(f"DELETE FROM writes WHERE {_among(writes)}")
 
-    @staticmethod
-    def discard_citing(connection: sqlite3.Connection, memory_id: str, space: str) -> None:
-        """Proposals that wait for review go with their sources, as stored ones do."""
+    def discard_citing(self, memory_id: str, space: str) -> None:
+        """Drop the held proposals that were drawn from a memory, as the service does with stored ones."""
         cites = "EXISTS (SELECT 1 FROM json_each(body, '$.origin.sources') WHERE value = ?)"
-        connection.execute(f"DELETE FROM writes WHERE space = ? AND state = 'held' AND {cites}", (space, memory_id))
+        query = f"DELETE FROM writes WHERE space = ? AND state = 'held' AND {cites}"
+        self._connection.execute(query, (space, memory_id))
 
-    @staticmethod
-    def aliases_of(connection: sqlite3.Connection, stored_as: str, space: str) -> list[str]:
+    def aliases_of(self, stored_as: str, space: str) -> list[str]:
         """The ids that were sent for what the service keeps as `stored_as`."""
         query = "SELECT memory_id FROM aliases WHERE stored_as = ? AND space = ?"
-        return [memory_id for (memory_id,) in connection.execute(query, (stored_as, space))]
+        return [memory_id for (memory_id,) in self._connection.execute(query, (stored_as, space))]
 
     def stored_as(self, memory_id: str, space: str) -> str:
-        found = self._database.rows("SELECT stored_as FROM aliases WHERE memory_id = ? AND space = ?", memory_id, space)
-        return str(found[0][0]) if found else memory_id
+        """The id under which the service keeps what was sent as `memory_id`."""
+        query = "SELECT stored_as FROM aliases WHERE memory_id = ? AND space = ?"
+        row = self._connection.execute(query, (memory_id, space)).fetchone()
+        return str(row["stored_as"]) if row else memory_id
+
+    def stored_among(self, memory_id: str, spaces: Sequence[str]) -> str:
+        """`stored_as`, for a memory that is in one of `spaces`."""
+        query = "SELECT stored_as FROM aliases WHERE memory_id = ? AND space IN (SELECT value FROM json_each(?))"
+        row = self._connection.execute(query, (memory_id, json.dumps(spaces))).fetchone()
+        return str(row["stored_as"]) if row else memory_id
 
     def _select(self, where: str, *parameters: object) -> list[Write]:
         columns = "action, memory_id, space, text, body, state, reason, key, queued_at, attempted, vetted, seq"
-        return [Write(*row) for row in self._database.rows(f"SELECT {columns} FROM writes WHERE {where}", *parameters)]
+        rows = self._connection.execute(f"SELECT {columns} FROM writes WHERE {where}", parameters)
+        return [Write(*row) for row in rows]
 
 
 def _among(writes: Sequence[Write]) -> str:
-    """By key as well: the outbox that replaces a damaged one numbers its writes anew."""
-    numbers, keys = ", ".join(str(write.seq) for write in writes), ", ".join(f"'{write.key}'" for write in writes)
+    """An SQL condition for these writes. It has their keys too, since a salvaged outbox numbers its writes anew."""
+    numbers = ", ".join(str(write.seq) for write in writes)
+    keys = ", ".join(f"'{write.key}'" for write in writes)
     return f"seq IN ({numbers}) AND key IN ({keys})"

@@ -15,7 +15,7 @@ class Owner(Profile):
     """A profile, seen from the service's side."""
 
     def client(self):
-        return self.runtime.config().client(None)
+        return self.memory.config().client(None)
 
     def keep(self, *memories):
         with self.client() as client:
@@ -29,7 +29,7 @@ class Owner(Profile):
         return sorted(memory["text"] for memory in self.memories())
 
     def deliver(self):
-        assert self.runtime.courier.deliver(patience=30)
+        assert self.memory.delivery.deliver(patience=30)
 
     def imports(self, *arguments):
         """The counts of the summary, as it words them."""

@@ -178,9 +178,9 @@ def test_an_export_is_private_and_writes_through_no_link(home, exported, tmp_pat
 
 
 def test_an_export_has_what_was_queued_and_says_what_is_held(home, folder):
-    with home.runtime.database.transaction() as connection:
+    with home.memory.state.transaction() as tx:
         texts = ("Still queued", INJECTION)
-        home.runtime.writer.stage(connection, [Memory(text=text, space=home.space) for text in texts], "agent")
+        home.memory.writer.stage(tx, [Memory(text=text, space=home.space) for text in texts], "agent")
 
     ran = home.ok("export", folder)
 

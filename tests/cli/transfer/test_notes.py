@@ -4,7 +4,7 @@ import pytest
 
 from satchel.models import MAX_TEXT
 from satchel_cli.transfer import importer
-from satchel_hermes.commands.sync import deliver_all
+from satchel_hermes.engine.delivery import Delivery
 from support.peers.metronix import MetronixDouble
 from support.peers.vity import VityDouble
 
@@ -116,15 +116,17 @@ def test_an_interrupted_import_goes_on_without_doubles(home, folder, write, monk
     for number in range(30):
         write(f"{number}.md", f"Shelf {number} holds bowls.")
 
-    def interrupted(runtime):
-        if runtime.outbox.has_queued():
-            assert runtime.outbox.backlog(runtime.config()).pending == 10
+    deliver_all = Delivery.deliver_all
+
+    def interrupted(delivery):
+        if delivery.has_queued():
+            assert delivery.backlog().pending == 10
             raise KeyboardInterrupt
-        deliver_all(runtime)
+        deliver_all(delivery)
 
     monkeypatch.setattr(importer, "MAX_BATCH", 10)
     with monkeypatch.context() as patch:
-        patch.setattr(importer, "deliver_all", interrupted)
+        patch.setattr(Delivery, "deliver_all", interrupted)
         assert home.run("import", folder).status == 130
 
     assert home.imports(folder) == "20 new, 10 unchanged"

@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from satchel_hermes.tool_schemas import schemas_for
+from satchel_hermes.hermes.tool_schemas import schemas_for
 from support import environments, faults
 from support.host import ScriptedModel, chat, make_home
 from support.installing import environment, satchel
@@ -39,7 +39,7 @@ async def call(session, tool, *, fails=False, **arguments):
 async def exercise(profile, session):
     tools = (await session.list_tools()).tools
     offered = [{"name": tool.name, "description": tool.description, "parameters": tool.input_schema} for tool in tools]
-    assert offered == schemas_for(profile.runtime)
+    assert offered == schemas_for(profile.memory.config(), has_meetings=False)
     assert (await call(session, "store", text=KILN))["state"] == "delivered"
     assert [found["text"] for found in (await call(session, "recall", query="kiln", limit="1"))["memories"]] == [KILN]
     assert "Wrong arguments" in (await call(session, "store", fails=True))["error"]
@@ -109,7 +109,7 @@ def test_stdout_is_only_protocol_and_what_was_queued_is_delivered_at_exit(profil
             process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             if "id" in message:
                 replies.append(json.loads(process.stdout.readline()))
-        wait_until(lambda: profile.runtime.health.standing_failure("write"), what="the refusal")
+        wait_until(lambda: profile.health(lambda health: health.standing_failure("write")), what="the refusal")
         network.mode = faults.PASS
         rest, _ = process.communicate(timeout=30)
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from satchel import Memory
+from satchel_hermes.state.callers import SeenCaller
 from support import faults
 from support.browser import viewing
 from support.peers.metronix import MetronixDouble
@@ -36,7 +37,7 @@ def click(page, name):
 
 
 def hold(profile, *held):
-    writer = profile.runtime.writer
+    writer = profile.memory.writer
     writer.store([writer.compose(text, space=profile.space) for text in held], "model")
 
 
@@ -165,7 +166,8 @@ def test_hostile_text_stays_text_in_every_view_and_fits_a_narrow_screen(page, vi
     space = f"{profile.space}/<i>x"
     remember(HOSTILE, tags=["<img src=x onerror=alert(5)>"], pinned=True)
     remember("W" * 600 + "\u202eevil", space=space, tags=["W" * 250])
-    profile.runtime.callers.saw("telegram:<i>", space, HOSTILE)
+    with profile.memory.state.transaction() as tx:
+        tx.callers.put(SeenCaller("telegram:<i>", space, HOSTILE))
     hold(profile, f"{HOSTILE}\U000e0041\U000e0042")
     page.set_viewport_size({"width": 320, "height": 640})
     asked = []

@@ -10,7 +10,6 @@ from http.client import HTTPConnection
 import httpx
 import pytest
 
-from satchel_cli.viewer.api import ROUTES
 from satchel_cli.viewer.server import MAX_BODY_BYTES
 from support.installing import environment
 from support.service import SATCHEL, wait_until
@@ -35,11 +34,13 @@ def http(viewer):
         ("Host", "rebound.example", 403),
     ],
 )
-def test_every_route_demands_the_token_the_host_and_the_origin(http, header, value, status):
+def test_every_route_demands_the_token_the_host_and_the_origin(http, viewer, header, value, status):
     assert http.post("/api/find", json={}).status_code == 200
     http.headers.pop(header, None)
 
-    replies = [http.post(route, json={}, headers={header: value} if value else {}) for route in [*ROUTES, "/api/enter"]]
+    replies = [
+        http.post(route, json={}, headers={header: value} if value else {}) for route in [*viewer.routes, "/api/enter"]
+    ]
 
     assert {reply.status_code for reply in replies} == {status}
 

@@ -2,8 +2,8 @@
 
 import threading
 
-from satchel_hermes import worker
-from satchel_hermes.worker import Worker
+from satchel_hermes.engine import worker
+from satchel_hermes.engine.worker import Worker
 
 
 def scripted(*outcomes):

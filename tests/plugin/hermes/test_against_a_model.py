@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from satchel import SatchelError
-from satchel_hermes.chat import Chat
-from satchel_hermes.runtime import Runtime
+from satchel_hermes.hermes.chat import Chat
+from satchel_hermes.memory import HomeMemory
 from satchel_hermes.service.connection import Deadline
 from satchel_hermes.spaces import OWNER
 from satchel_hermes.state.outbox import Outbox
-from satchel_hermes.writing import forgetting
 from support import faults
 from support.profile import Profile
 from support.service import ServiceProcess, without_model
@@ -39,9 +38,9 @@ class Machine(RuleBasedStateMachine):
         self.start_process()
 
     def start_process(self):
-        self.runtime = Runtime(self.profile.home)
-        self.runtime.worker.spawn = lambda *_: mock.Mock()  # Delivery happens only where a rule says so.
-        self.chat = Chat(self.runtime, OWNER, "session", keeps_blocks=True)
+        self.memory = HomeMemory(self.profile.home)
+        self.memory.worker.spawn = lambda *_: mock.Mock()  # Delivery happens only where a rule says so.
+        self.chat = Chat(self.memory, OWNER, "session", keeps_blocks=True)
 
     def mirrored(self):
         return [word for word, is_mirrored in self.expected.items() if is_mirrored]
@@ -56,9 +55,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule()
     def store(self):
-        self.runtime.writer.store(
-            [self.runtime.writer.compose(self.new_word(False), space=self.profile.space)], "agent"
-        )
+        self.memory.writer.store([self.memory.writer.compose(self.new_word(False), space=self.profile.space)], "agent")
 
     @rule()
     def add(self):
@@ -76,9 +73,9 @@ class Machine(RuleBasedStateMachine):
         """A forget that met a fault says so, and the person runs it again."""
         del self.expected[word := data.draw(st.sampled_from([*self.expected]))]
         for self.network.mode in (fault, faults.PASS):
-            preview = forgetting.preview(self.runtime, word, [self.profile.space], Deadline(30))
+            preview = self.memory.forget.preview(word, [self.profile.space], Deadline(30))
             targets = [(memory.id, memory.space) for memory in preview.memories]
-            if not (forgetting.erase(self.runtime, targets, word, Deadline(30)).error or preview.error):
+            if not (self.memory.forget.erase(targets, word, Deadline(30)).error or preview.error):
                 return
         raise AssertionError("forgetting failed on a sound network")
 
@@ -86,13 +83,13 @@ class Machine(RuleBasedStateMachine):
     def deliver(self, fault):
         self.network.mode = fault
         with suppress(SatchelError):
-            self.runtime.courier.deliver()
+            self.memory.delivery.deliver()
 
     @rule()
     def crash_between_the_reply_and_its_record(self):
         self.network.mode = faults.PASS
         with mock.patch.object(Outbox, "settle", side_effect=Crash), suppress(Crash):
-            self.runtime.courier.deliver()
+            self.memory.delivery.deliver()
         self.start_process()
 
     @rule()
@@ -103,7 +100,7 @@ class Machine(RuleBasedStateMachine):
 
     def teardown(self):
         self.network.mode = faults.PASS
-        self.runtime.courier.deliver()
+        self.memory.delivery.deliver()
         stored = [memory.text for memory in self.client.list(spaces=[self.profile.space], oldest_first=True)]
         assert stored == [*self.expected]
 

@@ -142,11 +142,11 @@ def test_a_pause_reaches_a_running_chat_and_leaves_no_trace(profile, network):
 
 def test_a_timed_pause_ends_by_itself(profile, time_machine):
     profile.ok("pause", "--for", "1h30m")
-    assert profile.runtime.pause.is_on()
+    assert profile.memory.pause.is_on()
 
-    time_machine.move_to(profile.runtime.pause.until() + 1)
+    time_machine.move_to(profile.memory.pause.until() + 1)
 
-    assert not profile.runtime.pause.is_on()
+    assert not profile.memory.pause.is_on()
     assert profile.run("pause", "--for", "soon").status == 2
 
 
@@ -171,9 +171,9 @@ def test_news_said_along_with_a_question_about_a_note_is_kept(profile):
 
 def test_a_pause_holds_when_the_outbox_cannot_be_read(profile, network):
     profile.ok("pause")
-    profile.runtime.database.close_idle()
-    profile.runtime.database.path.unlink()
-    profile.runtime.database.path.mkdir()
+    profile.memory.state.database.close_idle()
+    profile.memory.state.database.path.unlink()
+    profile.memory.state.database.path.mkdir()
     chat = profile.chat()
 
     chat.turn("Testing with the word quince")

@@ -26,7 +26,7 @@ def say(profile, messages):
 
 
 def failure(profile):
-    return wait_until(lambda: profile.runtime.health.standing_failure("write"), what="a failed delivery")
+    return wait_until(lambda: profile.health(lambda health: health.standing_failure("write")), what="a failed delivery")
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_every_turn_arrives_once_and_in_order_after_a_fault(profile, network, fa
     network.mode = fault
     say(profile, TURNS)
     failure(profile)
-    assert profile.runtime.outbox.backlog(profile.runtime.config()).pending == 50
+    assert profile.memory.delivery.backlog().pending == 50
 
     network.mode = faults.PASS
 
@@ -64,7 +64,7 @@ def test_delivery_resumes_by_itself_and_is_batched(profile, network, service, ke
     say(profile, TURNS)
     network.mode = faults.PASS
 
-    wait_until(lambda: not profile.runtime.outbox.has_queued(), what="the outbox to empty")
+    wait_until(lambda: not profile.memory.delivery.has_queued(), what="the outbox to empty")
 
     assert len(list(service.client(key).list(spaces=[profile.space]))) == 50
     assert len([request for request in network.requests if request.path == "/v1/memories"]) < 5
@@ -147,7 +147,7 @@ def test_turns_outlive_a_killed_service(tmp_path):
         closing(Profile(tmp_path / "home", service.url, key := service.new_key())) as profile,
     ):
         say(profile, TURNS[:20])
-        wait_until(lambda: profile.runtime.health.last_success("write"))
+        wait_until(lambda: profile.health(lambda health: health.last_success("write")))
         chat = say(profile, TURNS[20:35])
         service.kill()
         for message in TURNS[35:]:
@@ -222,7 +222,7 @@ def test_a_refused_write_is_set_aside_and_blocks_nothing(profile, network, monke
 def test_a_long_turn_is_split_and_nothing_is_cut(profile):
     message = " ".join(f"word{number}" for number in range(13_000))
     say(profile, [message])
-    wait_until(lambda: not profile.runtime.outbox.has_queued())
+    wait_until(lambda: not profile.memory.delivery.has_queued())
 
     parts = [memory["text"] for memory in profile.ok("list", "--json").json()][::-1]
 
@@ -240,7 +240,7 @@ def test_a_full_disk_breaks_no_chat_loses_no_turn_and_is_reported(profile, netwo
         return connection
 
     monkeypatch.setattr(Database, "_open", open_with_no_room)
-    profile.runtime.database.close_idle()
+    profile.memory.state.database.close_idle()
     long_turn = "The kiln log: " + "cone six, " * 2000
 
     chat = say(profile, [long_turn])
@@ -257,7 +257,7 @@ def test_a_damaged_outbox_is_set_aside_and_reported(profile):
     say(profile, TURNS[:2])
 
     assert profile.texts() == TURNS[:2]
-    (kept,) = profile.runtime.database.damaged_copies()
+    (kept,) = profile.memory.state.database.damaged_copies()
     assert kept.name in profile.run("status").out
     assert kept.name in profile.ok("forget", TURNS[0], "--yes").err
     kept.unlink()
@@ -298,13 +298,13 @@ def test_the_outbox_is_for_its_owner_only(profile):
 
 def test_with_no_usable_outbox_recall_works_and_a_turn_is_sent_before_exit(profile, service, key):
     service.client(key).store("My tent is green", space=profile.space)
-    profile.runtime.database.path.mkdir(parents=True)
+    profile.memory.state.database.path.mkdir(parents=True)
     chat = profile.chat()
-    wait_until(lambda: profile.runtime.worker._failures, what="the worker to be backing off")
+    wait_until(lambda: profile.memory.worker._failures, what="the worker to be backing off")
 
     assert "green" in chat.ask("What colour is my tent?")
     chat.finish(TURNS[0])
-    profile.runtime.worker.flush(30)
+    profile.memory.worker.flush(30)
 
     assert TURNS[0] in [memory.text for memory in service.client(key).list(spaces=[profile.space])]
     assert "0 pending" not in profile.run("status").out
@@ -324,20 +324,20 @@ def test_the_reply_to_a_batch_of_a_lost_outbox_drops_no_write_of_the_new_one(pro
 
     monkeypatch.setattr(network, "_forward", lose_the_outbox_first)
     chat.finish(TURNS[0])
-    wait_until(lambda: profile.runtime.health.last_success("write"))
+    wait_until(lambda: profile.health(lambda health: health.last_success("write")))
 
     assert profile.texts() == TURNS[:2]
 
 
 def test_a_turn_goes_straight_to_the_service_while_another_program_locks_the_outbox(profile, service, key):
     profile.ok("sync")
-    memory = profile.runtime.writer.compose(TURNS[0], space=profile.space)
-    profile.runtime.writer.unsaved.append((profile.runtime.config(), Write.storing(memory)))
+    turn = profile.memory.writer.compose(TURNS[0], space=profile.space)
+    profile.memory.writer.unsaved.append((profile.memory.config(), Write.storing(turn)))
 
-    with closing(sqlite3.connect(profile.runtime.database.path)) as other:
+    with closing(sqlite3.connect(profile.memory.state.database.path)) as other:
         other.execute("BEGIN IMMEDIATE")
-        profile.runtime.worker.wake()
-        profile.runtime.worker.flush(8)  # Less than a patient wait for the lock.
+        profile.memory.worker.wake()
+        profile.memory.worker.flush(8)  # Less than a patient wait for the lock.
 
         assert [memory.text for memory in service.client(key).list(spaces=[profile.space])] == TURNS[:1]
 
@@ -349,7 +349,7 @@ def test_a_turn_on_which_the_service_always_fails_steps_out_of_line(profile, net
     network.fails_on = b"Nobody can index"
     network.mode = faults.PASS
 
-    wait_until(lambda: not profile.runtime.outbox.has_queued(), what="the outbox to empty")
+    wait_until(lambda: not profile.memory.delivery.has_queued(), what="the outbox to empty")
 
     assert [(write["state"], write["text"]) for write in profile.ok("review", "--json").json()] == [
         ("refused", "Nobody can index this turn")

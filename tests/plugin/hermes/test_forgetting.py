@@ -2,7 +2,7 @@
 
 import pytest
 
-from satchel_hermes.writing import forgetting
+from satchel_hermes.engine import forgetting
 from support import faults
 from support.profile import files_content
 from support.service import wait_until
@@ -151,6 +151,6 @@ def test_a_batch_on_its_way_does_not_bring_back_what_was_forgotten(profile, netw
 
     monkeypatch.setattr(network, "_forward", forget_first)
     profile.chat().finish("The shed code is 6031")
-    wait_until(lambda: profile.runtime.health.last_success("write"))
+    wait_until(lambda: profile.health(lambda health: health.last_success("write")))
 
     assert (forgotten, profile.texts()) == ([0], [])

@@ -104,8 +104,8 @@ def test_what_stands_in_the_built_in_snapshot_is_not_injected(profile):
 
 def test_the_profile_is_loaded_once_shown_once_a_session_and_follows_changes(profile, network):
     profile.ok("store", "Answer briefly", "--type", "preference")
-    spaces = profile.chat().provider._chat.reach.reads
-    assert profile.runtime.profiles.get(spaces, 30)
+    spaces = profile.chat().provider._chat.visible.reads
+    assert profile.memory.briefs.get(spaces, 30)
     network.requests.clear()
 
     for chat in (profile.chat(), profile.chat()):

@@ -1,7 +1,8 @@
 """People, groups and profiles are kept apart."""
 
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -188,12 +189,21 @@ def test_a_slack_group_message_is_a_group_although_hermes_calls_it_a_dm(new_prof
     assert "kite" in profile.chat(**alone).ask("What is the surprise gift?")
 
 
-def test_a_newcomer_is_recorded_even_while_the_outbox_is_busy(profile):
+def test_a_newcomer_is_recorded_even_while_the_outbox_is_busy(profile, monkeypatch):
     profile.ok("store", "My locker is 47")
+    assert "47" in str(profile.chat(platform="cron").tool("recall", query="locker")), "Alone, cron reads as the owner."
+    state = profile.memory.state
+    transaction, waits_for_the_outbox = state.transaction, threading.Event()
 
-    with ThreadPoolExecutor() as pool, profile.runtime.database.transaction():
-        pool.submit(profile.chat, **dm("101"))
-        time.sleep(0.5)
+    def announced(**options):
+        waits_for_the_outbox.set()
+        return transaction(**options)
+
+    with ThreadPoolExecutor() as pool, transaction():
+        monkeypatch.setattr(profile.memory.access, "_state", mock.Mock(wraps=state, transaction=announced))
+        opening = pool.submit(profile.chat, **dm("101"))
+        assert waits_for_the_outbox.wait(30)
+        assert not opening.done()
 
     assert "47" not in str(profile.chat(platform="cron").tool("recall", query="locker"))
 
@@ -203,4 +213,4 @@ def test_the_owner_space_cannot_be_one_that_others_read(profile, name):
     ran = profile.run("config", "space", name)
 
     assert (ran.status, "write_scope" in ran.err) == (1, True)
-    assert profile.runtime.config().settings.space == profile.space
+    assert profile.memory.config().settings.space == profile.space

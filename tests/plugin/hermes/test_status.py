@@ -2,7 +2,7 @@
 
 import pytest
 
-from satchel_hermes import chat as chat_module
+from satchel_hermes.engine.recall import Recall
 from support import faults
 
 
@@ -61,7 +61,7 @@ def test_a_service_that_does_not_work_is_unhealthy(profile, network, fault):
 
 
 def test_a_bug_in_a_hook_reaches_status_but_not_hermes(profile, monkeypatch):
-    monkeypatch.setattr(chat_module, "recall", lambda *_, **__: {}["my private words"])
+    monkeypatch.setattr(Recall, "for_turn", lambda *_, **__: {}["my private words"])
 
     assert profile.chat().provider.prefetch("What colour is my tent?") == ""
 

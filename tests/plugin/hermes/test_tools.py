@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from satchel_hermes import tools
+from satchel_hermes.hermes import tools
 from support import faults
 
 

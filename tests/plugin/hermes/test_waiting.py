@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from satchel.filelock import FileLock
-from satchel_hermes import worker
-from satchel_hermes.chat import OUTAGE_NOTICE
+from satchel_hermes.engine import worker
+from satchel_hermes.hermes.chat import OUTAGE_NOTICE
 from support import faults
 from support.service import wait_until
 
@@ -57,7 +57,7 @@ def test_the_turn_goes_on_without_a_private_service_that_never_finishes_starting
     assert starting.acquire()
 
     block = profile.chat().ask(QUESTION)
-    timeouts = profile.runtime.health.recall_figures()["timeouts"]
+    timeouts = profile.health(lambda health: health.recall_figures())["timeouts"]
     starting.release()
 
     assert (block, timeouts) == ("", 1)

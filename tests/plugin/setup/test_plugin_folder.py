@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 import satchel
-from satchel_hermes.home import plugin_folder
 from satchel_hermes.home.paths import Home
-from satchel_hermes.home.plugin_folder import problems
+from satchel_hermes.setup import plugin_folder
+from satchel_hermes.setup.plugin_folder import problems
 
 
 @pytest.fixture

@@ -8,14 +8,15 @@ from satchel import SatchelError
 from satchel_cli.transfer import documents, manifest
 from satchel_cli.transfer.items import Source
 from satchel_cli.transfer.reading import UnreadableError, decode, read_bytes, walk
-from satchel_cli.transfer.sources import engram, exported, history, notes
-from satchel_hermes.runtime import Runtime
+from satchel_cli.transfer.sources import engram, exported, notes
+from satchel_cli.transfer.sources.history import History
+from satchel_hermes.home.config import Config
 
 _SQLITE = b"SQLite format 3\0"
 _FILES_TO_TRY = 5
 
 
-def recognise(runtime: Runtime, path: Path, *, name: str | None, include_archive: bool) -> Source:
+def recognise(config: Config, history: History, path: Path, *, name: str | None, include_archive: bool) -> Source:
     if path.is_dir() and notes.is_hermes_home(path):
         path /= "state.db"
     if path.name == "state.db" and not path.exists():
@@ -24,24 +25,26 @@ def recognise(runtime: Runtime, path: Path, *, name: str | None, include_archive
         raise SatchelError(f"There is no file or folder {path}. Check the path.")
     if path.is_file() and path.name in (manifest.NAME, engram.HASHES):
         path = path.parent
-    return _file(runtime, path, name) if path.is_file() else _folder(runtime, path, name, include_archive)
+    if path.is_file():
+        return _file(config, history, path, name)
+    return _folder(config, path, name, include_archive)
 
 
-def _file(runtime: Runtime, path: Path, name: str | None) -> Source:
+def _file(config: Config, history: History, path: Path, name: str | None) -> Source:
     if path.suffix.lower() in notes.SUFFIXES:
-        return exported.source(runtime, path) if _is_document(path) else notes.source(runtime, path, name, False)
+        return exported.source(config, path) if _is_document(path) else notes.source(config, path, name, False)
     with path.open("rb") as file:
         start = file.read(len(_SQLITE))
     if start != _SQLITE:
         raise SatchelError(f"{path} is not Markdown, text or a Hermes state.db. See `satchel import --help`.")
-    return history.source(runtime, path)
+    return history.source(path)
 
 
-def _folder(runtime: Runtime, path: Path, name: str | None, include_archive: bool) -> Source:
+def _folder(config: Config, path: Path, name: str | None, include_archive: bool) -> Source:
     if (path / manifest.NAME).exists():
-        return exported.source(runtime, path)
+        return exported.source(config, path)
     if root := engram.root_in(path):
-        return engram.source(runtime, root, name)
+        return engram.source(config, root, name)
     pages = (
         file
         for file in walk(path, notes.why_foreign)
@@ -50,8 +53,8 @@ def _folder(runtime: Runtime, path: Path, name: str | None, include_archive: boo
     if not (first := [*islice(pages, _FILES_TO_TRY)]):
         raise SatchelError(f"{path} holds no Markdown files, and is not an export, an Engram folder or a Hermes home.")
     if sum(map(_is_document, first)) * 2 > len(first):  # Part of an export, or one that has lost its manifest.
-        return exported.source(runtime, path)
-    return notes.source(runtime, path, name, include_archive)
+        return exported.source(config, path)
+    return notes.source(config, path, name, include_archive)
 
 
 def _is_document(path: Path) -> bool:

@@ -21,7 +21,7 @@ from satchel_cli.transfer.reading import (
     walk,
 )
 from satchel_cli.transfer.sources import pages
-from satchel_hermes.runtime import Runtime
+from satchel_hermes.home.config import Config
 
 HASHES = "memory.hashes.json"
 
@@ -37,18 +37,18 @@ def root_in(folder: Path) -> Path | None:
     return None
 
 
-def source(runtime: Runtime, root: Path, name: str | None) -> Source:
+def source(config: Config, root: Path, name: str | None) -> Source:
     try:
         hashes = manifest.read_object(root / HASHES)
     except UnreadableError as error:
         raise SatchelError(f"Cannot use {root / HASHES}: {error}. `engram rehash` writes it anew.") from error
     project = next((part for part in reversed(root.parts) if part not in (".agents", ".engram")), "")
-    return Source(f"the Engram folder {root}", _Engram(runtime, root, name or project, hashes).entries())
+    return Source(f"the Engram folder {root}", _Engram(config, root, name or project, hashes).entries())
 
 
 class _Engram:
-    def __init__(self, runtime: Runtime, root: Path, name: str, hashes: dict[str, object]) -> None:
-        self._runtime = runtime
+    def __init__(self, config: Config, root: Path, name: str, hashes: dict[str, object]) -> None:
+        self._config = config
         self._root = root
         self._name = name
         self._hashes = hashes
@@ -108,7 +108,7 @@ class _Engram:
             ]
         tags = [f"engram:{kind}", *listed(header.get("tags")), *(f"role:{role}" for role in listed(header.get("role")))]
         yield from pages.entries(
-            self._runtime, pages.Page(path, where, "engram", self._key(own), _text(trimmed(body)), header, tags, fields)
+            self._config, pages.Page(path, where, "engram", self._key(own), _text(trimmed(body)), header, tags, fields)
         )
 
     def _resolve(self, target: str) -> str | None:

@@ -7,11 +7,11 @@ from satchel_cli.transfer import documents, manifest
 from satchel_cli.transfer.items import Entry, Item, Notice, Skip, Source
 from satchel_cli.transfer.manifest import Hashes
 from satchel_cli.transfer.reading import UnreadableError, decode, name_in, read_bytes, walk
-from satchel_hermes.runtime import Runtime
+from satchel_hermes.home.config import Config
 
 
-def source(runtime: Runtime, path: Path) -> Source:
-    profile = runtime.config().settings.space
+def source(config: Config, path: Path) -> Source:
+    profile = config.settings.space
     if path.is_file():
         return Source(f"the exported file {path}", _entries(path.parent, [path], None, profile))
     hashes = manifest.read(path)

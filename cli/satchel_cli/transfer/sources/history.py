@@ -11,19 +11,17 @@ from satchel_cli.transfer.items import Entry, Item, Notice, Skip, Source
 from satchel_cli.transfer.reading import UnreadableError, checked
 from satchel_cli.transfer.sources.transcripts import Exchange, Session, Transcripts
 from satchel_cli.transfer.stored import everything_in
-from satchel_hermes.commands.output import counted
-from satchel_hermes.home.config import digest
+from satchel_hermes.home.config import Config, digest
 from satchel_hermes.home.paths import Home
-from satchel_hermes.runtime import Runtime
-from satchel_hermes.screen.speech import is_filler
-from satchel_hermes.state.imports import Imports
+from satchel_hermes.memory import Pause, Transfer
+from satchel_hermes.screen.filler import is_filler
+from satchel_hermes.screen.screening import screened
+from satchel_hermes.service.connection import Connection
+from satchel_hermes.spaces import visible_spaces
+from satchel_hermes.terminal.output import counted
 
 _PREFIX = "history-"
 _START_SECONDS = 60  # Hermes stamps a message before it tells the provider of it.
-
-
-def source(runtime: Runtime, path: Path) -> Source:
-    return Source(f"Hermes's history in {path}", _History(runtime, path).entries(Transcripts(path)))
 
 
 class _Lineage:
@@ -44,28 +42,33 @@ class _Lineage:
         return f"{asked} {replies or 0}", replies != 0
 
 
-class _History:
-    def __init__(self, runtime: Runtime, path: Path) -> None:
-        self._runtime = runtime
-        self._imports = Imports(runtime.database)
-        self._profiles = {None, runtime.home.profile, Home(path.parent).profile}
+class History:
+    def __init__(self, config: Config, transfer: Transfer, pause: Pause, connection: Connection) -> None:
+        self._config = config
+        self._transfer = transfer
+        self._pause = pause
+        self._connection = connection
 
-    def entries(self, transcripts: Transcripts) -> Iterator[Entry]:
+    def source(self, path: Path) -> Source:
+        profiles = {None, self._config.home.profile, Home(path.parent).profile}
+        return Source(f"Hermes's history in {path}", self._entries(Transcripts(path), profiles))
+
+    def _entries(self, transcripts: Transcripts, profiles: set[str | None]) -> Iterator[Entry]:
         with closing(transcripts):
             for _, family in groupby(transcripts.sessions(), lambda session: session.root):
                 lineage = _Lineage()
                 for session in family:
                     try:
-                        space = self._space(session)
+                        space = self._space(session, profiles)
                         yield from self._session(session, space, transcripts.exchanges(session), lineage)
                     except UnreadableError as error:
                         yield Skip(f"session {session.id}", str(error))
 
-    def _space(self, session: Session) -> str:
-        caller, config = session.caller, self._runtime.config()
-        if session.profile not in self._profiles:
+    def _space(self, session: Session, profiles: set[str | None]) -> str:
+        caller, config = session.caller, self._config
+        if session.profile not in profiles:
             raise UnreadableError(f"it belongs to the profile {session.profile}")
-        if space := self._runtime.reach(caller).turns_to:
+        if space := visible_spaces(caller, config).turns_to:
             return space
         if caller.kind in ("unattended", "webhook"):
             raise UnreadableError(f"no person spoke in it ({caller.platform})")
@@ -81,10 +84,8 @@ class _History:
                 continue
             key, user_is_new = admitted
             ended = exchange.answered_at or exchange.said_at + _START_SECONDS
-            user, assistant = (
-                "" if is_filler(t) else self._runtime.writer.screened(t) for t in (exchange.user, exchange.assistant)
-            )
-            off_record = exchange.asks_to_forget or any(map(self._runtime.pause.covers, (exchange.said_at, ended)))
+            user, assistant = self._worth_keeping(exchange.user), self._worth_keeping(exchange.assistant)
+            off_record = exchange.asks_to_forget or any(map(self._pause.covers, (exchange.said_at, ended)))
             if off_record or ended >= since or digest(user or assistant) in captured:
                 left_out += 1
                 continue
@@ -97,7 +98,7 @@ class _History:
             for memory in turn.memories():
                 is_users = memory.origin.role == "user"
                 # Someone linked as an owner since the last import has these in the space that they had then.
-                if (user_is_new or not is_users) and self._imports.of(memory.id).keys() <= {space}:
+                if (user_is_new or not is_users) and self._transfer.records_of(memory.id).keys() <= {space}:
                     redacted = user != exchange.user if is_users else assistant != exchange.assistant
                     yield Item(memory, f"session {session.id}, turn {number}", dated=False, redacted=redacted)
         if left_out:
@@ -105,13 +106,16 @@ class _History:
                 f"session {session.id}", f"{counted(left_out, 'turn')} left out, as captured already or off the record"
             )
 
+    def _worth_keeping(self, text: str) -> str:
+        return "" if is_filler(text) else screened(text, self._config)
+
     def _captured(self, session: Session, space: str) -> tuple[float, set[str]]:
         """When Satchel joined the session, and hashes of what it captured there if that was in another home."""
-        if (since := self._runtime.watched.since(session.id)) is not None:
+        if (since := self._transfer.joined_at(session.id)) is not None:
             return since, set()
         since, captured = float("inf"), set()
-        if self._runtime.config().can(Capability.BATCH) and session.id.isprintable() and 0 < len(session.id) <= 256:
-            for memory in everything_in(self._runtime, space, session.id):
+        if self._config.can(Capability.BATCH) and session.id.isprintable() and 0 < len(session.id) <= 256:
+            for memory in everything_in(self._connection, space, session.id):
                 if memory.origin.kind == "turn" and not memory.id.startswith(_PREFIX):
                     since = min(since, memory.said_at.timestamp())
                     captured.add(digest(memory.text))

@@ -20,7 +20,7 @@ from satchel_cli.transfer.reading import (
     walk,
 )
 from satchel_cli.transfer.sources import engram, pages
-from satchel_hermes.runtime import Runtime
+from satchel_hermes.home.config import Config
 
 SUFFIXES = (".md", ".markdown", ".txt")
 
@@ -30,9 +30,9 @@ _NAVIGATION = re.compile(r"(?i)(?:schema|index|log(?:[-_.\d][^/]*)?)\.md|_meta")
 _TAKEN_ELSEWHERE = {"title", "tags", "type", "created", "updated", "date", "ingested", "sha256"}
 
 
-def source(runtime: Runtime, path: Path, name: str | None, include_archive: bool) -> Source:
+def source(config: Config, path: Path, name: str | None, include_archive: bool) -> Source:
     root = path if path.is_dir() else path.parent
-    notes = _Notes(runtime, root, name or root.name, _is_wiki(root), include_archive)
+    notes = _Notes(config, root, name or root.name, _is_wiki(root), include_archive)
     if path.is_file():
         return Source(f"the note {path}", notes.page(path))
     return Source(f"the {'wiki' if notes.is_wiki else 'notes in'} {path}", notes.entries())
@@ -57,7 +57,7 @@ def why_foreign(folder: Path) -> str | None:
 
 @dataclass(frozen=True)
 class _Notes:
-    runtime: Runtime
+    config: Config
     root: Path
     name: str
     is_wiki: bool
@@ -95,7 +95,7 @@ class _Notes:
         fields = {"type": "knowledge", "status": "active" if was_at == where else "archived"}
         kind = "wiki" if self.is_wiki else "notes"
         yield from pages.entries(
-            self.runtime, pages.Page(path, where, kind, key, _text(path, header, body), header, tags, fields)
+            self.config, pages.Page(path, where, kind, key, _text(path, header, body), header, tags, fields)
         )
 
     def _why_not_enter(self, folder: Path) -> str | None:

@@ -14,10 +14,10 @@ from satchel.models import MAX_TEXT
 from satchel.text import split
 from satchel_cli.transfer.items import Entry, Item, Leftovers, Notice
 from satchel_cli.transfer.reading import UnreadableError, checked
-from satchel_hermes.home.config import digest
-from satchel_hermes.runtime import Runtime
+from satchel_hermes.home.config import Config, digest
 from satchel_hermes.screen.defuse import storable
-from satchel_hermes.spaces import OWNER
+from satchel_hermes.screen.screening import screened
+from satchel_hermes.spaces import OWNER, visible_spaces
 
 _MOST_TAGS = 32
 _LONGEST_NAME = 240
@@ -51,7 +51,7 @@ def moment_of(value: object) -> datetime | None:
     return None
 
 
-def entries(runtime: Runtime, page: Page) -> Iterator[Entry]:
+def entries(config: Config, page: Page) -> Iterator[Entry]:
     if not page.text.strip():
         raise UnreadableError("it has no text")
     dated_by = next((key for key in _DATE_KEYS if key in page.header), None)
@@ -62,14 +62,14 @@ def entries(runtime: Runtime, page: Page) -> Iterator[Entry]:
     tags = [*dict.fromkeys(map(_as_name, page.tags))]
     if len(tags) > _MOST_TAGS:
         yield Notice(page.where, f"only its first {_MOST_TAGS} tags are kept")
-    space = str(runtime.reach(OWNER).saves_to)
+    space = str(visible_spaces(OWNER, config).saves_to)
     fields = page.fields | {
         "space": space,
         "tags": tags[:_MOST_TAGS],
         "origin": Origin(kind="import"),
         "said_at": said_at or datetime.fromtimestamp(int(page.path.stat().st_mtime), UTC),
     }
-    text = runtime.writer.screened(page.text)  # Whole, or a secret could be cut in two and escape.
+    text = screened(page.text, config)  # Whole, or a secret could be cut in two and escape.
     label = _as_name(f"{page.kind}:{page.key}")
     parts = split(text, MAX_TEXT)
     for number, part in enumerate(parts, 1):

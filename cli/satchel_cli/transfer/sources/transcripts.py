@@ -9,7 +9,8 @@ from typing import Any
 
 from satchel import SatchelError
 from satchel_cli.transfer.reading import UnreadableError
-from satchel_hermes.screen.speech import spoken
+from satchel_hermes.hermes.identities import caller_of
+from satchel_hermes.hermes.wrappers import spoken
 from satchel_hermes.spaces import Caller
 
 _OF_A_SESSION = ("source", "user_id", "chat_id", "chat_type", "session_key", "parent_session_id", "profile_name")
@@ -111,7 +112,7 @@ def _selected(known: set[str], *wanted: str) -> str:
 
 def _session(row: sqlite3.Row, parent: Session | None) -> Session:
     arguments = dict(row) | {"platform": row["source"], "gateway_session_key": row["session_key"]}
-    caller = Caller("unattended", "subagent") if row["delegated"] else Caller.of(arguments)
+    caller = Caller("unattended", "subagent") if row["delegated"] else caller_of(arguments)
     anonymous = not any(row[name] for name in ("user_id", "chat_id", "session_key"))
     if (
         parent

@@ -1,0 +1,73 @@
+"""The brief is a reader's pinned memories and preferences. It is loaded off the turn, and cached."""
+
+import threading
+import time
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+
+from satchel import Capability, Memory
+from satchel_hermes.engine.background import Tasks
+from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.engine.reader import Reader
+from satchel_hermes.errors import OutboxError
+from satchel_hermes.service.connection import Deadline
+from satchel_hermes.state.transaction import State
+
+_KEPT_SECONDS = 3600
+_LOAD_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class _Load:
+    version: object
+    began: float
+    brief: Future[list[Memory] | None]  # None if loading failed.
+
+    def is_stale(self) -> bool:
+        has_failed = self.brief.done() and self.brief.result() is None
+        return has_failed or time.monotonic() - self.began > _KEPT_SECONDS
+
+
+class BriefCache:
+    """Keeps the brief of each set of spaces for an hour, or until a write outdates it."""
+
+    def __init__(self, config: LiveConfig, state: State, reader: Reader, tasks: Tasks) -> None:
+        self._config = config
+        self._state = state
+        self._reader = reader
+        self._tasks = tasks
+        self._loads: dict[tuple[str, ...], _Load] = {}
+        self._lock = threading.Lock()
+
+    def is_enabled(self) -> bool:
+        config = self._config()
+        return config.settings.profile_warmup and config.can(Capability.PROFILE)
+
+    def get(self, spaces: tuple[str, ...], wait_seconds: float = 0) -> list[Memory] | None:
+        """The brief if it is ready in time. If not, it is on its way for the next call."""
+        version = (self._config().route, self._revision())
+        with self._lock:
+            load = self._loads.get(spaces)
+            if load is None or load.version != version or load.is_stale():
+                self._loads = {key: other for key, other in self._loads.items() if not other.is_stale()}
+                load = self._loads[spaces] = _Load(version, time.monotonic(), Future())
+                self._tasks.start(lambda: self._load(spaces, load.brief))
+        return load.brief.result() if wait([load.brief], wait_seconds).done else None
+
+    def clear(self) -> None:
+        with self._lock:
+            self._loads.clear()
+
+    def _revision(self) -> object:
+        try:
+            with self._state.read_only() as tx:
+                return tx.marks.brief_revision()
+        except OutboxError:
+            return None  # A full disk must not cost the turn its recall.
+
+    def _load(self, spaces: tuple[str, ...], result: Future[list[Memory] | None]) -> None:
+        brief = None
+        try:
+            brief = self._reader.brief(spaces, Deadline(_LOAD_SECONDS))
+        finally:
+            result.set_result(brief)

@@ -1,0 +1,85 @@
+"""Decides what of a finished turn is worth keeping, and queues it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from satchel import Turn
+from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.engine.writer import Writer
+from satchel_hermes.errors import OutboxError
+from satchel_hermes.screen.filler import is_filler
+from satchel_hermes.screen.fingerprint import Fingerprint, fingerprint
+from satchel_hermes.screen.screening import screened
+from satchel_hermes.state.recent import Recent
+from satchel_hermes.state.transaction import State
+
+_LONGEST_ECHO = 400
+_SHORT_ANSWER_WORDS = 2  # "47" to a new question is no repeat.
+_RESTATED_SHARE = 0.6
+_ONE_CLAUSE = re.compile(r"[^.,;:!?\n。，；！？]*[?？]")
+
+
+class Capture:
+    def __init__(self, config: LiveConfig, state: State, writer: Writer) -> None:
+        self._config = config
+        self._state = state
+        self._writer = writer
+        self._last_joined: str | None = None
+
+    def join(self, session: str, moment: float) -> None:
+        """Record that a session is captured from `moment` on. No turn waits for this, so call it at both its ends."""
+        if session == self._last_joined:
+            return
+        with self._state.best_effort() as tx:
+            tx.sessions.join(session, moment)
+        self._last_joined = None if tx.dropped else session
+
+    def turn(self, user: str, assistant: str, *, session: str, space: str, shown: Sequence[Fingerprint]) -> None:
+        """Queue what is new in a turn. `shown` is what recall gave the model, which must not come back as a memory."""
+        user, assistant = self._worth_keeping(user), self._worth_keeping(assistant)
+        with suppress(OutboxError), self._state.read_only() as tx:  # Keeping a repeat is better than losing a turn.
+            user, assistant = _without_repeats(tx.recent, space, user, assistant)
+            if assistant and len(assistant) <= _LONGEST_ECHO:
+                user, assistant = _without_echo(user, assistant, [*shown, *tx.recent.facts(space)])
+        memories = Turn(user=user, assistant=assistant, session=session or "unknown", space=space).memories()
+        if memories:
+            self._writer.capture(memories)
+
+    def _worth_keeping(self, text: str) -> str:
+        return "" if is_filler(text) else screened(text, self._config())
+
+
+def _without_repeats(recent: Recent, space: str, user: str, assistant: str) -> tuple[str, str]:
+    """Drop each side that was said lately. A short one stays if the other side is new."""
+    user_is_old = not user or recent.has(space, user, "user")
+    assistant_is_old = not assistant or recent.has(space, assistant, "assistant")
+    if user_is_old and assistant_is_old:
+        return "", ""
+    if user_is_old and not _is_short(user):
+        return "", assistant
+    if assistant_is_old and not _is_short(assistant):
+        return user, ""
+    return user, assistant
+
+
+def _is_short(text: str) -> bool:
+    return len(text) < 20 and len(text.split()) <= _SHORT_ANSWER_WORDS
+
+
+def _without_echo(user: str, assistant: str, notes: Sequence[Fingerprint]) -> tuple[str, str]:
+    """Drop a reply that only restates a note, and with it a question that only asked for that note."""
+    if not notes:
+        return user, assistant
+    asked, answered = fingerprint(user[: _LONGEST_ECHO * 4]), fingerprint(assistant)
+    for note in notes:
+        restates = len(note & (answered | asked)) >= max(2, _RESTATED_SHARE * len(note))
+        if restates and answered & note and answered <= note | asked:
+            # One word more is a rewording in a bare question, but news in "I'm pregnant. What is the boat called?".
+            leeway = 1 if _ONE_CLAUSE.fullmatch(user) else 0
+            only_asked = user.endswith(("?", "？")) and len(asked - note) <= leeway and len(user) <= _LONGEST_ECHO
+            if only_asked:
+                return "", ""
+            if answered <= note:
+                return user, ""
+    return user, assistant

@@ -1,0 +1,219 @@
+"""How a home's memory is really doing: a live check, and the record of actual deliveries and recalls."""
+
+import time
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from satchel import Account, Capability, SatchelError, __version__
+from satchel_hermes.engine.availability import Availability
+from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.errors import OutboxError
+from satchel_hermes.home import builtin, envfile, settings
+from satchel_hermes.home.config import Config
+from satchel_hermes.home.paths import Home
+from satchel_hermes.screen.screening import screened
+from satchel_hermes.service.connection import Connection, Deadline
+from satchel_hermes.service.private_service import service_home
+from satchel_hermes.state.health import Failure, Health
+from satchel_hermes.state.outbox import Backlog
+from satchel_hermes.state.pause import INDEFINITELY, Pause
+from satchel_hermes.state.transaction import State
+
+_CHECK_SECONDS = 5
+_PRIVATE_START_SECONDS = 20
+_STUCK_SECONDS = 60
+_INTERNAL_ERROR_STANDS_SECONDS = 3600
+
+
+@dataclass
+class Report:
+    """`problems` make it unhealthy and `notes` do not. Each is a sentence with its cure."""
+
+    home: str
+    version: str = __version__
+    healthy: bool = False
+    service: str | None = None
+    url: str | None = None
+    reachable: bool = False
+    key_source: str | None = None
+    space: str | None = None
+    paused: bool = False
+    paused_until: str | None = None
+    pending: int = 0
+    oldest_pending_seconds: float | None = None
+    held: int = 0
+    refused: int = 0
+    indexing: int = 0
+    distilling: int = 0
+    last_write: str | None = None
+    last_recall: str | None = None
+    last_error: str | None = None
+    last_error_at: str | None = None
+    recall: dict[str, Any] = field(default_factory=dict)
+    plugin_ok: bool = False
+    sends_text_to: list[str] = field(default_factory=list)
+    identities: list[dict[str, Any]] = field(default_factory=list)
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class PluginCheck:
+    """What `setup` found when it looked at the plugin folder and at Hermes's configuration."""
+
+    problems: list[str]
+    notes: list[str]
+    about_other_profiles: list[str]
+
+
+class Status:
+    def __init__(
+        self, config: LiveConfig, state: State, connection: Connection, availability: Availability, pause: Pause
+    ) -> None:
+        self._config = config
+        self._state = state
+        self._connection = connection
+        self._availability = availability
+        self._pause = pause
+
+    def report(self, plugin: PluginCheck) -> Report:
+        result = Report(str(self._config.home.path))
+        try:
+            config = self._config()
+        except SatchelError as error:
+            result.problems.append(str(error))
+        else:
+            _add_settings(result, config)
+            self._add_service(result, config)
+            try:
+                self._add_state(result, config)
+            except OutboxError as error:
+                result.problems.append(f"Turns cannot be kept on disk. {error}")
+            result.plugin_ok = not plugin.problems
+            result.problems += plugin.problems
+            result.notes += plugin.notes
+        result.notes += plugin.about_other_profiles
+        result.problems = list(dict.fromkeys(result.problems))
+        result.healthy = not result.problems
+        if result.problems and not result.last_error:
+            result.last_error = result.problems[0]
+        return result
+
+    def _add_service(self, result: Report, config: Config) -> None:
+        deadline = Deadline(_PRIVATE_START_SECONDS if config.is_private else _CHECK_SECONDS)
+        try:
+            account = self._account(deadline)
+        except SatchelError as error:
+            result.problems.append(self._connection.explain(error))
+            return
+        result.reachable = True
+        result.indexing = account.indexing
+        result.distilling = account.distilling
+        if not config.is_private:
+            result.sends_text_to.append(result.url or config.service_title)
+        result.sends_text_to += account.sends_text_to
+        if account.problem:
+            result.problems.append(account.problem)
+        if account.read_only:
+            result.problems.append(
+                "The key is read-only, so nothing new is remembered. Install with one that may write."
+            )
+        if config.is_private and account.version != __version__:
+            result.notes.append(f"The private service is version {account.version}. `satchel install` restarts it.")
+
+    def _account(self, deadline: Deadline) -> Account:
+        try:
+            return self._connection.account(deadline)
+        except OutboxError:  # Reported with the local state; the service may be well all the same.
+            return self._connection.client(deadline).check()
+
+    def _add_state(self, result: Report, config: Config) -> None:
+        with self._state.read_only() as tx:
+            _add_activity(result, tx.health)
+            _add_backlog(result, tx.outbox.backlog(config), tx.health.standing_failure("write"))
+            recall_failed = tx.health.standing_failure("recall")
+            callers = tx.callers.all()
+        if result.reachable and recall_failed:
+            try:  # The key check passed, so see whether searching still fails.
+                self._availability.try_search()
+            except SatchelError as error:
+                result.problems.append(f"Recall is failing. {self._connection.explain(error)}")
+        result.paused = self._pause.is_on()
+        if result.paused and self._pause.until() != INDEFINITELY:
+            result.paused_until = _iso(self._pause.until())
+        result.identities = [asdict(seen) | {"owner": seen.identity in config.settings.owners} for seen in callers]
+        for copy in self._state.database.damaged_copies():
+            result.problems.append(
+                f"The outbox was damaged, and writes in it may be lost. Delete {copy} once you have seen this."
+            )
+        with self._state.transaction() as tx:
+            tx.marks.set("checked", time.time())  # Only a real write shows that the disk has room.
+
+
+def _add_settings(result: Report, config: Config) -> None:
+    values, home = config.settings, config.home
+    result.service = values.service
+    result.url = values.url and screened(values.url, config)
+    result.space = values.space
+    result.key_source = config.key_source if any(map(config.variables.get, envfile.CREDENTIALS)) else None
+    shown = values.model_dump(mode="json") | {"url": result.url}
+    for key in settings.KEYS:
+        result.settings[key] = {
+            "value": shown[key],
+            "from": "satchel.json" if key in values.model_fields_set else "default",
+        }
+    if config.problem:
+        result.problems.append(f"{config.problem} Until then, chats use the last good settings.")
+    if values.mirror:
+        result.problems += builtin.problems(home)
+    # A private database is copied or moved with its profiles, so only a profile copied beside its host shares one.
+    installed_at = Home(Path(values.install.home)) if values.install.home else home
+    came_with_database = config.is_private and not (
+        values.install.service_home and service_home(config).root == installed_at.root
+    )
+    if installed_at != home and not came_with_database:
+        result.notes.append(
+            f"This home was installed at {values.install.home}. If it is a copy, it shares that one's space until "
+            f"you run `{home.command('install')}`; if it has moved, the same command records the new path."
+        )
+    if not config.can(Capability.SPACES):
+        result.notes.append(f"{config.service_title} cannot keep people apart, so only the owner has memory.")
+
+
+def _add_activity(result: Report, health: Health) -> None:
+    result.last_write = _iso(health.last_success("write"))
+    result.last_recall = _iso(health.last_success("recall"))
+    result.recall = health.recall_figures()
+    internal = health.last_failure("internal")
+    failures = filter(None, [health.last_failure("write"), health.last_failure("recall"), internal])
+    if last := max(failures, key=lambda failure: failure.at, default=None):
+        result.last_error, result.last_error_at = last.message, _iso(last.at)
+    if internal and time.time() - internal.at < _INTERNAL_ERROR_STANDS_SECONDS:
+        result.problems.append(f"Satchel failed unexpectedly within the last hour: {internal.message}")
+
+
+def _add_backlog(result: Report, backlog: Backlog, failure: Failure | None) -> None:
+    result.pending, result.held, result.refused = backlog.pending, backlog.held, backlog.refused
+    if backlog.oldest_queued_at:
+        result.oldest_pending_seconds = round(max(0.0, time.time() - backlog.oldest_queued_at), 1)
+    deliverable = backlog.pending - backlog.stranded
+    if deliverable and failure:
+        result.problems.append(f"Writes are failing, and wait on disk. {failure.message} `satchel sync` tries again.")
+    elif deliverable and (result.oldest_pending_seconds or 0) > _STUCK_SECONDS:
+        result.problems.append("Writes have waited on disk for over a minute. Run `satchel sync`.")
+    if backlog.stranded:
+        result.problems.append(
+            f"{backlog.stranded} queued for another service or account. Switch back, or decide in `satchel review`."
+        )
+    if backlog.refused:
+        result.problems.append(f"{backlog.refused} refused by the service and set aside. See `satchel review`.")
+
+
+def _iso(moment: float | None) -> str | None:
+    return None if moment is None else datetime.fromtimestamp(min(moment, 2**33), UTC).isoformat(timespec="seconds")

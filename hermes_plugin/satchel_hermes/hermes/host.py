@@ -1,0 +1,49 @@
+"""What Satchel needs from Hermes beyond the provider interface. Features are detected, never assumed."""
+
+import re
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import hermes_cli
+import hermes_constants
+from agent import memory_provider
+
+from satchel_hermes.home import builtin
+from satchel_hermes.home.paths import Home
+from satchel_hermes.memory import plain_thread
+
+_SHOWN_IF = {"memory": "memory_enabled", "user": "user_profile_enabled"}
+
+
+def current_home(named: object = None) -> Home:
+    return Home(Path(str(named or hermes_constants.get_hermes_home())).resolve())
+
+
+def keeps_blocks(platform: str) -> bool:
+    """Whether Hermes re-sends each block. It does not before 0.19, or when an API client supplies the history."""
+    version = tuple(int(part) for part in re.findall(r"\d+", getattr(hermes_cli, "__version__", ""))[:2])
+    return platform != "api_server" and not (0, 1) <= version < (0, 19)
+
+
+def builtin_targets_in_prompt(home: Home) -> list[str]:
+    present = [target for target in builtin.TARGETS if builtin.path_of(home, target).exists()]
+    if not present:
+        return []
+    from hermes_cli.config import load_config
+
+    memory = load_config().get("memory") or {}
+    return [target for target in present if memory.get(_SHOWN_IF[target], True)]
+
+
+def spawn(target: Callable[[], None], name: str) -> threading.Thread:
+    """Make a thread. Newer releases carry the profile into it, so that its log lines reach the right file."""
+    if with_context := getattr(memory_provider, "spawn_context_thread", None):
+        thread: threading.Thread = with_context(target, name=name)
+        return thread
+    return plain_thread(target, name)
+
+
+def recall_status(count: int) -> object:
+    status = getattr(memory_provider, "RecallStatus", None)
+    return status("Satchel", count) if status and count else None

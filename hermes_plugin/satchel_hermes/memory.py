@@ -1,0 +1,141 @@
+"""The one door to a home's memory. Hooks, tools, commands, the viewer, MCP and import all come in here."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from satchel import Memory, Origin, SatchelError
+from satchel.models import Changes, Listing, Query
+from satchel_hermes.engine.access import Access
+from satchel_hermes.engine.availability import Availability
+from satchel_hermes.engine.background import Round, Tasks
+from satchel_hermes.engine.brief import BriefCache
+from satchel_hermes.engine.capture import Capture
+from satchel_hermes.engine.contexts import ChatContexts
+from satchel_hermes.engine.delivery import Delivery
+from satchel_hermes.engine.forgetting import Forgetting
+from satchel_hermes.engine.guard import Guard
+from satchel_hermes.engine.holding import Author
+from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.engine.mirror import Mirror
+from satchel_hermes.engine.reader import Found, Listed, Reader
+from satchel_hermes.engine.recall import Conversation, Recall, Recalled
+from satchel_hermes.engine.review import Review
+from satchel_hermes.engine.saving import Saved, Saving
+from satchel_hermes.engine.status import PluginCheck, Report, Status
+from satchel_hermes.engine.transfer import Incoming, Transfer
+from satchel_hermes.engine.worker import Worker, plain_thread
+from satchel_hermes.engine.writer import Writer
+from satchel_hermes.home.paths import Home
+from satchel_hermes.screen.screening import screened_query
+from satchel_hermes.service.connection import Connection, Deadline
+from satchel_hermes.state.imports import Imported
+from satchel_hermes.state.outbox import Write
+from satchel_hermes.state.pause import INDEFINITELY, Pause
+from satchel_hermes.state.transaction import State
+
+# The ways in import nothing from `engine/` or `state/`. What they have to name, they take from here.
+__all__ = [
+    "INDEFINITELY",
+    "Access",
+    "Conversation",
+    "Deadline",
+    "HomeMemory",
+    "Imported",
+    "Incoming",
+    "Listed",
+    "Pause",
+    "PluginCheck",
+    "Recalled",
+    "Report",
+    "Review",
+    "Saved",
+    "Transfer",
+    "Write",
+    "close_databases",
+    "memory_for",
+    "plain_thread",
+]
+
+
+class HomeMemory:
+    """Wires the parts of one home together. Its chats and commands share one of these within a process.
+
+    A job of one step is a method. A job of several is a part: `recall`, `capture`, `forget`, `review` and `status`.
+    """
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.state = state = State(home.state)
+        self.config = config = LiveConfig(home, state)
+        self.pause = Pause(home.state)
+        self.connection = connection = Connection(config, state)
+        self.guard = Guard(home, state, connection.explain)
+        self.worker = Worker(lambda: self._round.run(), self.release)
+        tasks = Tasks(self.worker, self.guard)
+
+        self.writer = Writer(config, state, self.worker.wake)
+        self.delivery = Delivery(config, state, connection, self.writer.unsaved)
+        self.mirror = Mirror(config, state, self.writer, self.pause)
+        self._saving = Saving(config, state, self.writer, self.worker)
+        self._round: Round = Round(state, self.mirror, self.delivery, self.guard, self.worker)
+
+        self.access = Access(config, state, connection)
+        self.reader = Reader(config, state, connection)
+        self.contexts = ChatContexts(config, state)
+        self.briefs = BriefCache(config, state, self.reader, tasks)
+        availability = Availability(config, connection, self.worker, tasks)
+
+        self.recall = Recall(config, self.reader, self.briefs, self.contexts, availability)
+        self.capture = Capture(config, state, self.writer)
+        self.forget = Forgetting(config, state, connection, self.reader, self.delivery, self.mirror)
+        self.review = Review(config, state, self.writer, self._saving)
+        self.status = Status(config, state, connection, availability, self.pause)
+        self.transfer = Transfer(config, state, self.writer)
+
+    def search(self, text: str, deadline: Deadline, **fields: Any) -> Found:
+        """The best matches for `text`. `fields` are those of a `Query`."""
+        return self.reader.search(Query(text=screened_query(text, self.config()), **fields), deadline)
+
+    def list(self, listing: Listing, deadline: Deadline) -> Listed:
+        """One page of memories, newest first."""
+        return self.reader.page(listing, deadline)
+
+    def get(self, memory_id: str, spaces: Sequence[str], deadline: Deadline) -> Memory:
+        return self.reader.get(memory_id, spaces, deadline)
+
+    def store(self, text: str, author: Author, seconds: float, **fields: Any) -> Saved:
+        """Save a new memory, and wait up to `seconds` for its delivery. `fields` are those of a `Memory`."""
+        return self._saving.store(text, author, seconds, **fields)
+
+    def update(self, old: Memory, text: str, origin: Origin, author: Author, seconds: float) -> Saved:
+        """Replace a memory that has changed. A service that keeps history keeps the old one as superseded."""
+        return self._saving.supersede(old, text, origin, author, seconds)
+
+    def correct(self, memory_id: str, space: str, changes: Changes, seconds: float) -> Saved:
+        """Make a person's change in place, so that what was wrong does not stay as history."""
+        return self._saving.correct(memory_id, space, changes, seconds)
+
+    def explain(self, error: SatchelError) -> str:
+        """The error as it may be shown to the owner."""
+        return self.connection.explain(error)
+
+    def release(self) -> None:
+        """Close the sockets and files that are not in use. They open again when they are needed."""
+        self.connection.release()
+        self.state.database.close_idle()
+
+
+_memories: dict[Home, HomeMemory] = {}
+
+
+def memory_for(home: Home) -> HomeMemory:
+    return _memories.get(home) or _memories.setdefault(home, HomeMemory(home))
+
+
+def close_databases() -> None:
+    """Close every idle database.
+
+    Python's exit may not, and a log left behind would be played onto a file that `hermes import` restores.
+    """
+    for memory in list(_memories.values()):
+        memory.state.database.close_idle()

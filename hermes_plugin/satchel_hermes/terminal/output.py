@@ -1,0 +1,99 @@
+"""Results go to stdout and everything else to stderr. No text reaches the terminal with its control characters."""
+
+import getpass
+import json
+import sys
+import textwrap
+import time
+from collections.abc import Sequence
+from typing import TextIO
+
+from satchel import Memory
+from satchel_hermes.screen.defuse import printable
+from satchel_hermes.screen.labels import date_of, source_of
+
+_LONGEST_SHOWN = 400
+
+
+def say(text: str = "") -> None:
+    _write(text, sys.stdout)
+
+
+def tell(text: str = "") -> None:
+    _write(text, sys.stderr)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def say_memories(memories: Sequence[Memory], *, as_json: bool = False, with_space: bool = False) -> None:
+    if as_json:
+        say_json([memory.model_dump(mode="json") for memory in memories])
+        return
+    for memory in memories:
+        notes = [date_of(memory), memory.type, source_of(memory), *(f"#{tag}" for tag in memory.tags)]
+        if memory.pinned:
+            notes.append("pinned")
+        if memory.status != "active":
+            notes.append(memory.status)
+        if with_space:
+            notes.append(memory.space)
+        say(f"{memory.id}  {', '.join(notes)}\n{indented(memory.text)}")
+
+
+def indented(text: str, most: int = _LONGEST_SHOWN) -> str:
+    return textwrap.indent(printable(text if len(text) <= most else f"{text[:most]}…"), "    ")
+
+
+def confirm(question: str) -> bool:
+    """Ask a question of yes or no. The answer is no when there is nobody to ask."""
+    return (ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+
+
+def ask(question: str) -> str | None:
+    if not is_interactive():
+        return None
+    print(question, end=" ", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        raise KeyboardInterrupt  # Ctrl-D is no answer, and must not be taken for Enter.
+    return line.strip()
+
+
+def ask_hidden(prompt: str) -> str | None:
+    try:
+        return getpass.getpass(prompt) if is_interactive() else None
+    except EOFError:
+        raise KeyboardInterrupt from None
+
+
+def is_interactive() -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    if sys.platform == "win32":  # There NUL passes for a terminal, and a hidden prompt would wait for ever.
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(0))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((86_400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= size:
+            return counted(round(seconds / size), unit)
+    return counted(max(0, round(seconds)), "second")
+
+
+def ago(moment: float | None) -> str:
+    return "never" if moment is None else f"{duration(time.time() - moment)} ago"
+
+
+def _write(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"  # A console that lacks a character shows a stand-in, not a traceback.
+    print(printable(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
