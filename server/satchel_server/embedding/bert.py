@@ -5,11 +5,10 @@ import math
 
 import numpy as np
 
-from satchel_server.embedding.embedder import LocalEmbedder, Tokens, Vectors
+from satchel_server.embedding.embedder import LocalEmbedder, OnnxEmbedder, Tokens, Vectors
 from satchel_server.embedding.model_files import ModelFiles
+from satchel_server.embedding.tensors import floats, map_tensors
 from satchel_server.errors import ModelError
-
-_TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
 class BertEmbedder(LocalEmbedder):
@@ -24,14 +23,9 @@ class BertEmbedder(LocalEmbedder):
         super().__init__(files)
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
         self._epsilon = config["layer_norm_eps"]
-        # Mapped, so that only the rows of a large vocabulary that are used take up memory.
-        content = np.asarray(np.memmap(files.weights, mode="r"))
-        start = 8 + int.from_bytes(bytes(content[:8]), "little")
-        self._weights: dict[str, Vectors] = {}
-        for name, tensor in json.loads(bytes(content[8:start])).items():
-            if dtype := _TYPES.get(tensor.get("dtype")):
-                values = content[start:][slice(*tensor["data_offsets"])].view(dtype).reshape(tensor["shape"])
-                self._weights[name.removeprefix("bert.")] = np.require(values, np.float32, "A")
+        self._weights = {
+            name.removeprefix("bert."): floats(tensor) for name, tensor in map_tensors(files.weights).items()
+        }
 
     def _states(self, ids: Tokens) -> Vectors:
         words, places, kinds = (
@@ -62,6 +56,14 @@ class BertEmbedder(LocalEmbedder):
         centred = states - states.mean(axis=-1, keepdims=True)
         scaled: Vectors = centred / np.sqrt(centred.var(axis=-1, keepdims=True) + self._epsilon)
         return scaled * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
+
+
+class DefaultOnNumpy(BertEmbedder):
+    """The default model, from the weights that its ONNX file was made of. Their vectors can share a store."""
+
+    name = OnnxEmbedder.name
+    dimension = OnnxEmbedder.dimension
+    calibration = OnnxEmbedder.calibration
 
 
 def _gelu(x: Vectors) -> Vectors:

@@ -1,4 +1,4 @@
-"""The embedding model that the settings choose. Any but the default is measured, and brought to the default's scale."""
+"""The embedding model that the settings choose. Any but Satchel's own two is measured as it loads."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -6,9 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from satchel_server.embedding import probes
-from satchel_server.embedding.bert import BertEmbedder
-from satchel_server.embedding.embedder import Calibration, Embedder, OnnxEmbedder, Vectors
-from satchel_server.embedding.model_files import DEFAULT_MODEL, folder_of, model_files
+from satchel_server.embedding.bert import BertEmbedder, DefaultOnNumpy
+from satchel_server.embedding.embedder import Calibration, Embedder, OnnxEmbedder, Vectors, unit
+from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL, folder_of, model_files
+from satchel_server.embedding.multilingual import MultilingualEmbedder
 from satchel_server.errors import ModelError
 
 # The median cosine of a probe with its answer, less that with other passages, for the default model once centred.
@@ -43,13 +44,15 @@ class Choice:
     def load(self) -> Embedder:
         try:
             if self._model == DEFAULT_MODEL and not self._remote:
-                return OnnxEmbedder()
+                return _default()
+            if self._model == MULTILINGUAL_MODEL and not self._remote:
+                return MultilingualEmbedder()
             return _Measured(self.name, self._remote or _local(self._model), self._query_prefix, self._passage_prefix)
         except ModelError:
             raise
         except Exception as error:  # The hub's and the runtime's failures share no base class.
             cure = "Check that the service can reach huggingface.co"
-            if self._model != DEFAULT_MODEL:
+            if self._model not in (DEFAULT_MODEL, MULTILINGUAL_MODEL):
                 cure += ", and that SATCHEL_EMBEDDING_MODEL is the name or the full path of a model"
             raise ModelError(f"The model {self.name} could not be loaded ({type(error).__name__}). {cure}.") from error
 
@@ -69,7 +72,7 @@ class _Measured:
         self._query_centre, self._passage_centre = questions.mean(axis=0), passages.mean(axis=0)
         self.dimension = passages.shape[1]
 
-        related, unrelated = _medians(_unit(questions - self._query_centre), _unit(passages - self._passage_centre))
+        related, unrelated = _medians(unit(questions - self._query_centre), unit(passages - self._passage_centre))
         margin = max(related - unrelated, _LEAST_MARGIN)
         # The centre is nearer to the probes than to other texts, by about the same amount either way.
         unrelated = -unrelated
@@ -84,17 +87,17 @@ class _Measured:
         )
 
     def embed_query(self, text: str) -> Vectors:
-        return _unit(self._encoder.embed_query(self._query_prefix + text) - self._query_centre)
+        return unit(self._encoder.embed_query(self._query_prefix + text) - self._query_centre)
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        return _unit(self._raw(self._passage_prefix, texts) - self._passage_centre)
+        return unit(self._raw(self._passage_prefix, texts) - self._passage_centre)
 
     def _raw(self, prefix: str, texts: Sequence[str]) -> Vectors:
         return self._encoder.embed_passages([prefix + text for text in texts])
 
     def _in_language(self, pairs: Sequence[tuple[str, str]]) -> tuple[float, float]:
         questions, passages = zip(*pairs, strict=True)
-        asked = _unit(self._raw(self._query_prefix, questions) - self._query_centre)
+        asked = unit(self._raw(self._query_prefix, questions) - self._query_centre)
         return _medians(asked, self.embed_passages(passages))
 
 
@@ -103,14 +106,14 @@ def _prefix(settings: Mapping[str, str], name: str) -> str:
     return f"{prefix} " if prefix else ""
 
 
+def _default() -> Embedder:
+    files = model_files()
+    return OnnxEmbedder(files) if files.weights.suffix == ".onnx" else DefaultOnNumpy(files)
+
+
 def _local(model: str) -> _Encoder:
     files = model_files(model)
     return OnnxEmbedder(files) if files.weights.suffix == ".onnx" else BertEmbedder(files)
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return unit
 
 
 def _medians(questions: Vectors, passages: Vectors) -> tuple[float, float]:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satchel_server.embedding.model_files import DEFAULT_MODEL, ModelFiles, model_files
+from satchel_server.embedding.runtime import onnx_session
 
 Vectors = NDArray[np.floating[Any]]
 Tokens = NDArray[np.int64]
 
-_MAX_TOKENS = 256
+MAX_TOKENS = 256
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,18 @@ class Embedder(Protocol):
     def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
 
 
+def clipped(tokens: list[int]) -> Tokens:
+    """The start and the end of a text that is too long for a model."""
+    if len(tokens) > MAX_TOKENS:
+        tokens = [*tokens[: MAX_TOKENS // 2], *tokens[-MAX_TOKENS // 2 :]]
+    return np.array(tokens, dtype=np.int64)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
 class LocalEmbedder(ABC):
     def __init__(self, files: ModelFiles) -> None:
         from tokenizers import Tokenizer
@@ -57,10 +70,7 @@ class LocalEmbedder(ABC):
         """A row for each token, or one for the whole text."""
 
     def embed_query(self, text: str) -> Vectors:
-        tokens = self._tokenizer.encode(text).ids
-        if len(tokens) > _MAX_TOKENS:
-            tokens = [*tokens[: _MAX_TOKENS // 2], *tokens[-_MAX_TOKENS // 2 :]]
-        states = self._states(np.array(tokens, dtype=np.int64))
+        states = self._states(clipped(self._tokenizer.encode(text).ids))
         vector: Vectors = states.sum(axis=0) if self._pooled_token is None else states[self._pooled_token]
         vector /= np.linalg.norm(vector)
         return vector
@@ -79,13 +89,7 @@ class OnnxEmbedder(LocalEmbedder):
 
     def __init__(self, files: ModelFiles | None = None) -> None:
         files = files or model_files()
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Each call stays on its caller's thread, so an import takes one core and a query never queues behind it.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(str(files.weights), options, providers=["CPUExecutionProvider"])
+        self._session = onnx_session(files.weights)
         self._inputs = [needed.name for needed in self._session.get_inputs()]
         super().__init__(files)
 

@@ -2,17 +2,25 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from satchel_server.embedding.runtime import has_onnxruntime
 from satchel_server.errors import ModelError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_DEFAULT_ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
+
+_MULTILINGUAL_ORIGINAL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+# A name of its own, because its vectors are centred otherwise than those of the original when that is set by hand.
+MULTILINGUAL_MODEL = f"{_MULTILINGUAL_ORIGINAL}:8bit"
+MULTILINGUAL_DOWNLOAD_MB = 220
 
 _TOKENIZER = "tokenizer.json"
 _POOLING = "1_Pooling/config.json"
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx", "model.safetensors")
+_ONNX = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_SAFETENSORS = "model.safetensors"
 _HUB_SECONDS = 10
 
 
@@ -40,40 +48,65 @@ def folder_of(model: str) -> Path | None:
 
 
 def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
-    """Find a model's files, downloading them only if they are not on disk."""
+    """Find the files of a model that this machine can run, downloading them only if they are not on disk."""
+    weights = (*_ONNX, _SAFETENSORS) if has_onnxruntime() else (_SAFETENSORS,)
+    if model == MULTILINGUAL_MODEL:
+        model, weights = _MULTILINGUAL_ORIGINAL, (_SAFETENSORS,)
+    elif model == DEFAULT_MODEL and not has_onnxruntime():
+        model = _DEFAULT_ORIGINAL
+
     if folder := folder_of(model):
-        found = _find(lambda name: folder / name if (folder / name).is_file() else None)
+        found = _find(lambda name: _existing(folder / name), weights)
     else:
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        found = _find(lambda name: _cached(model, name)) or _download(model)
+        found = _find(lambda name: _cached(model, name), weights) or _download(model, weights)
     if found is None:
+        needed = "an onnx/model.onnx or a model.safetensors"
+        if not has_onnxruntime():
+            needed = "a model.safetensors, which is needed where onnxruntime is not installed"
         raise ModelError(
-            f"{model} has no {_TOKENIZER} with an onnx/model.onnx or a model.safetensors. "
+            f"{model} has no {_TOKENIZER} with {needed}. "
             "Set SATCHEL_EMBEDDING_MODEL to a Hugging Face model or a folder that has them."
         )
     return found
 
 
-def _find(locate: Callable[[str], Path | None]) -> ModelFiles | None:
+def hub_cache() -> Path:
+    """The Hugging Face cache, by that library's rules. Importing it to ask would slow every start."""
+    caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
+    home = os.environ.get("HF_HOME", f"{caches}/huggingface")
+    cache = os.environ.get("HF_HUB_CACHE", os.environ.get("HUGGINGFACE_HUB_CACHE", f"{home}/hub"))
+    return Path(os.path.expandvars(os.path.expanduser(cache)))  # noqa: PTH111 - never raises.
+
+
+def _find(locate: Callable[[str], Path | None], weight_names: Sequence[str]) -> ModelFiles | None:
     if not (tokenizer := locate(_TOKENIZER)):
         return None
     # Before the weights, so that a cache that has those has everything.
     pooling, config = locate(_POOLING), locate("config.json")
-    for name in _WEIGHTS:
+    for name in weight_names:
         if weights := locate(name):
             return ModelFiles(tokenizer, weights, pooling, config)
     return None
 
 
+def _existing(path: Path) -> Path | None:
+    return path if path.is_file() else None
+
+
 def _cached(model: str, name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    folder = hub_cache() / f"models--{model.replace('/', '--')}"
+    if not (main := _existing(folder / "refs" / "main")):
+        return None
+    return _existing(folder / "snapshots" / main.read_text(encoding="utf-8") / name)
 
-    path = try_to_load_from_cache(model, name)
-    return Path(path) if isinstance(path, str) else None
 
-
-def _download(model: str) -> ModelFiles | None:
+def _download(model: str, weight_names: Sequence[str]) -> ModelFiles | None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download, model_info
 
     names = {file.rfilename for file in model_info(model, timeout=_HUB_SECONDS).siblings or []}
-    return _find(lambda name: Path(hf_hub_download(model, name)) if name in names else None)
+
+    def fetch(name: str) -> Path | None:
+        return Path(hf_hub_download(model, name, cache_dir=hub_cache())) if name in names else None
+
+    return _find(fetch, weight_names)
