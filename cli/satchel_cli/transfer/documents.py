@@ -44,9 +44,9 @@ def is_message(memory: Memory) -> bool:
     return memory.type == "episode" and memory.origin.session is not None
 
 
-def stem_of(memory: Memory, profile: str) -> str:
+def stem_of(memory: Memory, owner_space: str) -> str:
     """Its file's path without `.md`, which edits do not change. The hash keeps names apart on any file system."""
-    space = _relative(memory.space, profile)
+    space = _relative(memory.space, owner_space)
     folder = _FOLDERS.get(space) or f"others/{_name(space.removeprefix(f'{_PROFILE}/'), space)}"
     if is_message(memory):
         return f"{folder}/conversations/{_name(str(memory.origin.session), str(memory.origin.session))}"
@@ -54,10 +54,10 @@ def stem_of(memory: Memory, profile: str) -> str:
     return f"{folder}/{memory.type}/{_name(words, memory.id)}"
 
 
-def render(memories: list[Memory], profile: str) -> str:
+def render(memories: list[Memory], owner_space: str) -> str:
     """One memory, or the messages of one session."""
     first = memories[0]
-    header = {"satchel": VERSION, "space": _relative(first.space, profile)}
+    header = {"satchel": VERSION, "space": _relative(first.space, owner_space)}
     if not is_message(first):
         fields, text = _flatten(first)
         return f"{_frontmatter(header | fields)}\n{text}\n"
@@ -68,27 +68,27 @@ def is_document(text: str) -> bool:
     return bool(re.match(r"\s*---\s*\n(?:.*\n){0,40}?(?i:satchel): *\d+ *\n", text[:4096]))
 
 
-def parse(text: str, profile: str) -> list[tuple[Memory, str | None]]:
+def parse(text: str, owner_space: str) -> list[tuple[Memory, str | None]]:
     """The memories of a file, each with the revision that it had when it was exported."""
     fields, body = frontmatter(text)
     if "satchel" not in fields:
         raise UnreadableError("it is not a file of a Satchel export; import it by its own path as a note")
     check_version(fields.pop("satchel"), "A file of this export")
-    space = _absolute(fields.pop("space", None), profile)
+    space = _absolute(fields.pop("space", None), owner_space)
     if "conversation" not in fields:
         return [_memory(fields, body, space)]
     shared = _OF_A_MESSAGE | {"session": fields.pop("conversation")} | fields
     return [_memory(shared | own, said, space) for own, said in _messages(body)]
 
 
-def _relative(space: str, profile: str) -> str:
-    """Each home has a name of its own, which would mean nothing in another."""
-    return _PROFILE + space.removeprefix(profile) if f"{space}/".startswith(f"{profile}/") else space
+def _relative(space: str, owner_space: str) -> str:
+    """A space's name without that of the owner's space, which would mean nothing in another home."""
+    return _PROFILE + space.removeprefix(owner_space) if f"{space}/".startswith(f"{owner_space}/") else space
 
 
-def _absolute(space: object, profile: str) -> str:
+def _absolute(space: object, owner_space: str) -> str:
     if isinstance(space, str) and f"{space}/".startswith(f"{_PROFILE}/"):
-        return profile + space.removeprefix(_PROFILE)
+        return owner_space + space.removeprefix(_PROFILE)
     if space in (WORKSPACE, SHARED):
         return str(space)
     raise UnreadableError("its `space` must be profile, profile/…, workspace or shared")

@@ -81,10 +81,8 @@ class _Snapshot:
     def files(self) -> Iterator[tuple[str, bytes]]:
         for (stem,) in self._scratch.execute("SELECT DISTINCT stem FROM memories ORDER BY stem"):
             for number, part in enumerate(self._parts(stem), 1):
-                yield (
-                    f"{stem}{f'-{number}' * (number > 1)}.md",
-                    documents.render(part, self._owner_space).encode("utf-8"),
-                )
+                name = f"{stem}-{number}.md" if number > 1 else f"{stem}.md"
+                yield name, documents.render(part, self._owner_space).encode("utf-8")
 
     def revision(self, memory: Memory) -> str | None:
         query = "SELECT json FROM memories WHERE space = ? AND id = ?"
@@ -173,7 +171,7 @@ class _Folder:
         write_atomically(self._path / manifest.NAME, manifest.render(files))
 
     def _put(self, name: str, content: bytes) -> None:
-        """Not flushed: thousands of flushes take minutes on some disks, and the service still has it all."""
+        """Write one file, unflushed: thousands of flushes take minutes on some disks, and the service has it all."""
         for inner in reversed(Path(name).parents[:-1]):
             (self._path / inner).mkdir(mode=0o700, exist_ok=True)
         draft = self._path / ".satchel-draft"

@@ -112,7 +112,8 @@ class Importer:
 
     def _add(self, change: _Change) -> None:
         room = MAX_BATCH if self._config.can(Capability.BATCH) else _SLOW_BATCH
-        room += change.memory.origin.role == "assistant"  # Some services must see a reply with its message.
+        if change.memory.origin.role == "assistant":
+            room += 1  # Some services must see a reply with its message.
         if len(self._batch) >= room or self._batch_chars >= _BATCH_CHARS:
             self._send()
         self._batch.append(change)
@@ -176,7 +177,7 @@ class Importer:
         )
 
     def _keep_statuses(self, change: _Change) -> None:
-        """Storing a memory marks those that it supersedes, but an export has said what became of them since."""
+        """Give superseded memories the status that the export has for them, which storing their successor reset."""
         space = change.memory.space
         for older in change.item.memory.supersedes if change.item.base == change.revision else []:
             seen = self._scratch.execute(
@@ -203,7 +204,9 @@ class Importer:
         if outcome in ("held", "updated"):
             report.notice(change.item.where, "held for review" if outcome == "held" else "updated")
         report.outcomes[outcome] += 1
-        report.redacted += outcome != "forgotten" and (change.item.redacted or memory.text != change.item.memory.text)
+        was_redacted = change.item.redacted or memory.text != change.item.memory.text
+        if was_redacted and outcome != "forgotten":
+            report.redacted += 1
         return None
 
     def _retire(self, leftovers: Leftovers) -> None:

@@ -41,7 +41,7 @@ def _config(options: Namespace) -> int:
 
 
 def _read(typed: str) -> object:
-    """Numbers and switches are left for the setting's own type to read, so that an id such as 007 stays text."""
+    """Parse a typed list, string or null. The rest is left to the setting's type, so that an id of 007 stays text."""
     if typed.startswith(("[", '"')) or typed == "null":
         try:
             return json.loads(typed)

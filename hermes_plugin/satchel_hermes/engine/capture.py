@@ -28,7 +28,7 @@ class Capture:
         self._last_joined: str | None = None
 
     def join(self, session: str, moment: float) -> None:
-        """Record that a session is captured from `moment` on. No turn waits for this, so call it at both its ends."""
+        """Record that a session is captured from `moment` on. It may be dropped, so each turn calls it twice."""
         if session == self._last_joined:
             return
         with self._state.best_effort() as tx:

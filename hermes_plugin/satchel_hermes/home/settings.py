@@ -155,12 +155,12 @@ def load(path: Path) -> Settings | None:
 
 
 def earlier_settings(home: Home) -> Settings | None:
-    """Those of the last install, even if it has been uninstalled since."""
+    """The settings of the last install, even if it has been uninstalled since."""
     return load(home.settings) or load(home.retired_settings)
 
 
 def serialized(settings: Settings) -> bytes:
-    """Only what was set, so that the rest follows the defaults of later releases."""
+    """The file's content: only what was set, so that the rest follows the defaults of later releases."""
     return _serialized(settings.model_dump(mode="json", exclude_unset=True))
 
 

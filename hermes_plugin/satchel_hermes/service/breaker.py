@@ -13,7 +13,7 @@ class Breaker:
         self._wanted_at = 0.0
 
     def allows(self, route: str) -> bool:
-        """New settings or credentials deserve a new try."""
+        """Whether a turn should ask the service. New settings or credentials always get a new try."""
         if route != self._route:
             self._route, self._failures = route, 0
         elif not self.needs_probe():  # If probing has lapsed, nobody knows whether the service is back.

@@ -94,7 +94,7 @@ class PrivateService:
         return url
 
     def raise_if_it_failed(self, timeout: float) -> None:
-        """It listens before it opens its database, so a failure to start first shows as a broken connection."""
+        """Raise the reason if it has just exited. It listens first, so a failed start shows as a broken connection."""
         with suppress(subprocess.TimeoutExpired):
             if self._child and self._child.wait(min(timeout, 1)) > 0:
                 raise self._stopped_early()

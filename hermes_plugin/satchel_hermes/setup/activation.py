@@ -41,7 +41,7 @@ def configure(
 
 
 def changes_for(config: Config) -> list[Change]:
-    """`memory.provider` comes last, so that Hermes never selects a Satchel that is half there."""
+    """The changes that give a home `config`. `memory.provider` comes last, so Hermes never loads half a Satchel."""
     home, new = config.home, config.settings
     credentials = {name: config.variables.get(name) for name in envfile.CREDENTIALS}
     names = ", ".join(name for name, value in credentials.items() if value)
@@ -73,7 +73,7 @@ def ids_in(values: Mapping[str, Any]) -> dict[str, str]:
 def _own_ids(
     home: Home, destination: Destination, earlier: Settings | None, values: Mapping[str, Any]
 ) -> dict[str, str]:
-    """Some services know nothing of the space's name, and keep profiles apart by ids alone."""
+    """New ids for a new space. Some services know nothing of its name, and keep profiles apart by ids alone."""
     if destination.service not in services.NAMES or "user_id" in destination.settings:
         return {}
     protocol = services.protocol(destination.service)

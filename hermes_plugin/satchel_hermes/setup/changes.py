@@ -67,7 +67,7 @@ def applied(changes: Iterable[Change]) -> Iterator[ExitStack]:
 
 
 def _apply(edit: Edit, undo: ExitStack) -> None:
-    """Each step's undoing is noted before the step, so that an interrupt cannot fall between the two."""
+    """Make one edit. Its undoing is noted first, so that an interrupt cannot fall between the two."""
     path, mode = edit.path, 0o600
     for folder in reversed([folder for folder in path.parents if not folder.exists()]):
         undo.callback(remove_if_empty, folder)

@@ -117,7 +117,7 @@ def _is_private(home: Home) -> bool:
 
 
 def _readable_settings(home: Home) -> Settings | None:
-    """Another profile's broken file is no reason to fail this one."""
+    """The home's settings, or None if they are broken: that is no reason to fail another profile."""
     try:
         return settings.load(home.settings)
     except SetupError:

@@ -11,21 +11,21 @@ from satchel_hermes.home.config import Config
 
 
 def source(config: Config, path: Path) -> Source:
-    profile = config.settings.space
+    owner_space = config.settings.space
     if path.is_file():
-        return Source(f"the exported file {path}", _entries(path.parent, [path], None, profile))
+        return Source(f"the exported file {path}", _entries(path.parent, [path], None, owner_space))
     hashes = manifest.read(path)
     title = f"the Satchel export {path}{', which has no manifest' if hashes is None else ''}"
-    return Source(title, _entries(path, walk(path), hashes, profile))
+    return Source(title, _entries(path, walk(path), hashes, owner_space))
 
 
-def _entries(root: Path, files: Iterable[Path | Skip], hashes: Hashes | None, profile: str) -> Iterator[Entry]:
+def _entries(root: Path, files: Iterable[Path | Skip], hashes: Hashes | None, owner_space: str) -> Iterator[Entry]:
     for path in files:
         if isinstance(path, Skip):
             yield path
         elif (name := name_in(root, path)) != manifest.NAME:
             try:
-                yield from _file(path, name, hashes, profile)
+                yield from _file(path, name, hashes, owner_space)
             except UnreadableError as error:
                 yield Skip(name, str(error))
     for name in hashes or ():
@@ -33,11 +33,11 @@ def _entries(root: Path, files: Iterable[Path | Skip], hashes: Hashes | None, pr
             yield Skip(name, "it is in the manifest, but missing; deleting a file forgets nothing")
 
 
-def _file(path: Path, name: str, hashes: Hashes | None, profile: str) -> Iterator[Entry]:
+def _file(path: Path, name: str, hashes: Hashes | None, owner_space: str) -> Iterator[Entry]:
     if path.suffix.lower() != ".md":
         raise UnreadableError("it is not Markdown")
     content = read_bytes(path)
-    held = documents.parse(decode(content), profile)
+    held = documents.parse(decode(content), owner_space)
     if hashes is not None and not manifest.matches(content, hashes.get(name)):
         yield Notice(name, "differs from the manifest" if name in hashes else "is not in the manifest")
     for number, (memory, base) in enumerate(held, 1):

@@ -38,11 +38,12 @@ class Page:
 
 def id_of(key: str, part: int = 1) -> str:
     # macOS spells an accent in a file's name as two characters where other systems use one.
-    return f"page-{digest(unicodedata.normalize('NFC', key))}{f'-{part}' * (part > 1)}"
+    first = f"page-{digest(unicodedata.normalize('NFC', key))}"
+    return f"{first}-{part}" if part > 1 else first
 
 
 def moment_of(value: object) -> datetime | None:
-    """ISO 8601 only: 01/02/2024 has two readings. A day stands for its noon, so it stays that day around the world."""
+    """Read an ISO 8601 time; 01/02/2024 has two readings. A day stands for its noon, to stay that day everywhere."""
     with suppress(ValueError):
         return datetime.combine(date.fromisoformat(str(value)), time(12), UTC)
     with suppress(ValueError):
@@ -73,15 +74,16 @@ def entries(config: Config, page: Page) -> Iterator[Entry]:
     label = _as_name(f"{page.kind}:{page.key}")
     parts = split(text, MAX_TEXT)
     for number, part in enumerate(parts, 1):
+        part_label = f"{label}#{number}" if number > 1 else label
         with checked():
-            memory = Memory(id=id_of(page.key, number), label=label + f"#{number}" * (number > 1), text=part, **fields)
+            memory = Memory(id=id_of(page.key, number), label=part_label, text=part, **fields)
         where = f"{page.where}, part {number}" if len(parts) > 1 else page.where
         yield Item(memory, where, dated=said_at is not None, redacted=number == 1 and text != page.text)
     yield Leftovers((id_of(page.key, number) for number in count(len(parts) + 1)), space)
 
 
 def _as_name(text: str) -> str:
-    """Fit for a label or a tag, and still unlike any other."""
+    """`text` made fit for a label or a tag, and still unlike any other."""
     text = unicodedata.normalize("NFC", text)
     name = "".join(character if character >= " " and character != "\x7f" else " " for character in storable(text))
     return name if name == text and len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 13]}~{digest(text)[:12]}"
