@@ -17,7 +17,7 @@ FUNCTION_WORDS = _set("""
     whose why will with would wouldn yeah yes you your yours
 """)
 
-# Spanish, Portuguese, French, Italian, German, Dutch and Russian.
+# The commonest of `foreign_words`, which are dropped even from a text too terse to show which language it is in.
 FOREIGN_FUNCTION_WORDS = (
     _set("""
     al como con cual cuando cuanto cuantos de del donde el en es esta hay la las lo los mi mis para por que quien se su
@@ -34,9 +34,11 @@ ALL_FUNCTION_WORDS = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 # Question words, pronouns and particles of Chinese, Japanese and Korean.
 UNSPACED_FUNCTION_WORDS = re.compile(
-    "为什么|什么时候|什么|怎么样|怎么|如何|哪里|哪儿|哪个|多少|我们|你们|请问|一下|一个|[的了是吗呢吧啊我你在哪么谁]"
-    "|ですか|でしたか|ますか|ましたか|でした|ました|です|ます|ください|どこ|いつ|[私何を]"
-    r"|(?<!\w)(?:내|제|나는|저는|내가|제가|나의|우리|(?:무엇|무슨|뭐|어디|언제|어떻게|누구|얼마)\w*)(?!\w)"
+    "為什麼|什麼時候|什麼|怎麼|哪裡|我們|你們|[嗎誰]|他们|她们|这个|那个|这些|那些|哪些|有没有|是不是"
+    "|为什么|什么时候|什么|怎么样|怎么|如何|哪里|哪儿|哪个|多少|我们|你们|请问|一下|一个|[的了是吗呢吧啊我你在哪么谁]"
+    "|ですか|でしたか|ますか|ましたか|でした|ました|です|ます|ください|どこ|いつ|どんな|どれ|どの|どう|なぜ|について|あなた|[私僕俺何を]"
+    r"|(?<!\w)(?:내|제|나|저|난|나는|저는|내가|제가|나의|저의|우리|저희|그|이|좀|왜|몇|어느|어떤|그리고|하지만"
+    r"|(?:무엇|무슨|뭐|어디|언제|어떻게|누구|얼마)\w*)(?!\w)"
 )
 
 # Forms that a stemmer cannot trace to their root.

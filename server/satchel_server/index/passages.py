@@ -8,7 +8,7 @@ from enum import IntEnum
 from satchel.models import Memory
 from satchel.text import fold
 from satchel_server.index.lexicon import ASKING, MONTHS, WEEKDAYS
-from satchel_server.index.terms import is_latin, terms
+from satchel_server.index.terms import is_latin, stored_terms
 
 PASSAGE_CHARS = 420
 _SHORTEST = PASSAGE_CHARS * 2 // 3
@@ -77,7 +77,7 @@ def passages(memory: Memory) -> list[Passage]:
     found: list[Passage] = []
     for start, stop in cuts:
         text = memory.text[start:stop]
-        held, folded = list(terms(text)), fold(text)
+        held, folded = stored_terms(text), fold(text)
         traits = shared | sum(trait for trait, sign in _SIGNS.items() if sign.search(folded))
         traits |= Trait.NAMES if _NAME.search(text) else 0
         traits |= 0 if is_latin(folded) else Trait.NOT_LATIN
