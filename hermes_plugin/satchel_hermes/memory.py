@@ -19,6 +19,7 @@ from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.mirror import Mirror
 from satchel_hermes.engine.reader import Found, Listed, Reader
 from satchel_hermes.engine.recall import Conversation, Recall, Recalled
+from satchel_hermes.engine.repair import Repair
 from satchel_hermes.engine.review import Review
 from satchel_hermes.engine.saving import Saved, Saving
 from satchel_hermes.engine.status import PluginCheck, Report, Status
@@ -90,6 +91,7 @@ class HomeMemory:
         self.forget = Forgetting(config, state, connection, self.reader, self.delivery, self.mirror)
         self.review = Review(config, state, self.writer, self._saving)
         self.status = Status(config, state, connection, availability, self.pause)
+        self.repair = Repair(home, state)
         self.transfer = Transfer(config, state, self.writer)
 
     def search(self, text: str, deadline: Deadline, **fields: Any) -> Found:

@@ -4,16 +4,24 @@ import compileall
 import shutil
 from contextlib import ExitStack, suppress
 
+from satchel_hermes.errors import SetupError
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
+from satchel_hermes.service.private_database import PrivateDatabase
 from satchel_hermes.service.private_service import PrivateService, service_home
 from satchel_hermes.setup import plugin_folder, steps
 from satchel_hermes.setup.changes import applied
+from satchel_hermes.setup.install_lock import install_lock
 from satchel_hermes.terminal.output import say, tell
 from satchel_installer.plan import Request, make_plan
 
 
 def install(home: Home, request: Request) -> None:
+    with install_lock(home):
+        _install(home, request)
+
+
+def _install(home: Home, request: Request) -> None:
     say(f"Hermes home: {home.path} (profile {home.profile})")
     plan = make_plan(home, request)
     steps.show(home, plan.changes)
@@ -37,6 +45,10 @@ def install(home: Home, request: Request) -> None:
 def _renew_private_service(config: Config, undo: ExitStack) -> None:
     """A running one may be of an older release, or know another key. Chats that use it find the new one."""
     if config.is_private and service_home(config) == config.home:
+        database = PrivateDatabase(config.home, config.settings)
+        if config.home.state.exists() and (fault := database.fault()):
+            cure = f"Restore it from a backup, or run `{config.home.command('repair')}`. Then install again."
+            raise SetupError(f"The database {database.path} is {fault}. {cure}")
         service = PrivateService(config.home)
         undo.callback(service.stop)
         service.restart_with_key(config)

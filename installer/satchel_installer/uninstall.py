@@ -12,10 +12,16 @@ from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings
 from satchel_hermes.service.private_service import PrivateService
 from satchel_hermes.setup import destination, hermes_config, steps
 from satchel_hermes.setup.changes import Change, Edit, applied, remove_if_empty
+from satchel_hermes.setup.install_lock import install_lock
 from satchel_hermes.terminal.output import confirm, is_interactive, say
 
 
 def uninstall(home: Home, *, purge: bool) -> None:
+    with install_lock(home):
+        _uninstall(home, purge)
+
+
+def _uninstall(home: Home, purge: bool) -> None:
     say(f"Hermes home: {home.path} (profile {home.profile})")
     earlier = earlier_settings(home)
     if purge and (guests := [other.profile for other in home.siblings() if destination.shares_service_of(other, home)]):

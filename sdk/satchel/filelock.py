@@ -40,7 +40,8 @@ class FileLock:
 
     def acquire(self, timeout: float = 0, *, shared: bool = False) -> bool:
         ends = time.monotonic() + timeout
-        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        access = os.O_RDONLY if shared else os.O_RDWR  # So that `is_held` works in a read-only folder.
+        descriptor = os.open(self._path, access | os.O_CREAT, 0o600)
         while True:
             try:
                 _lock(descriptor, shared)

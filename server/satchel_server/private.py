@@ -61,6 +61,9 @@ def _start(state: Path, new_key: bool) -> None:
         # A process that holds only the first lock is on its way out, and worth waiting for.
         if not starting.acquire(3):
             return
+    folder = StateFolder(state)
+    if loss := folder.loss():  # Starting afresh would hide the loss.
+        raise SatchelError(f"The database {folder.database} is {loss}. Restore it, or run `satchel repair`.")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         _publish(state / "service.json", listener.getsockname()[1])
         if not serving.acquire(5):
@@ -114,12 +117,10 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
 
 
 def _open(folder: StateFolder) -> tuple["SqliteStore", bool]:
-    """The store, and whether a full disk leaves it read-only. A lost database is never replaced by a new one."""
+    """The store, and whether a full disk leaves it read-only."""
     from satchel_server.store.sqlite import SqliteStore
     from satchel_server.store.sqlite.database import damage_marker
 
-    if loss := folder.loss():
-        raise SatchelError(f"The database {folder.database} is {loss}. Restore it, or run `satchel repair`.")
     if damage_marker(folder.database).exists():
         folder.fault()  # Removes the marker if a backup has been restored since.
     try:

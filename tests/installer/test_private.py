@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from satchel_hermes.home.paths import Home
@@ -63,3 +65,22 @@ def test_status_says_why_the_private_service_cannot_start(home):
     said = satchel(home, "status", status=1).stdout
 
     assert "stopped as it started" in said and "memory.db" in said and "Check the URL" not in said
+
+
+def test_two_installs_at_once_take_turns(home):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: satchel(home, "install"), range(2)))
+
+    satchel(home, "store", "The loom has 8 shafts")
+    assert found(home, "loom") == ["The loom has 8 shafts"]
+
+
+def test_installing_does_not_hide_a_lost_database_and_repair_works_without_it(home):
+    satchel(home, "install")
+    satchel(home, "uninstall")
+    (home / "satchel" / "memory.db").unlink()
+
+    assert "`satchel repair`" in satchel(home, "install", status=1).stderr
+
+    satchel(home, "repair", "--yes")
+    satchel(home, "install")

@@ -15,6 +15,7 @@ from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.service.connection import Connection, Deadline
+from satchel_hermes.service.private_database import PrivateDatabase
 from satchel_hermes.service.private_service import service_home
 from satchel_hermes.state.health import Failure, Health
 from satchel_hermes.state.outbox import Backlog
@@ -90,6 +91,8 @@ class Status:
             result.problems.append(str(error))
         else:
             _add_settings(result, config)
+            if config.is_private:
+                _add_private_database(result, config)
             self._add_service(result, config)
             try:
                 self._add_state(result, config)
@@ -134,6 +137,7 @@ class Status:
             return self._connection.client(deadline).check()
 
     def _add_state(self, result: Report, config: Config) -> None:
+        self._state.database.check()
         with self._state.read_only() as tx:
             _add_activity(result, tx.health)
             _add_backlog(result, tx.outbox.backlog(config), tx.health.standing_failure("write"))
@@ -184,6 +188,20 @@ def _add_settings(result: Report, config: Config) -> None:
         )
     if not config.can(Capability.SPACES):
         result.notes.append(f"{config.service_title} cannot keep people apart, so only the owner has memory.")
+
+
+def _add_private_database(result: Report, config: Config) -> None:
+    database = PrivateDatabase(config.home, config.settings)
+    try:
+        if fault := database.fault():
+            cure = f"Restore it from a backup, or run `{config.home.command('repair')}`."
+            result.problems.append(f"The database {database.path} is {fault}. New turns wait in the outbox. {cure}")
+    except SatchelError as error:
+        result.problems.append(str(error))
+    for copy in database.damaged_copies():
+        result.notes.append(
+            f"{copy} is left from a repair. Forgetting cannot reach into it, so delete it when you can."
+        )
 
 
 def _add_activity(result: Report, health: Health) -> None:

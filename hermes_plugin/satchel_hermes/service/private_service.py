@@ -55,6 +55,9 @@ class PrivateService:
                 return
             if not self._home.path.is_dir():
                 raise host_is_gone(self._home, config.home)
+            if self._folder.exists() and not os.access(self._folder, os.W_OK):
+                cure = "Check its permissions, and whether its disk is mounted read-only."
+                raise UnavailableError(f"The private service cannot start, because {self._folder} is read-only. {cure}")
             python = config.settings.install.python or ""
             try:
                 self._child = self._launch(python, config, new_key)
@@ -173,14 +176,15 @@ class PrivateService:
             )
 
     def _stopped_early(self) -> UnavailableError:
-        return UnavailableError(
-            f"The private service stopped as it started: {self._last_words()} "
-            f"See {self._folder / 'service.log'}; `{self._home.command('install')}` repairs an installation."
-        )
+        cause = self._last_words()
+        cure = f"See {self._folder / 'service.log'}; `{self._home.command('install')}` repairs an installation."
+        if "`satchel repair`" in cause:  # It names its own cure, and installing would not help.
+            cure = ""
+        return UnavailableError(f"The private service stopped as it started: {cause} {cure}".strip())
 
     def _last_words(self) -> str:
         lines = (self._folder / "service.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
-        return lines[-1][:300].rstrip(".") + "." if lines else "it gave no reason."
+        return lines[-1][:500].rstrip(".") + "." if lines else "it gave no reason."
 
 
 def _terminate(pid: int) -> None:
@@ -217,10 +221,15 @@ def host_is_gone(host: Home, guest: Home) -> UnavailableError:
     )
 
 
+def inherited_environment() -> dict[str, str]:
+    """What any process that runs the service's code takes from this one's environment."""
+    inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name.upper())}
+    return inherited | {"PYTHONUTF8": "1"}
+
+
 def environment(config: Config) -> dict[str, str]:
     """The environment of the private service, apart from its models."""
-    inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name.upper())}
     own = {name: value for name, value in config.variables.items() if name.startswith("SATCHEL_")}
     own = {n: v for n, v in own.items() if n != envfile.PASSWORD and not n.startswith(model_settings.PREFIXES)}
     cache = config.settings.install.model_cache
-    return inherited | own | {"PYTHONUTF8": "1"} | ({"HF_HUB_CACHE": cache} if cache else {})
+    return inherited_environment() | own | ({"HF_HUB_CACHE": cache} if cache else {})

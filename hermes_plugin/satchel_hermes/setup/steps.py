@@ -9,6 +9,7 @@ from satchel_hermes.home.settings import PRIVATE, earlier_settings
 from satchel_hermes.memory import memory_for
 from satchel_hermes.setup import activation, destination, proof
 from satchel_hermes.setup.changes import Change, applied
+from satchel_hermes.setup.install_lock import install_lock
 from satchel_hermes.terminal.output import say
 
 RESTART_NOTE = "If a gateway is running, restart it: `hermes gateway restart`."
@@ -16,6 +17,11 @@ RESTART_NOTE = "If a gateway is running, restart it: `hermes gateway restart`."
 
 def run_setup(home: Home) -> None:
     """Check and activate a home that has settings; ask for a key and a URL in one that has none."""
+    with install_lock(home):
+        _set_up(home)
+
+
+def _set_up(home: Home) -> None:
     earlier = earlier_settings(home)
     chosen = destination.choose(home, destination.Destination(), earlier, key_prompt="API key: ")
     config = activation.configure(home, chosen, earlier, {})

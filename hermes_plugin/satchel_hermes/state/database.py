@@ -16,10 +16,14 @@ logger = logging.getLogger(__name__)
 _PATIENCE_MS = 10_000
 _BRIEF_PATIENCE_MS = 100
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_NO_ROOM = ("SQLITE_IOERR", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+# What is carried over from a damaged file, besides the writes.
+_SALVAGED_TABLES = ("routes", "aliases", "ledger", "callers", "imports", "watched", "marks")
 
 
 class _Connection(sqlite3.Connection):
     inode = 0
+    immutable = False
 
 
 class Database:
@@ -29,7 +33,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._connection() as connection:
+        with self._connection(only_reads=True) as connection:
             connection.execute("BEGIN")
             try:
                 yield connection
@@ -61,6 +65,20 @@ class Database:
         if busy:
             raise OutboxError(f"Another program is reading {self.path}, so its log still holds the text. Close it.")
 
+    def check(self) -> None:
+        """Read all of the file, and replace it if it is damaged. Ordinary use meets only some of its pages."""
+        self.close_idle()  # A connection answers from its cache.
+        inode = self._inode()
+        with self._connection(only_reads=True) as connection:
+            try:
+                is_whole = connection.execute("PRAGMA integrity_check(1)").fetchall()[0][0] == "ok"
+            except sqlite3.DatabaseError as error:
+                if not _is_damage(error):
+                    raise
+                is_whole = False
+        if not is_whole:
+            self._set_aside(inode)
+
     def damaged_copies(self) -> list[Path]:
         return sorted(self.path.parent.glob("outbox.damaged-*.db"))
 
@@ -70,10 +88,10 @@ class Database:
                 self._idle.pop().close()
 
     @contextmanager
-    def _connection(self) -> Iterator[_Connection]:
+    def _connection(self, *, only_reads: bool = False) -> Iterator[_Connection]:
         connection = None
         try:
-            connection = self._take()
+            connection = self._take_for_reading() if only_reads else self._take()
             yield connection
         except (sqlite3.Error, OSError) as error:
             if connection is not None:
@@ -85,8 +103,28 @@ class Database:
             cure = "Close the program that has it open." if is_busy else "Check the disk's free space and permissions."
             raise OutboxError(f"Cannot use {self.path}: {error}. {cure}") from error
         finally:
-            if connection is not None:
+            if connection is not None and connection.immutable:
+                connection.close()
+            elif connection is not None:
                 self._idle.append(connection)
+
+    def _take_for_reading(self) -> _Connection:
+        """On a full or read-only disk SQLite cannot make its files beside the database, so read that as it stands."""
+        try:
+            return self._take()
+        except sqlite3.OperationalError as error:
+            log = Path(f"{self.path}-wal")
+            has_log = log.exists() and log.stat().st_size > 0
+            if has_log or not error.sqlite_errorname.startswith(_NO_ROOM):
+                raise
+            uri = f"{self.path.as_uri()}?immutable=1"
+            connection = sqlite3.connect(uri, uri=True, isolation_level=None, factory=_Connection)
+            connection.row_factory = sqlite3.Row
+            connection.immutable = True
+            if _version(connection) != len(MIGRATIONS):
+                connection.close()
+                raise
+            return connection
 
     def _take(self) -> _Connection:
         """An idle connection, or else a new one."""
@@ -145,9 +183,8 @@ class Database:
                     with suppress(FileNotFoundError):
                         Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
             logger.error("The outbox was damaged. It is kept as %s, and a new one was started.", kept)
-            with closing(sqlite3.connect(kept)) as old, closing(self._open()) as new:
-                for table in ("routes", "writes", "aliases", "ledger", "callers", "imports", "watched", "marks"):
-                    _salvage(old, new, table)
+            with closing(self._open()) as new:
+                _salvage(kept, new)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -183,9 +220,21 @@ def _is_damage(error: Exception) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
 
 
-def _salvage(old: sqlite3.Connection, new: sqlite3.Connection, table: str) -> None:
-    with new, suppress(sqlite3.DatabaseError):  # Reading stops at the damage; the rows before it are kept.
+def _salvage(damaged: Path, new: sqlite3.Connection) -> None:
+    from satchel.sqlite_remains import Remains
+
+    remains = Remains(damaged, MIGRATIONS)
+    with new:
         new.execute("BEGIN IMMEDIATE")
-        for row in old.execute(f"SELECT * FROM {table}"):
-            values = (None, *row[1:]) if table == "writes" else row  # A new write may have taken its number.
-            new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", values)
+        for row in sorted(remains.rows("writes"), key=lambda row: row["seq"]):
+            if "\0" not in row["body"]:  # Zeros stand where the end of a long one was destroyed.
+                _insert(new, "writes", row | {"seq": None})  # A new write may have taken its number.
+        for table in _SALVAGED_TABLES:
+            for row in remains.rows(table):
+                _insert(new, table, row)
+        new.execute("DELETE FROM marks WHERE name = 'route'")  # The route may be gone, so it is verified again.
+
+
+def _insert(connection: sqlite3.Connection, table: str, row: dict[str, object]) -> None:
+    sql = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    connection.execute(sql, list(row.values()))

@@ -1,6 +1,7 @@
 """What became of imported memories, and which ids were forgotten, so that no import doubles one or brings one back."""
 
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +33,14 @@ class Imports:
             "INSERT OR REPLACE INTO imports VALUES (:memory_id, :space, :fate, :account, :revision, :replaced)",
             vars(imported) | {"memory_id": memory_id, "space": space},
         )
+
+    def mark_lost(self, memory_ids: Collection[str] | None) -> None:
+        """Record that no account holds these imported memories any more. None stands for all of them."""
+        query = "UPDATE imports SET account = NULL WHERE fate = 'taken'"
+        if memory_ids is None:
+            self._connection.execute(query)
+        else:
+            self._connection.executemany(f"{query} AND memory_id = ?", [(memory_id,) for memory_id in memory_ids])
 
     def reject(self, memory_id: str, space: str) -> None:
         query = "UPDATE imports SET fate = 'rejected' WHERE memory_id = ? AND space = ?"

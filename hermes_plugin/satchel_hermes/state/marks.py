@@ -18,6 +18,9 @@ class Marks:
     def set(self, name: str, value: object) -> None:
         self._connection.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, json.dumps(value)))
 
+    def drop_all(self, prefix: str) -> None:
+        self._connection.execute("DELETE FROM marks WHERE instr(name, ?) = 1", (prefix,))
+
     def brief_revision(self) -> object:
         """A value that changes with every write that could change a brief."""
         return self.get("revision")

@@ -16,11 +16,17 @@ class Pause:
         self._path = folder / "pause"
 
     def begin(self, seconds: float = INDEFINITELY) -> None:
-        self._save(self._span()[0] if self.is_on() else time.time(), time.time() + seconds)
+        try:
+            self._save(self._span()[0] if self.is_on() else time.time(), time.time() + seconds)
+        except OSError:  # A full disk still takes an empty file, which is a pause without an end.
+            self._path.write_bytes(b"")
 
     def end(self) -> None:
         if self.is_on():
-            self._save(self._span()[0], time.time())
+            try:
+                self._save(self._span()[0], time.time())
+            except OSError:  # On a full disk, ending the pause matters more than the record of it.
+                self._path.unlink()
 
     def until(self) -> float:
         """When the pause ends, or when the last one did."""

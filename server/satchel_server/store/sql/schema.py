@@ -7,6 +7,7 @@ from satchel.errors import SatchelError
 from satchel_server.store.sql.connection import Connection
 
 Migrations = Mapping[str, Sequence[str]]
+LEDGER = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TEXT NOT NULL)"
 
 IN_PROFILE = "status = 'active' AND (pinned OR type IN ('preference', 'profile'))"
 # What is left of an account once its memories are erased.
@@ -77,7 +78,7 @@ def pending(db: Connection, migrations: Migrations) -> list[str]:
 
 def migrate(db: Connection, migrations: Migrations) -> None:
     """Apply the pending steps inside the caller's transaction, which must keep other migrators out."""
-    db.run("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TEXT NOT NULL)")
+    db.run(LEDGER)
     for name in pending(db, migrations):
         for statement in migrations[name]:
             db.run(statement)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from satchel.errors import SatchelError
 from satchel.models import Memory, new_id
+from satchel.sqlite_remains import Remains, Row
 from satchel_server.store.sql import rows
+from satchel_server.store.sql.schema import LEDGER
 from satchel_server.store.sqlite import SqliteStore, lost_rows, schema
 from satchel_server.store.sqlite.database import Database
-from satchel_server.store.sqlite.remains import Remains, Row
 
 # The tables that cannot be made again from the memories. They are copied row by row, so they must refer to a memory
 # by its id and not by its number, and to no cell. `replies` is left out, so that a lost write can be sent again.
@@ -46,7 +47,7 @@ class Outcome:
 
 def salvage(damaged: Path, target: Path, identity: Identity) -> Outcome:
     """Write a new store at `target`. `damaged` is only read. `identity` stands in if the account's row is gone."""
-    remains = Remains(damaged)
+    remains = Remains(damaged, [LEDGER, *(";".join(statements) for statements in schema.MIGRATIONS.values())])
     if {row["name"] for row in remains.rows("migrations")} - schema.MIGRATIONS.keys():
         raise SatchelError(f"{damaged} was written by a newer Satchel. Upgrade Satchel to repair it.")
     # A wiped text is all zeros, and no whole text has any.

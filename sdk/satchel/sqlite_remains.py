@@ -1,19 +1,18 @@
-"""The rows that are left in a damaged file, by table and by index.
+"""The rows that are left in a damaged SQLite file, by table and by index. Internal to Satchel.
 
 Each b-tree is walked from its root. A page that no walk reaches, because its parent or the schema is destroyed, is
 given to the damaged table whose columns its records fit.
 """
 
+import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from satchel_server.store.sql import schema as shared_schema
-from satchel_server.store.sqlite import schema
-from satchel_server.store.sqlite.database import Connection
-from satchel_server.store.sqlite.pages import Pages, Record
+from satchel.sqlite_pages import Pages, Record
 
 Row = dict[str, Any]
 
@@ -52,12 +51,13 @@ class _Layout:
 class Remains:
     """`broken` names the tables and indexes with a destroyed page. In an index's rows, `rowid` names the row."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+        """`migrations` are the SQL scripts that make the schema. The file may have had any number of them."""
         pages = Pages(path)
         self._unclaimed = {number: pages.node(number) for number in pages.numbers()}
         self._rows: defaultdict[str, list[Row]] = defaultdict(list)
         self.broken: set[str] = set()
-        self._tables, indexes = _layouts()
+        self._tables, indexes = _layouts(migrations)
         self._layouts = self._tables | indexes
 
         self._walk(_SCHEMA, _SCHEMA_ROOT)
@@ -102,17 +102,15 @@ class Remains:
         return next((layout for layout in self._layouts[name] if layout.fits(record)), None)
 
 
-def _layouts() -> tuple[dict[str, list[_Layout]], dict[str, list[_Layout]]]:
+def _layouts(migrations: Sequence[str]) -> tuple[dict[str, list[_Layout]], dict[str, list[_Layout]]]:
     """The layouts of the tables and of the indexes, as they stand after each step of the schema, oldest first."""
     tables: dict[str, list[_Layout]] = {}
     indexes: dict[str, list[_Layout]] = {}
-    steps: dict[str, tuple[str, ...]] = {}
-    with closing(Connection(":memory:", isolation_level=None)) as db:
+    with closing(sqlite3.connect(":memory:")) as db:
         tables[_SCHEMA] = [_table_layout(db, _SCHEMA)]
-        for step, statements in schema.MIGRATIONS.items():
-            steps[step] = statements
-            shared_schema.migrate(db, steps)
-            for kind, name, table in db.run("SELECT type, name, tbl_name FROM sqlite_master"):
+        for script in migrations:
+            db.executescript(script)
+            for kind, name, table in db.execute("SELECT type, name, tbl_name FROM sqlite_master"):
                 if kind == "table":
                     tables.setdefault(name, []).append(_table_layout(db, name))
                 elif kind == "index":
@@ -120,27 +118,31 @@ def _layouts() -> tuple[dict[str, list[_Layout]], dict[str, list[_Layout]]]:
     return tables, indexes
 
 
-def _table_layout(db: Connection, table: str) -> _Layout:
-    if db.run("SELECT 1 FROM pragma_index_xinfo(?)", table):  # A table WITHOUT ROWID is stored as an index.
+def _table_layout(db: sqlite3.Connection, table: str) -> _Layout:
+    if db.execute(
+        "SELECT 1 FROM pragma_index_xinfo(?)", [table]
+    ).fetchall():  # A table WITHOUT ROWID is stored as an index.
         return _index_layout(db, table, table)
     columns = _columns(db, table)
-    key = db.run("SELECT name, type FROM pragma_table_info(?) WHERE pk", table)
+    key = db.execute("SELECT name, type FROM pragma_table_info(?) WHERE pk", [table]).fetchall()
     rowid_column = key[0][0] if len(key) == 1 and key[0][1] == "INTEGER" else None
     if rowid_column:
         columns[rowid_column] = _Column(rowid_column, (type(None),))  # The record holds NULL in its place.
     return _Layout(tuple(columns.values()), has_rowid=True, rowid_column=rowid_column)
 
 
-def _index_layout(db: Connection, index: str, table: str) -> _Layout:
+def _index_layout(db: sqlite3.Connection, index: str, table: str) -> _Layout:
     columns = _columns(db, table)
-    names = db.run("SELECT name FROM pragma_index_xinfo(?) ORDER BY seqno", index)
+    names = db.execute("SELECT name FROM pragma_index_xinfo(?) ORDER BY seqno", [index]).fetchall()
     rowid = _Column("rowid", (int,))
     return _Layout(tuple(columns.get(name, rowid) for (name,) in names), has_rowid=False)
 
 
-def _columns(db: Connection, table: str) -> dict[str, _Column]:
+def _columns(db: sqlite3.Connection, table: str) -> dict[str, _Column]:
     columns = {}
-    for name, declared, required in db.run('SELECT name, type, "notnull" FROM pragma_table_info(?)', table):
+    for name, declared, required in db.execute(
+        'SELECT name, type, "notnull" FROM pragma_table_info(?)', [table]
+    ).fetchall():
         types = _PYTHON_TYPES.get(declared.upper(), _NUMBERS)
         columns[name] = _Column(name, types if required else (*types, type(None)))
     return columns

@@ -1,7 +1,7 @@
 """Reads records straight from the pages of an SQLite file, which SQLite itself refuses once the file is damaged.
 
 The layout is described at https://www.sqlite.org/fileformat2.html. Only the records that a page lists as live are
-read, never its free space, where deleted ones may linger.
+read, never its free space, where deleted ones may linger. Internal to Satchel.
 """
 
 import struct

@@ -1,0 +1,65 @@
+"""Checks and repairs a private service's database, by running the service's own code in a process of its own."""
+
+import json
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from satchel import UnavailableError
+from satchel_hermes.home.paths import Home
+from satchel_hermes.home.settings import Settings
+from satchel_hermes.service.private_service import host_of, inherited_environment
+
+
+@dataclass(frozen=True)
+class Salvage:
+    """The result of a repair. Each of `lost` has the `id`, `space` and `said_at` of a memory whose text is gone."""
+
+    fault: str | None
+    kept: list[str] = field(default_factory=list)
+    salvaged: int = 0
+    without_details: int = 0
+    lost: list[dict[str, str]] = field(default_factory=list)
+    may_have_lost_more: bool = False
+    incomplete_tables: list[str] = field(default_factory=list)
+
+
+class PrivateDatabase:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self.host = host_of(home, settings.install.service_home)
+        self.path = self.host.state / "memory.db"
+        self._python = settings.install.python or ""
+
+    def fault(self) -> str | None:
+        """Read all of the database, and say whether it is "missing", "empty" or "damaged"."""
+        fault: str | None = self._run("--check")["fault"]
+        return fault
+
+    def repair(self) -> Salvage:
+        """Stop the service, and replace a faulty database with all that can be salvaged from it."""
+        return Salvage(**self._run())
+
+    def damaged_copies(self) -> list[Path]:
+        return sorted(self.host.state.glob("memory.damaged-*"))
+
+    def _run(self, *flags: str) -> Any:
+        command = [self._python, "-P", "-m", "satchel_server.repair", str(self.host.state), *flags]
+        try:
+            done = subprocess.run(
+                command,
+                env=inherited_environment(),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            raise UnavailableError(
+                f"Cannot check {self.path} with {self._python or 'no interpreter recorded'}: {error.strerror}. "
+                f"Install Satchel with its `server` extra again, then run `{self.host.command('install')}`."
+            ) from error
+        if done.returncode:
+            last_line = done.stderr.strip().rpartition("\n")[2]
+            raise UnavailableError(f"Checking or repairing {self.path} did not finish. {last_line}")
+        return json.loads(done.stdout)
