@@ -1,6 +1,7 @@
 """The database of a private service, and the files beside it that say what became of it."""
 
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import suppress
@@ -69,9 +70,11 @@ class StateFolder:
         return shutil.disk_usage(self.path).free < _LEAST_FREE_BYTES
 
     def must_read_in_place(self) -> bool:
-        """Whether SQLite lacks the room for the files that it keeps beside an open database, and can do without."""
+        """Whether SQLite cannot make the files that it keeps beside an open database, and can do without them."""
         log = self.path / "memory.db-wal"
-        return self.is_full() and not (log.exists() and log.stat().st_size)
+        if log.exists() and log.stat().st_size:
+            return False
+        return self.is_full() or not os.access(self.path, os.W_OK)
 
     def _had_database(self) -> bool:
         # Version 0.1.0 kept no record of the account, but its log shows that it served.
