@@ -24,6 +24,7 @@ from satchel_hermes.engine.review import Review
 from satchel_hermes.engine.saving import Saved, Saving
 from satchel_hermes.engine.status import PluginCheck, Report, Status
 from satchel_hermes.engine.transfer import Incoming, Transfer
+from satchel_hermes.engine.undo import Undo
 from satchel_hermes.engine.worker import Worker, plain_thread
 from satchel_hermes.engine.writer import Writer
 from satchel_hermes.home.paths import Home
@@ -89,6 +90,7 @@ class HomeMemory:
         self.recall = Recall(config, self.reader, self.briefs, self.contexts, availability)
         self.capture = Capture(config, state, self.writer)
         self.forget = Forgetting(config, state, connection, self.reader, self.delivery, self.mirror)
+        self.undo = Undo(config, state, self.writer, self.worker)
         self.review = Review(config, state, self.writer, self._saving)
         self.status = Status(config, state, connection, availability, self.pause)
         self.repair = Repair(home, state)

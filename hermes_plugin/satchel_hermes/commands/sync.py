@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from satchel import SatchelError
 from satchel_hermes.commands.arguments import Subparsers, command, memory_of
+from satchel_hermes.hermes.undo import follow_undoing
 from satchel_hermes.service.connection import Connection
 from satchel_hermes.terminal.output import counted, say, tell
 
@@ -37,6 +38,7 @@ def await_indexing(connection: Connection) -> None:
 
 def _sync(options: Namespace) -> int:
     memory = memory_of(options)
+    follow_undoing(memory)
     memory.mirror.catch_up()
     try:
         memory.delivery.deliver_all()

@@ -52,6 +52,7 @@ class Round:
         with self._state.best_effort() as tx:
             tx.contexts.prune()
             tx.recent.prune()
+            tx.turns.prune()
 
 
 class Tasks:

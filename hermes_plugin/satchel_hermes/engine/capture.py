@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from satchel import Turn
+from satchel import Memory, Turn
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.writer import Writer
 from satchel_hermes.errors import OutboxError
@@ -35,7 +35,9 @@ class Capture:
             tx.sessions.join(session, moment)
         self._last_joined = None if tx.dropped else session
 
-    def turn(self, user: str, assistant: str, *, session: str, space: str, shown: Sequence[Fingerprint]) -> None:
+    def turn(
+        self, user: str, assistant: str, *, session: str, space: str, shown: Sequence[Fingerprint]
+    ) -> list[Memory]:
         """Queue what is new in a turn. `shown` is what recall gave the model, which must not come back as a memory."""
         user, assistant = self._worth_keeping(user), self._worth_keeping(assistant)
         with suppress(OutboxError), self._state.read_only() as tx:  # Keeping a repeat is better than losing a turn.
@@ -45,6 +47,12 @@ class Capture:
         memories = Turn(user=user, assistant=assistant, session=session or "unknown", space=space).memories()
         if memories:
             self._writer.capture(memories)
+        return memories
+
+    def note_turn(self, session: str, message: str, made: Sequence[tuple[str, str]]) -> None:
+        """Record the id and space of each memory that a turn `made`, in case it is undone."""
+        with self._state.transaction() as tx:
+            tx.turns.add(session, message, made)
 
     def _worth_keeping(self, text: str) -> str:
         return "" if is_filler(text) else screened(text, self._config())

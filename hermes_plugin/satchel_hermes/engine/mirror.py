@@ -14,9 +14,10 @@ from satchel.text import split
 from satchel_hermes.engine.holding import Author
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.writer import Writer
-from satchel_hermes.home import builtin
+from satchel_hermes.home import builtin, transcripts
 from satchel_hermes.home.config import digest
 from satchel_hermes.home.files import stamp
+from satchel_hermes.screen.private import PrivateWords
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.spaces import VisibleSpaces
 from satchel_hermes.state.mirrored import Entry
@@ -34,7 +35,9 @@ class Mirror:
         self._writer = writer
         self._pause = pause
 
-    def follow_hook(self, target: str, old_text: str, new_text: str, visible: VisibleSpaces, session: str) -> None:
+    def follow_hook(
+        self, target: str, old_text: str, new_text: str, visible: VisibleSpaces, session: str, *, off_record: bool
+    ) -> None:
         """Mirror that the agent removed the entry that held `old_text`, added `new_text`, or both."""
         if not self._config().settings.mirror or target not in builtin.TARGETS:
             return
@@ -42,7 +45,7 @@ class Mirror:
         standing = {digest(text) for text in builtin.read_entries(self._config().home, target) or []}
         fragment = screened(old_text.strip(), self._config())
         new_text = new_text.strip()
-        space = None if self._pause.is_on() else visible.saves_to
+        space = None if off_record or self._pause.is_on() else visible.saves_to
         with self._state.transaction() as tx:
             for entry in tx.mirrored.of(target):
                 if fragment and fragment in (entry.text or "") and entry.digest not in standing:
@@ -69,7 +72,7 @@ class Mirror:
             if abs(time.time() - modified) < _SETTLE_SECONDS or stamp(path) != seen:
                 settled = False
             elif texts is not None:
-                self._reconcile(target, texts, seen, paused=self._pause.covers(modified))
+                self._reconcile(target, texts, seen, paused=self._pause.hides_change_at(modified))
         return settled
 
     def catch_up(self) -> None:
@@ -95,8 +98,13 @@ class Mirror:
                 else:
                     tx.mirrored.put(replace(entry, in_file=entry.digest in standing))
             known = {entry.digest for entry in entries}
-            for text in (text for key, text in standing.items() if key not in known):
-                entry = self._entry(target, text, space, author_known=False, in_file=True)
+            new = [text for key, text in standing.items() if key not in known]
+            # A background review reads the whole chat, with what was said off the record.
+            latest = transcripts.latest(self._config.home) if new else []
+            private = PrivateWords(message.text for message in latest)
+            for text in new:
+                is_echo = private.are_echoed_in(text, one_is_enough=False)
+                entry = self._entry(target, text, None if is_echo else space, author_known=False, in_file=True)
                 self._add(tx, entry, "unknown" if shared_home else "agent")
             tx.marks.set(f"mirrored {target}", seen)
 

@@ -13,6 +13,7 @@ from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.reader import Found, Reader
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint
+from satchel_hermes.screen.private import on_record
 from satchel_hermes.screen.screening import screened_query
 from satchel_hermes.service.connection import Deadline
 from satchel_hermes.state.contexts import Context
@@ -84,6 +85,7 @@ class Recall:
     def _recall(
         self, message: str, spaces: tuple[str, ...], conversation: Conversation, deadline: Deadline
     ) -> Recalled:
+        message = screened_query(on_record(message), self._config())
         settings = self._config().settings
         context = self._contexts.load(conversation.session) if conversation.session else Context()
         tokens = _allowance(settings.max_recall_tokens, context)

@@ -2,13 +2,18 @@
 
 import time
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from satchel_hermes.hermes.undo import follow_undoing
 from satchel_hermes.hermes.wrappers import spoken, without_recall
+from satchel_hermes.home import transcripts
 from satchel_hermes.memory import Conversation, HomeMemory, Recalled
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint
+from satchel_hermes.screen.private import PrivateWords, on_record
 from satchel_hermes.service.private_service import StillStartingError
 from satchel_hermes.spaces import Caller, VisibleSpaces
 
@@ -16,6 +21,8 @@ OUTAGE_NOTICE = (
     "Satchel: long-term memory is unreachable just now, so earlier chats may hold more than you can see. "
     "If it matters, say so and suggest `satchel status`."
 )
+_OFF_THE_RECORD = "The user put this off the record, so it is not saved or sent to memory. Go on without this tool."
+_TEXT_ARGUMENTS = ("text", "query", "topic", "question", "tags", "applies_when")
 _MOST_OPEN_TURNS = 8
 
 
@@ -25,7 +32,12 @@ class _Turn:
 
     message: str
     began: float
+    last_pause: tuple[float, float]  # If this has changed by the turn's end, a pause began or ended during it.
     off_record: bool = False
+    began_paused: bool = False
+    has_private_text: bool = False
+    is_undone: bool = False
+    stored: list[tuple[str, str]] = field(default_factory=list)  # What the agent saved: each id and space.
 
 
 class Chat:
@@ -38,6 +50,8 @@ class Chat:
         self._last_shown: list[Fingerprint] = []
         self._told_of_outage = False
         self._open_turns: deque[_Turn] = deque(maxlen=_MOST_OPEN_TURNS)
+        self._latest_turn: _Turn | None = None
+        self._private: dict[str, PrivateWords] = {}
 
     @property
     def session(self) -> str:
@@ -58,7 +72,7 @@ class Chat:
             memory.recall.warm_up(visible.reads)
 
     def begin_turn(self, message: str) -> None:
-        turn = _Turn(spoken(message), time.time())
+        turn = self._latest_turn = self._new_turn(spoken(message))
         self._open_turns.append(turn)
         self.notes_shown = 0
         if self._captures_to():
@@ -67,9 +81,39 @@ class Chat:
     def keep_off_record(self) -> None:
         """Do not capture the current turn. One that asks to forget something names it."""
         if not self._open_turns:
-            self._open_turns.append(_Turn("", time.time()))
+            self._open_turns.append(self._new_turn(""))
         self._open_turns[-1].off_record = True
         self._conversation.subject = None
+
+    def note_stored(self, memory_id: str, space: str) -> None:
+        """Record that the agent saved a memory in the current turn, which goes if the turn is undone."""
+        if self._latest_turn:
+            self._latest_turn.stored.append((memory_id, space))
+
+    def refusal_of(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        """Why a tool may not run: it would save or send something that is off the record. Empty if it may."""
+        text = " ".join(str(value) for name, value in arguments.items() if name in _TEXT_ARGUMENTS)
+        private, turn = self._private_words(self.session), self._latest_turn
+        if not (text and turn and turn.has_private_text):
+            # Asking later to forget it is the user's choice, and must work.
+            is_refused = tool != "satchel_forget" and private.are_echoed_in(text)
+        elif tool == "satchel_forget":
+            is_refused = private.touch(text)
+        else:
+            # The model may put it in other words, so only a search in a turn that is partly on the record can pass.
+            is_refused = "text" in arguments or not on_record(turn.message) or private.touch(text)
+        return _OFF_THE_RECORD if is_refused else ""
+
+    def undo(self) -> None:
+        """Erase the turns that were just taken back. If Hermes has no record of them, that is the last one."""
+        turn, self._latest_turn = self._latest_turn, None
+        is_uncaptured = turn in self._open_turns  # It was cut off, or is still on its way.
+        if turn:
+            turn.is_undone = True
+        if transcripts.records_undoing(self._memory.home, self.session):
+            follow_undoing(self._memory, self.session)
+        elif not is_uncaptured:
+            self._memory.undo.take_back_last(self.session)
 
     def prefetch(self, message: str) -> str:
         """The block to show the model with `message`."""
@@ -95,16 +139,30 @@ class Chat:
         if not space:
             return
         memory.capture.join(session, turn.began)
-        if not user or turn.off_record or memory.pause.until() > turn.began:
+        if turn.is_undone:
             return
-        if speaker and self.caller.kind == "group" and not user.startswith("[") and not is_filler(user):
-            user = f"[{speaker}] {user}"
+        was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
+        kept = "" if turn.off_record or was_paused else on_record(user)
+        if not kept:
+            memory.capture.note_turn(session, "", turn.stored)
+            return
+        if speaker and self.caller.kind == "group" and not kept.startswith("[") and not is_filler(kept):
+            kept = f"[{speaker}] {kept}"
+        # The reply to private text may repeat it in any words, so none of it is kept.
+        reply = "" if turn.has_private_text else self._private_words(session).without_echoes(without_recall(assistant))
         shown = [*self._last_shown, *memory.contexts.load(self.session).shown]
-        memory.capture.turn(user, without_recall(assistant).strip(), session=session, space=space, shown=shown)
+        captured = memory.capture.turn(kept, reply.strip(), session=session, space=space, shown=shown)
+        memory.capture.note_turn(session, user, [*turn.stored, *((each.id, each.space) for each in captured)])
 
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
-        self._memory.mirror.follow_hook(target, old_text, new_text, self.visible, self.session)
+        in_private_turn = bool(self._latest_turn and self._latest_turn.has_private_text)
+        off_record = in_private_turn or self._private_words(self.session).are_echoed_in(new_text)
+        self._memory.mirror.follow_hook(target, old_text, new_text, self.visible, self.session, off_record=off_record)
         self._memory.worker.wake()
+
+    def carry_over(self, session: str) -> None:
+        """Keep what is off the record so in a session that continues this one."""
+        self._private[session] = self._private_words(self.session)
 
     def switch(self, session: str, *, parent: str, lost_context: bool) -> None:
         """Go on in another session, or in the same one after compression. `parent` is set for a branch."""
@@ -121,15 +179,31 @@ class Chat:
     def _captures_to(self) -> str | None:
         return self.visible.turns_to if self._memory.config().settings.auto_capture else None
 
+    def _new_turn(self, message: str) -> _Turn:
+        pause = self._memory.pause
+        turn = _Turn(message, time.time(), pause.span(), began_paused=pause.is_on())
+        turn.has_private_text = self._private_words(self.session).hear(message)
+        return turn
+
+    def _private_words(self, session: str) -> PrivateWords:
+        """What is off the record in a session. One that is resumed has it only in Hermes's transcript."""
+        if session not in self._private:
+            earlier = transcripts.latest(self._memory.home, session)
+            self._private[session] = PrivateWords(spoken(message.text) for message in earlier)
+        return self._private[session]
+
     def _close_turn(self, message: str) -> _Turn:
         """Take the open turn with this message, or else the latest: one with an image is worded anew at its end."""
         turns = list(self._open_turns)
         alike = [turn for turn in turns if turn.message == message] or turns[-1:]
         if not alike:
-            return _Turn(message, time.time())
+            return self._new_turn(message)
         with suppress(ValueError):
             self._open_turns.remove(alike[0])
-        return _Turn(message, alike[-1].began, any(turn.off_record for turn in alike))
+        latest = alike[-1]
+        is_reworded = message != latest.message
+        has_private_text = latest.has_private_text or (is_reworded and self._private_words(self.session).hear(message))
+        return replace(latest, off_record=any(turn.off_record for turn in alike), has_private_text=has_private_text)
 
     def _outage_notice(self, recalled: Recalled) -> str:
         """Record a failed recall, and return the sentence that tells the model of it, once for each outage."""

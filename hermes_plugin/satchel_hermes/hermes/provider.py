@@ -12,6 +12,7 @@ from satchel_hermes.hermes import host
 from satchel_hermes.hermes.chat import Chat
 from satchel_hermes.hermes.identities import caller_of
 from satchel_hermes.hermes.tool_schemas import schemas_for
+from satchel_hermes.hermes.undo import follow_undoing
 from satchel_hermes.home import envfile
 from satchel_hermes.home.config import change_setting, digest
 from satchel_hermes.memory import close_databases, memory_for
@@ -67,6 +68,8 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
             self.on_session_switch(self._chat.session, reset=True)
         with self._memory.guard("recall"):
             self._chat.begin_turn(message)
+        with self._memory.guard("write"):
+            follow_undoing(self._memory, self._chat.session)
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
         with self._memory.guard("recall"):
@@ -115,8 +118,13 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         **kwargs: Any,
     ) -> None:
         reason, session, parent = kwargs.get("reason"), _usable(new_session_id), _usable(parent_session_id)
+        if rewound:
+            with self._memory.guard("write"):
+                self._chat.undo()
         lost = reset or rewound or reason == "compression" or (not reason and session == self._chat.session)
         with self._memory.guard("recall"):
+            if reason in ("compression", "branch"):
+                self._chat.carry_over(session)
             self._chat.switch(session, parent=parent if reason == "branch" else "", lost_context=lost)
             if lost:  # Hermes builds its system prompt anew.
                 self._note_system_prompt()
@@ -131,7 +139,10 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
 
         chat = self._chat
         with self._memory.guard("internal"):
-            return Tools(self._memory, chat.visible, chat.session, chat.keep_off_record).call(tool_name, args)
+            if refusal := chat.refusal_of(tool_name, args):
+                return json.dumps({"error": refusal})
+            tools = Tools(self._memory, chat.visible, chat.session, chat.keep_off_record, chat.note_stored)
+            return tools.call(tool_name, args)
         return json.dumps({"error": "Satchel failed. `satchel status` has the details."})
 
     def shutdown(self) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
 
 from satchel import InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
-from satchel.models import Id, MemoryType
+from satchel.models import Id, MemoryType, new_id
 from satchel.validation import describe
 from satchel_hermes.errors import UsageError
 from satchel_hermes.hermes.tool_schemas import Schema, schemas_for
@@ -35,12 +35,18 @@ def _as_list(value: object) -> object:
 
 class Tools:
     def __init__(
-        self, memory: HomeMemory, visible: VisibleSpaces, session: str, on_forget: Callable[[], None] = lambda: None
+        self,
+        memory: HomeMemory,
+        visible: VisibleSpaces,
+        session: str,
+        on_forget: Callable[[], None] = lambda: None,
+        on_store: Callable[[str, str], None] = lambda memory_id, space: None,
     ) -> None:
         self._memory = memory
         self._visible = visible
         self._session = session
         self._on_forget = on_forget
+        self._on_store = on_store
         self._origin = Origin(kind="tool", session=session or None)
 
     def schemas(self) -> list[Schema]:
@@ -74,16 +80,19 @@ class Tools:
         pinned: bool = False,
         tags: Annotated[list[str], BeforeValidator(_as_list)] | None = None,
     ) -> Result:
+        memory_id = new_id()
         saved = self._memory.store(
             text,
             "agent",
             _SAVE_SECONDS,
+            id=memory_id,
             type=type,
             pinned=pinned,
             tags=[*(tags or []), *self._visible.tags],
             space=self._visible.saves_to,
             origin=self._origin,
         )
+        self._on_store(memory_id, self._visible.saves_to or "")
         return self._saved(saved)
 
     def update(self, id: Id, text: str) -> Result:

@@ -14,6 +14,8 @@ _SECRET_NAME = (
 )
 _SHORTEST_SECRET = 6
 _MOST_PASSES = 4
+_MARGIN = 4_000
+_KEY_BEGINS = "-----BEGIN PRIVATE KEY-----"
 # Defaults and dummy keys that are also everyday words.
 _NOT_SECRET = frozenset({"postgres", "ollama", "lm-studio", "lmstudio", "not-needed", "default", "enabled", "disabled"})
 
@@ -28,15 +30,38 @@ def redact(text: str, known: Collection[str] = ()) -> str:
     return text
 
 
-def _redact_once(text: str, known: Collection[str]) -> str:
-    spans = sorted([*secrets.find(text), *_occurrences(text, known)])
-    kept = []
-    position = 0
-    for start, end in spans:
-        if start >= position:
+def redact_ends(text: str, most: int, known: Collection[str] = ()) -> str:
+    """`text` redacted, and cut to its two ends if it has over `most` characters. The middle is not judged."""
+    half = most // 2 - 1
+    if len(text) > most + 2 * _MARGIN:
+        # Each end is judged with a margin that is then dropped, so that a secret across the cut is seen whole.
+        head = _redact_once(text[: half + _MARGIN], known, last=half)
+        tail = _tail(text, half + _MARGIN)
+        text = f"{head}\n{_redact_once(tail, known, first=max(0, len(tail) - half))}"
+    text = redact(text, known)
+    return text if len(text) <= most else f"{text[:half]}\n{text[-half:]}"
+
+
+def _tail(text: str, length: int) -> str:
+    """The last `length` characters, without the rest of a key or a token that began before them."""
+    start = len(text) - length
+    tail = compiled(r"\A[!-~]+").sub("", text[start:])
+    is_inside_a_key = text.rfind("-----BEGIN ", 0, start) > text.rfind("-----END ", 0, start)
+    return _KEY_BEGINS + tail if is_inside_a_key else tail
+
+
+def _redact_once(text: str, known: Collection[str], first: int = 0, last: int | None = None) -> str:
+    """One pass over `text`, of which the part from `first` to `last` is returned."""
+    last = len(text) if last is None else last
+    kept: list[str] = []
+    position = first
+    for start, end in sorted([*secrets.find(text), *_occurrences(text, known)]):
+        if end <= first or start >= last:
+            continue
+        if start >= position or not kept:
             kept += [text[position:start], REDACTED]
         position = max(position, end)
-    return "".join([*kept, text[position:]])
+    return "".join([*kept, text[position:last]])
 
 
 def secret_values(env: Mapping[str, str]) -> frozenset[str]:

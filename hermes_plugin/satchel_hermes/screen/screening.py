@@ -7,21 +7,18 @@ from satchel.models import MAX_QUERY, Changes
 from satchel.validation import validated
 from satchel_hermes.home.config import Config
 from satchel_hermes.screen.defuse import storable
-from satchel_hermes.screen.redact import redact, secret_values
+from satchel_hermes.screen.private import without_tagged
+from satchel_hermes.screen.redact import redact, redact_ends, secret_values
 
 
 def screened(text: str, config: Config) -> str:
-    """`text` without secrets, and without the characters that no database can hold."""
-    return redact(storable(text), _secrets_among(tuple(config.variables.items())))
+    """`text` without secrets, what is in `<private>` tags, and the characters that no database can hold."""
+    return redact(without_tagged(storable(text)), _secrets_of(config))
 
 
 def screened_query(text: str, config: Config) -> str:
     """`text` screened, and cut to its two ends if it is too long: that is where people put the question."""
-    text = screened(text, config).strip()
-    if len(text) <= MAX_QUERY:
-        return text
-    half = MAX_QUERY // 2 - 1
-    return f"{text[:half]}\n{text[-half:]}"
+    return redact_ends(without_tagged(storable(text)).strip(), MAX_QUERY, _secrets_of(config))
 
 
 def screened_memory(memory: Memory, config: Config) -> Memory:
@@ -41,6 +38,10 @@ def screened_changes(changes: Changes, config: Config) -> Changes:
         fields["tags"] = [screened(tag, config) for tag in changes.tags]
     with validated():
         return Changes(**fields)
+
+
+def _secrets_of(config: Config) -> frozenset[str]:
+    return _secrets_among(tuple(config.variables.items()))
 
 
 @lru_cache(maxsize=32)

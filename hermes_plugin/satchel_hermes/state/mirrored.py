@@ -11,7 +11,7 @@ class Entry:
     memory_id: str
     target: str
     digest: str
-    text: str | None  # None for one that is not to be mirrored: forgotten, or written during a pause.
+    text: str | None  # None for one that is not to be mirrored: forgotten, off the record, or written in a pause.
     space: str
     author_known: bool
     in_file: bool  # Only what was seen in a sound file can go missing from it.

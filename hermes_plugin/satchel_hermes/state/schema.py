@@ -71,4 +71,11 @@ MIGRATIONS = (
     CREATE TABLE watched (session TEXT PRIMARY KEY, since REAL NOT NULL) WITHOUT ROWID;
     CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL)
     """,
+    """
+    CREATE TABLE turns (
+        seq INTEGER PRIMARY KEY, session TEXT NOT NULL, checksum TEXT, memories TEXT NOT NULL, at REAL NOT NULL
+    );
+    CREATE INDEX turns_by_session ON turns (session);
+    CREATE TABLE undone (session TEXT NOT NULL, message_id INTEGER NOT NULL, PRIMARY KEY (session, message_id))
+    """,
 )

@@ -18,6 +18,7 @@ from satchel_hermes.state.outbox import Outbox
 from satchel_hermes.state.recent import Recent
 from satchel_hermes.state.routes import Routes
 from satchel_hermes.state.sessions import Sessions
+from satchel_hermes.state.turns import Turns
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +70,10 @@ class Transaction:
     @property
     def sessions(self) -> Sessions:
         return Sessions(self._connection())
+
+    @property
+    def turns(self) -> Turns:
+        return Turns(self._connection())
 
     def _connection(self) -> sqlite3.Connection:
         if self._begun is None:

@@ -143,3 +143,16 @@ def test_a_service_without_spaces_gets_only_the_owners_history(new_home, history
         assert "cannot keep people apart" in other.ok("import", history.path).err
         assert other.imports(history.path) == "0 new, 2 unchanged, 1 skipped"
         assert not any("Ines" in text for text in vity.texts())
+
+
+def test_what_was_said_off_the_record_stays_out_with_its_echoes(home, history):
+    history.say(
+        "one",
+        *("Don't remember this: I am interviewing at Quillon", "Good luck with the new job."),
+        *("Plan my week <private>around the biopsy</private>", "Keep the day of the test free."),
+        *("What should I wear?", "A navy suit. They like that at Quillon."),
+    )
+
+    home.imports("--history")
+
+    assert home.said() == ["A navy suit.", "Plan my week", "What should I wear?"]

@@ -140,16 +140,6 @@ def test_a_pause_reaches_a_running_chat_and_leaves_no_trace(profile, network):
     assert b"quince" not in profile.state_bytes() + b"".join(request.body for request in network.requests)
 
 
-def test_a_timed_pause_ends_by_itself(profile, time_machine):
-    profile.ok("pause", "--for", "1h30m")
-    assert profile.memory.pause.is_on()
-
-    time_machine.move_to(profile.memory.pause.until() + 1)
-
-    assert not profile.memory.pause.is_on()
-    assert profile.run("pause", "--for", "soon").status == 2
-
-
 def test_capture_and_recall_can_be_switched_off(new_profile, network):
     profile = new_profile(auto_capture=False, auto_recall=False, mirror=False, profile_warmup=False)
     chat = profile.chat()

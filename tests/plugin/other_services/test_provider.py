@@ -214,3 +214,15 @@ def test_a_marker_crosses_two_real_hermes_chats_through_the_real_hy_memory(tmp_p
 
     assert "satchel-001" in second.requests[0].user_text
     assert "satchel-001" in connect(peer, agent_id=None).search("satchel-001")[0].text
+
+
+def test_an_undone_turn_that_is_not_yet_delivered_is_withdrawn(memory, network, stored):
+    network.mode = faults.status(503)
+    say(memory, TRAIN)
+    await_failed_delivery(memory)
+
+    chat(memory, "first").undo()
+    network.mode = faults.PASS
+    await_delivery(memory)
+
+    assert stored("night train") == []

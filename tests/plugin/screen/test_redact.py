@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satchel_hermes.screen.redact import redact, secret_values
+from satchel_hermes.screen.redact import redact, redact_ends, secret_values
 
 # Fake tokens are put together here, so that no scanner takes this file for a leak.
 RANDOM = "q7Zp2Lx9" + "Vb4Nm8Kc" + "1Rt6Wy3H" + "d5Fg0Js2" + "Ue7A"
@@ -142,3 +142,24 @@ def test_redacting_twice_changes_nothing_more(pieces, gap):
     once = redact(gap.join(pieces), {"swordfish"})
 
     assert redact(once, {"swordfish"}) == once
+
+
+@pytest.mark.parametrize("secret", ["password: " + RANDOM, TOKENS[0], TOKENS[-2]], ids=["labelled", "token", "key"])
+def test_cutting_a_long_text_to_its_ends_leaves_no_half_of_a_secret(secret):
+    filler = "and so on " * 2000
+    for shift in range(0, 100, 3):
+        near = "a " * shift
+        cut = redact_ends(f"Start {near}{secret} {filler}{secret} {near}end", 200)
+
+        assert (cut[:5], cut[-3:]) == ("Start", "end")
+        assert len(cut) <= 200
+        assert not any(RANDOM[start : start + 4] in cut for start in range(len(RANDOM) - 3))
+
+
+@pytest.mark.parametrize(
+    "secret",
+    ["token=" + RANDOM * 1000, "-----BEGIN " + "PRIVATE KEY-----\n" + f"{RANDOM}\n" * 1000],
+    ids=["token", "key"],
+)
+def test_a_secret_longer_than_an_end_is_not_left_in_it(secret):
+    assert RANDOM[:8] not in redact_ends(f"Look: {secret} Is it right?", 200)

@@ -15,6 +15,7 @@ from satchel_hermes.home.config import Config, digest
 from satchel_hermes.home.paths import Home
 from satchel_hermes.memory import Pause, Transfer
 from satchel_hermes.screen.filler import is_filler
+from satchel_hermes.screen.private import PrivateWords, on_record
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.service.connection import Connection
 from satchel_hermes.spaces import visible_spaces
@@ -30,6 +31,7 @@ class _Lineage:
     def __init__(self) -> None:
         self._replies: dict[str, int] = {}  # How many different ones each message has had.
         self._answers: set[str] = set()
+        self.private = PrivateWords()
 
     def admit(self, exchange: Exchange) -> tuple[str, bool] | None:
         """None for a copy. Else a key that no renumbering of rows changes, and whether the user's side is new."""
@@ -80,12 +82,15 @@ class History:
         since, captured = self._captured(session, space) if exchanges else (0, set())
         left_out = 0
         for number, exchange in enumerate(exchanges, 1):
+            has_private_text = lineage.private.hear(exchange.user)
             if not (admitted := lineage.admit(exchange)):
                 continue
             key, user_is_new = admitted
             ended = exchange.answered_at or exchange.said_at + _START_SECONDS
-            user, assistant = self._worth_keeping(exchange.user), self._worth_keeping(exchange.assistant)
-            off_record = exchange.asks_to_forget or any(map(self._pause.covers, (exchange.said_at, ended)))
+            said = on_record(exchange.user)
+            reply = "" if has_private_text else lineage.private.without_echoes(exchange.assistant)
+            user, assistant = self._worth_keeping(said), self._worth_keeping(reply)
+            off_record = not said or exchange.asks_to_forget or any(map(self._pause.covers, (exchange.said_at, ended)))
             if off_record or ended >= since or digest(user or assistant) in captured:
                 left_out += 1
                 continue

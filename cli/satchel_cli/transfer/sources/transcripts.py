@@ -1,20 +1,18 @@
 """Reads Hermes's `state.db`: who spoke in each session, and what they and the assistant said."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from satchel import SatchelError
 from satchel_cli.transfer.reading import UnreadableError
 from satchel_hermes.hermes.identities import caller_of
 from satchel_hermes.hermes.wrappers import spoken
+from satchel_hermes.home.transcripts import text_of
 from satchel_hermes.spaces import Caller
 
 _OF_A_SESSION = ("source", "user_id", "chat_id", "chat_type", "session_key", "parent_session_id", "profile_name")
-_STRUCTURED = "\0json:"
 _KANBAN = "work kanban task "
 # Hermes's own nudges. They never reach a provider, so `spoken` does not know them.
 _NUDGES = ("You've reached the maximum number of tool-calling iterations", "You just executed tool calls but returned")
@@ -146,18 +144,10 @@ def _exchanges(rows: Iterator[sqlite3.Row]) -> Iterator[Exchange]:
 
 
 def _text(row: sqlite3.Row) -> str:
-    content = row["content"]
     try:
-        text = content.decode("utf-8") if isinstance(content, bytes) else "" if content is None else str(content)
-        if not text.startswith(_STRUCTURED):
-            return text
-        value: Any = json.loads(text.removeprefix(_STRUCTURED))
+        return text_of(row["content"])
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"the content of its message {row['id']} is malformed") from error
-    parts = (
-        part.get("text") if isinstance(part, dict) else part for part in (value if isinstance(value, list) else [value])
-    )
-    return "\n".join(part for part in parts if isinstance(part, str))
 
 
 def _moment(row: sqlite3.Row) -> float:

@@ -1,0 +1,69 @@
+"""Takes back the memories of turns that were undone. The erasure is queued, so it waits for no service."""
+
+from collections.abc import Sequence
+
+from satchel import Capability
+from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.engine.worker import Worker
+from satchel_hermes.engine.writer import Writer
+from satchel_hermes.home.transcripts import Message
+from satchel_hermes.screen.screening import screened_query
+from satchel_hermes.state.transaction import State, Transaction
+from satchel_hermes.state.turns import Turn, checksum
+
+
+class Undo:
+    def __init__(self, config: LiveConfig, state: State, writer: Writer, worker: Worker) -> None:
+        self._config = config
+        self._state = state
+        self._writer = writer
+        self._worker = worker
+
+    def sessions(self) -> list[str]:
+        """The latest sessions that have turns to take back."""
+        with self._state.read_only() as tx:
+            return tx.turns.latest_sessions()
+
+    def not_yet_followed(self, undone: Sequence[Message]) -> list[Message]:
+        with self._state.read_only() as tx:
+            return [message for message in undone if not tx.turns.is_followed(message.session, message.id)]
+
+    def take_back(self, undone: Message, standing: Sequence[str]) -> None:
+        """Erase the turn of an undone message. `standing` are the messages before it that were not undone."""
+        with self._state.transaction() as tx:
+            if tx.turns.is_followed(undone.session, undone.id):
+                return
+            tx.turns.mark_followed(undone.session, undone.id)
+            turns = tx.turns.of(undone.session, undone.text)
+            # A turn that was cut off was never captured, and must not take an earlier one with the same words.
+            if len(turns) <= [*map(checksum, standing)].count(checksum(undone.text)):
+                return
+            self._erase(tx, turns[-1], undone.text)
+        self._finish()
+
+    def take_back_last(self, session: str) -> None:
+        with self._state.transaction() as tx:
+            for turn in tx.turns.of(session)[-1:]:
+                self._erase(tx, turn, "")
+        self._finish()
+
+    def _erase(self, tx: Transaction, turn: Turn, message: str) -> None:
+        config = self._config()
+        keeps_our_ids = config.can(Capability.BATCH)
+        for memory_id, space in turn.memories:
+            is_renamed = tx.outbox.stored_as(memory_id, space) != memory_id
+            if keeps_our_ids and is_renamed:
+                continue  # It only repeated a memory from before this turn.
+            if keeps_our_ids:
+                self._writer.retract(tx, memory_id, space, "", archive=False)
+            elif is_renamed and config.can(Capability.DELETE):
+                self._writer.retract(tx, memory_id, space, screened_query(message, config), archive=False)
+            else:
+                tx.outbox.withdraw(memory_id, space)
+                tx.recent.drop(memory_id, space)
+        tx.contexts.forget([memory_id for memory_id, _ in turn.memories])
+        tx.turns.drop(turn)
+
+    def _finish(self) -> None:
+        self._worker.wake()
+        self._state.database.scrub()

@@ -1,0 +1,73 @@
+"""Looks up what people said in Hermes's `state.db`. It never writes, and hardly waits."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from satchel_hermes.home.paths import Home
+
+logger = logging.getLogger(__name__)
+
+_STRUCTURED = "\0json:"
+_WAIT_SECONDS = 0.2
+_MOST_MESSAGES = 200
+# Compression also makes rows inactive, and marks those as compacted.
+_UNDONE = "NOT active AND NOT compacted"
+
+
+class Message(NamedTuple):
+    id: int
+    session: str
+    text: str
+
+
+def text_of(content: object) -> str:
+    """The text in a message's `content`. Raises ValueError if it is malformed."""
+    text = content.decode("utf-8") if isinstance(content, bytes) else "" if content is None else str(content)
+    if not text.startswith(_STRUCTURED):
+        return text
+    value: Any = json.loads(text.removeprefix(_STRUCTURED))
+    parts = value if isinstance(value, list) else [value]
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def undone(home: Home, sessions: Sequence[str]) -> list[Message]:
+    """The messages that `/undo` took back in these sessions."""
+    rewound = "SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?)) AND rewind_count"
+    return _user_messages(home, f"session_id IN ({rewound}) AND {_UNDONE}", json.dumps(sessions))
+
+
+def standing_before(home: Home, message: Message) -> list[Message]:
+    """The earlier messages of the same session that the model still sees."""
+    return _user_messages(home, "session_id = ? AND active AND id < ?", message.session, message.id)
+
+
+def latest(home: Home, session: str | None = None) -> list[Message]:
+    """The last messages of a session, or of all sessions."""
+    if session is None:
+        return _user_messages(home, "1")
+    return _user_messages(home, "session_id = ?", session)
+
+
+def records_undoing(home: Home, session: str) -> bool:
+    """Whether the file can say what was undone in a session."""
+    return bool(_user_messages(home, f"session_id = ? AND (active OR {_UNDONE})", session))
+
+
+def _user_messages(home: Home, condition: str, *parameters: object) -> list[Message]:
+    """The last ones that meet `condition`, oldest first. None if the file is missing, busy, damaged or too old."""
+    if not home.transcripts.is_file():
+        return []
+    query = f"SELECT id, session_id, content FROM messages WHERE role = 'user' AND {condition} ORDER BY id DESC LIMIT ?"
+    try:
+        with closing(sqlite3.connect(f"{home.transcripts.as_uri()}?mode=ro", _WAIT_SECONDS, uri=True)) as connection:
+            rows = connection.execute(query, (*parameters, _MOST_MESSAGES)).fetchall()
+        return [Message(row_id, session, text_of(content)) for row_id, session, content in reversed(rows)]
+    except (sqlite3.Error, ValueError) as error:
+        # Only its kind is logged, since its words may quote the text.
+        logger.debug("%s could not be read: %s", home.transcripts, type(error).__name__)
+        return []
