@@ -30,6 +30,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.notes = lambda material: {"notes": []}
         self.embed = hashed_words
         self.refuses_options = False
+        self.admit = lambda texts: None  # May return a status, to refuse a request for embeddings as a whole.
         self.asked = []  # The task and the material of each question.
         self.keys = set()
 
@@ -86,6 +87,8 @@ class _Handler(BaseHTTPRequestHandler):
         return json.dumps({"choices": [{"message": {"role": "assistant", "content": content}}]}).encode()
 
     def _embeddings(self, body):
+        if status := self.server.admit(body["input"]):
+            return status
         self.server.asked += [("embed", text) for text in body["input"]]
         vectors = [self.server.embed(text) for text in body["input"]]
         if failure := next((vector for vector in vectors if isinstance(vector, int | bytes)), None):

@@ -10,6 +10,7 @@ from satchel_server.embedding.bert import BertEmbedder, DefaultOnNumpy
 from satchel_server.embedding.embedder import Calibration, Embedder, OnnxEmbedder, Vectors, unit
 from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL, folder_of, model_files
 from satchel_server.embedding.multilingual import MultilingualEmbedder
+from satchel_server.embedding.runtime import has_onnxruntime
 from satchel_server.errors import ModelError
 
 # The median cosine of a probe with its answer, less that with other passages, for the default model once centred.
@@ -107,8 +108,7 @@ def _prefix(settings: Mapping[str, str], name: str) -> str:
 
 
 def _default() -> Embedder:
-    files = model_files()
-    return OnnxEmbedder(files) if files.weights.suffix == ".onnx" else DefaultOnNumpy(files)
+    return OnnxEmbedder() if has_onnxruntime() else DefaultOnNumpy(model_files())
 
 
 def _local(model: str) -> _Encoder:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satchel_server.embedding.model_files import DEFAULT_MODEL, ModelFiles, model_files
-from satchel_server.embedding.runtime import onnx_session
+from satchel_server.embedding.runtime import cached_model_session, onnx_session
 
 Vectors = NDArray[np.floating[Any]]
 Tokens = NDArray[np.int64]
@@ -88,8 +88,9 @@ class OnnxEmbedder(LocalEmbedder):
     calibration = Calibration()
 
     def __init__(self, files: ModelFiles | None = None) -> None:
+        open_session = onnx_session if files else cached_model_session
         files = files or model_files()
-        self._session = onnx_session(files.weights)
+        self._session = open_session(files.weights)
         self._inputs = [needed.name for needed in self._session.get_inputs()]
         super().__init__(files)
 

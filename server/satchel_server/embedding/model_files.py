@@ -49,16 +49,11 @@ def folder_of(model: str) -> Path | None:
 
 def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
     """Find the files of a model that this machine can run, downloading them only if they are not on disk."""
-    weights = (*_ONNX, _SAFETENSORS) if has_onnxruntime() else (_SAFETENSORS,)
-    if model == MULTILINGUAL_MODEL:
-        model, weights = _MULTILINGUAL_ORIGINAL, (_SAFETENSORS,)
-    elif model == DEFAULT_MODEL and not has_onnxruntime():
-        model = _DEFAULT_ORIGINAL
-
-    if folder := folder_of(model):
+    source, weights = _source(model)
+    if folder := folder_of(source):
         found = _find(lambda name: _existing(folder / name), weights)
     else:
-        found = _find(lambda name: _cached(model, name), weights) or _download(model, weights)
+        found = cached_files(model) or _download(source, weights)
     if found is None:
         needed = "an onnx/model.onnx or a model.safetensors"
         if not has_onnxruntime():
@@ -70,12 +65,27 @@ def model_files(model: str = DEFAULT_MODEL) -> ModelFiles:
     return found
 
 
+def cached_files(model: str) -> ModelFiles | None:
+    """The files of a model from the hub, if all of them have been downloaded."""
+    source, weights = _source(model)
+    return _find(lambda name: _cached(source, name), weights)
+
+
 def hub_cache() -> Path:
     """The Hugging Face cache, by that library's rules. Importing it to ask would slow every start."""
     caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
     home = os.environ.get("HF_HOME", f"{caches}/huggingface")
     cache = os.environ.get("HF_HUB_CACHE", os.environ.get("HUGGINGFACE_HUB_CACHE", f"{home}/hub"))
     return Path(os.path.expandvars(os.path.expanduser(cache)))  # noqa: PTH111 - never raises.
+
+
+def _source(model: str) -> tuple[str, tuple[str, ...]]:
+    """Where a model's files come from, and the names that its weights may have, best first."""
+    if model == MULTILINGUAL_MODEL:
+        return _MULTILINGUAL_ORIGINAL, (_SAFETENSORS,)
+    if has_onnxruntime():
+        return model, (*_ONNX, _SAFETENSORS)
+    return _DEFAULT_ORIGINAL if model == DEFAULT_MODEL else model, (_SAFETENSORS,)
 
 
 def _find(locate: Callable[[str], Path | None], weight_names: Sequence[str]) -> ModelFiles | None:

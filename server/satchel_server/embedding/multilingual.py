@@ -1,8 +1,6 @@
-"""The multilingual model. What it derives from the download to start quickly is made once, and kept beside it."""
+"""The multilingual model."""
 
 import json
-import os
-import uuid
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,9 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from satchel_server.embedding.byte_pairs import BytePairs, compact_vocabulary
+from satchel_server.embedding.derived_files import derive, derived_path
 from satchel_server.embedding.embedder import Calibration, Vectors, clipped, unit
-from satchel_server.embedding.model_files import MULTILINGUAL_MODEL, model_files
+from satchel_server.embedding.model_files import MULTILINGUAL_MODEL, cached_files, model_files
 from satchel_server.embedding.modern_bert import WIDTH, ModernBert, local_mask
+from satchel_server.embedding.preparing import prepare_in_a_process
 from satchel_server.embedding.runtime import has_onnxruntime, onnx_session
 from satchel_server.embedding.tensors import Table, floats, map_tensors
 
@@ -20,6 +20,7 @@ from satchel_server.embedding.tensors import Table, floats, map_tensors
 CENTRE = Path(__file__).with_name("multilingual_centre.json")
 
 _VOCABULARY = "embeddings.tok_embeddings.weight"
+_COMPACT_VOCABULARY, _GRAPH = "vocabulary-1.json", "encoder-1.onnx"  # A change to either needs a new name.
 _MAX_CHARS = 4000  # More than the model reads.
 
 
@@ -29,9 +30,10 @@ class MultilingualEmbedder:
     calibration = Calibration(unrelated=0.07, related=0.53, foreign=0.08, multilingual=True)
 
     def __init__(self) -> None:
+        if not is_prepared():
+            prepare_in_a_process()
         files = model_files(MULTILINGUAL_MODEL)
-        vocabulary = _derived(files.weights, "vocabulary-1.json", lambda: compact_vocabulary(files.tokenizer))
-        self._tokenizer = BytePairs(vocabulary)
+        self._tokenizer = BytePairs(derived_path(files.weights, _COMPACT_VOCABULARY))
         self._encode = _encoder(files.weights)
         self._words = Table(files.weights, _VOCABULARY)
         self._centre = np.array(json.loads(CENTRE.read_bytes()), dtype=np.float32)
@@ -50,34 +52,36 @@ class MultilingualEmbedder:
         return unit(self._encode(words)[0])
 
 
+def is_prepared() -> bool:
+    """Whether the model can be loaded at once, with no download."""
+    files = cached_files(MULTILINGUAL_MODEL)
+    if files is None:
+        return False
+    needed = (_COMPACT_VOCABULARY, _GRAPH) if _can_use_a_graph() else (_COMPACT_VOCABULARY,)
+    return all(derived_path(files.weights, name).exists() for name in needed)
+
+
+def prepare() -> None:
+    """Download the model and derive its files, as far as that is still to do."""
+    files = model_files(MULTILINGUAL_MODEL)
+    vocabulary, graph = (derived_path(files.weights, name) for name in (_COMPACT_VOCABULARY, _GRAPH))
+    derive(vocabulary, lambda path: path.write_bytes(compact_vocabulary(files.tokenizer)))
+    if _can_use_a_graph():
+        from satchel_server.embedding.modern_bert_graph import quantized_graph  # Slow to import.
+
+        derive(graph, lambda path: path.write_bytes(quantized_graph(_layers(files.weights))))
+
+
+def _can_use_a_graph() -> bool:
+    return has_onnxruntime() and find_spec("onnx") is not None
+
+
 def _encoder(weights: Path) -> Callable[[Vectors], Vectors]:
-    if not (has_onnxruntime() and find_spec("onnx")):
+    if not _can_use_a_graph():
         return ModernBert(_layers(weights))
-    session = onnx_session(_derived(weights, "encoder-1.onnx", lambda: _graph(weights)))
+    session = onnx_session(derived_path(weights, _GRAPH))
     return lambda words: session.run(None, {"words": words, "local_mask": local_mask(len(words))})[0]
-
-
-def _graph(weights: Path) -> bytes:
-    from satchel_server.embedding.modern_bert_graph import quantized_graph  # Slow to import, and needed once.
-
-    return quantized_graph(_layers(weights))
 
 
 def _layers(weights: Path) -> dict[str, Vectors]:
     return {name: floats(tensor) for name, tensor in map_tensors(weights).items() if name != _VOCABULARY}
-
-
-def _derived(weights: Path, name: str, make: Callable[[], bytes]) -> Path:
-    """A file in the model's folder of the cache, made if it is not there. It appears whole or not at all."""
-    snapshot = weights.parent
-    path = snapshot.parents[1] / "satchel" / snapshot.name / name
-    if not path.exists():
-        content = make()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f"{uuid.uuid4().hex}.draft")
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    return path

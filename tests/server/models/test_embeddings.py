@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import sys
 import threading
 from contextlib import closing
 from dataclasses import replace
@@ -14,7 +15,8 @@ from satchel.models import Query
 from satchel_server.embedding.bert import BertEmbedder
 from satchel_server.embedding.choice import Choice
 from satchel_server.embedding.embedder import OnnxEmbedder
-from satchel_server.embedding.model_files import model_files
+from satchel_server.embedding.model_files import DEFAULT_MODEL, model_files
+from satchel_server.embedding.runtime import save_optimised
 from satchel_server.errors import ModelError
 from satchel_server.index.indexer import identify
 from satchel_server.ranking.engine import SearchEngine
@@ -158,6 +160,56 @@ def test_recall_keeps_its_floor_with_a_model_that_finds_everything_alike(start, 
 
     assert sum(fact in found(engine, question, "recall") for fact, question in PAIRS) >= 0.75 * len(PAIRS)
     assert sum(bool(found(engine, prompt, "recall")) for prompt in life.UNRELATED) <= 0.1 * len(life.UNRELATED)
+
+
+@pytest.mark.parametrize(("most", "status"), [(10, 400), (10, 413), (1, 422), (25, 400), (10, 500)])
+def test_an_endpoint_may_take_only_a_few_texts_in_a_request(model, most, status):
+    texts = [f"{fact} {question}" for fact, question in PAIRS] * 2
+    expected = Choice(endpoint(model)).load().embed_passages(texts)
+    model.admit = lambda sent: status if len(sent) > most else None
+
+    assert np.allclose(Choice(endpoint(model)).load().embed_passages(texts), expected)
+
+
+def test_an_endpoint_is_not_asked_again_for_more_texts_than_it_takes(model):
+    sizes = []
+    model.admit = lambda sent: sizes.append(len(sent)) or (400 if len(sent) > 10 else None)
+    embedder = Choice(endpoint(model)).load()
+    sizes.clear()
+
+    embedder.embed_passages([CAR] * 32)
+
+    assert 5 <= max(sizes) <= 10
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_store_made_with_onnxruntime_is_searched_without_it(store, start, monkeypatch):
+    questions = [question for _, question in PAIRS]
+    with_it = start({})
+    expected = [found(with_it, question)[:1] for question in questions]
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)  # As where it is not installed.
+
+    engine = start({})
+
+    assert (engine.state, engine.problem) == ("ready", None)
+    assert sum(found(engine, asked)[:1] != best for asked, best in zip(questions, expected, strict=True)) <= 2
+
+
+def test_the_optimised_copy_of_the_default_model_gives_its_vectors():
+    save_optimised(model_files().weights)
+
+    assert np.allclose(OnnxEmbedder().embed_query(CAR), OnnxEmbedder(model_files()).embed_query(CAR), atol=1e-3)
+
+
+def test_a_cached_model_is_found_where_the_hub_put_it_without_importing_the_hub():
+    script = (
+        "import sys; from satchel_server.embedding.model_files import model_files; "
+        "print(model_files().weights); assert 'huggingface_hub' not in sys.modules"
+    )
+    expected = hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx")
+    model_files()
+
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == expected
 
 
 def test_a_folder_holds_the_same_model_wherever_it_lies(tmp_path):
