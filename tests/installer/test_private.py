@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -82,5 +83,9 @@ def test_installing_does_not_hide_a_lost_database_and_repair_works_without_it(ho
 
     assert "`satchel repair`" in satchel(home, "install", status=1).stderr
 
+    retired = home / "satchel" / "uninstalled.json"
+    settings = json.loads(retired.read_bytes())
+    settings["install"]["python"] = str(home / "deleted-environment" / "python")
+    retired.write_text(json.dumps(settings))
     satchel(home, "repair", "--yes")
     satchel(home, "install")

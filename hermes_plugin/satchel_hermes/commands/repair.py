@@ -12,7 +12,7 @@ from satchel_hermes.terminal.output import confirm, counted, say, tell
 
 _LOST_WITH_TABLE = {
     "tombstones": "Part of the list of forgotten ids was destroyed. Nothing forgotten is back, but importing an older "
-    "export on another machine could bring it back.",
+    "export could bring some of it back.",
     "dismissals": "Some dismissed highlights may show again.",
     "jobs": "Some turns that waited for the language model will not be distilled.",
 }
@@ -54,9 +54,12 @@ def _repair_memories(memory: HomeMemory, database: PrivateDatabase, fault: str, 
     for sentence in _account_of(salvage):
         say(sentence)
     if memory.home.is_installed():
-        memory.connection.account()
-        memory.mirror.catch_up()
-        memory.delivery.deliver_all()
+        try:
+            memory.connection.account()
+            memory.mirror.catch_up()
+            memory.delivery.deliver_all()
+        except SatchelError as error:
+            raise SatchelError(f"It is repaired, but queued writes still wait. {memory.explain(error)}") from error
         say("Queued writes are delivered. The index is being rebuilt; `satchel sync` waits for it.")
 
 

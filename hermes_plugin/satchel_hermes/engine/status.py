@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from satchel import Account, Capability, SatchelError, __version__
+from satchel import Account, Capability, SatchelError, UnsupportedError, __version__
 from satchel_hermes.engine.availability import Availability
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.errors import OutboxError
@@ -196,6 +196,8 @@ def _add_private_database(result: Report, config: Config) -> None:
         if fault := database.fault():
             cure = f"Restore it from a backup, or run `{config.home.command('repair')}`."
             result.problems.append(f"The database {database.path} is {fault}. New turns wait in the outbox. {cure}")
+    except UnsupportedError as error:
+        result.notes.append(str(error))
     except SatchelError as error:
         result.problems.append(str(error))
     for copy in database.damaged_copies():

@@ -2,11 +2,12 @@
 
 import json
 import subprocess
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from satchel import UnavailableError
+from satchel import UnavailableError, UnsupportedError
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import Settings
 from satchel_hermes.service.private_service import host_of, inherited_environment
@@ -44,22 +45,25 @@ class PrivateDatabase:
         return sorted(self.host.state.glob("memory.damaged-*"))
 
     def _run(self, *flags: str) -> Any:
-        command = [self._python, "-P", "-m", "satchel_server.repair", str(self.host.state), *flags]
-        try:
-            done = subprocess.run(
-                command,
-                env=inherited_environment(),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
-        except OSError as error:
-            raise UnavailableError(
-                f"Cannot check {self.path} with {self._python or 'no interpreter recorded'}: {error.strerror}. "
-                f"Install Satchel with its `server` extra again, then run `{self.host.command('install')}`."
-            ) from error
-        if done.returncode:
+        # The service's Python may be gone or have an older release, and `install` needs a sound database to mend that.
+        for python in (self._python, sys.executable):
+            try:
+                done = subprocess.run(
+                    [python, "-P", "-m", "satchel_server.repair", str(self.host.state), *flags],
+                    env=inherited_environment(),
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    encoding="utf-8",
+                    errors="replace",
+                )
+            except OSError:
+                continue
+            if done.returncode == 0:
+                return json.loads(done.stdout)
             last_line = done.stderr.strip().rpartition("\n")[2]
-            raise UnavailableError(f"Checking or repairing {self.path} did not finish. {last_line}")
-        return json.loads(done.stdout)
+            if "No module named" not in last_line:
+                raise UnavailableError(f"Checking or repairing {self.path} did not finish. {last_line}")
+        raise UnsupportedError(
+            f"{self.path} cannot be checked, because the service's code is missing or too old. "
+            f"Install this version of Satchel with its `server` extra, then run `{self.host.command('repair')}`."
+        )

@@ -76,11 +76,12 @@ class _Clues:
         for citation in remains.rows("citations"):
             self._sources[citation["memory"]].append(citation["source"])
         self.passages: dict[int, list[Row]] = {}
-        self._sessions: dict[int, str] = {}  # By thread.
+        self._sessions = _column(remains, "memories_by_session", "session")
+        self._sessions_by_thread: dict[int, str] = {}  # For a file that is older than that index.
         for passage in remains.rows("passages"):
             self.passages.setdefault(passage["memory"], []).append(passage)
             if passage["memory"] in surviving:
-                self._sessions[passage["thread"]] = surviving[passage["memory"]]["session"]
+                self._sessions_by_thread[passage["thread"]] = surviving[passage["memory"]]["session"]
 
     def row(self, entry: Row) -> Row:
         """The row for an entry of the index `memories_by_time`, apart from its text."""
@@ -101,7 +102,7 @@ class _Clues:
             "utc_offset": 0,
             "kind": "turn" if passage["turn"] else kind,
             "role": role,
-            "session": self._sessions.get(passage["thread"]),
+            "session": self._sessions.get(number) or self._sessions_by_thread.get(passage["thread"]),
             "turn": turn,
             "checksum": self.checksums.get(number),
             "lists": json.dumps([[], [], [], sources]),
