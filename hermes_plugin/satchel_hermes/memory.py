@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from satchel import Memory, Origin, SatchelError
-from satchel.models import Changes, Listing, Query
+from satchel.models import Changes
+from satchel_hermes.engine import many_spaces
 from satchel_hermes.engine.access import Access
 from satchel_hermes.engine.availability import Availability
 from satchel_hermes.engine.background import Round, Tasks
@@ -12,7 +13,10 @@ from satchel_hermes.engine.brief import BriefCache
 from satchel_hermes.engine.capture import Capture
 from satchel_hermes.engine.contexts import ChatContexts
 from satchel_hermes.engine.delivery import Delivery
-from satchel_hermes.engine.forgetting import Forgetting
+from satchel_hermes.engine.forgetting.criteria import Selection
+from satchel_hermes.engine.forgetting.erasing import Erasing
+from satchel_hermes.engine.forgetting.forget import Forgetting
+from satchel_hermes.engine.forgetting.previewing import Preview, Previewing
 from satchel_hermes.engine.guard import Guard
 from satchel_hermes.engine.holding import Author
 from satchel_hermes.engine.live_config import LiveConfig
@@ -47,10 +51,12 @@ __all__ = [
     "Listed",
     "Pause",
     "PluginCheck",
+    "Preview",
     "Recalled",
     "Report",
     "Review",
     "Saved",
+    "Selection",
     "Transfer",
     "Write",
     "close_databases",
@@ -89,20 +95,26 @@ class HomeMemory:
 
         self.recall = Recall(config, self.reader, self.briefs, self.contexts, availability)
         self.capture = Capture(config, state, self.writer)
-        self.forget = Forgetting(config, state, connection, self.reader, self.delivery, self.mirror)
+        previewing = Previewing(config, state, connection, self.reader)
+        erasing = Erasing(config, state, connection, self.delivery)
+        self.forget = Forgetting(config, state, self.mirror, previewing, erasing)
         self.undo = Undo(config, state, self.writer, self.worker)
         self.review = Review(config, state, self.writer, self._saving)
         self.status = Status(config, state, connection, availability, self.pause)
         self.repair = Repair(home, state)
         self.transfer = Transfer(config, state, self.writer)
 
-    def search(self, text: str, deadline: Deadline, **fields: Any) -> Found:
+    def search(self, text: str, deadline: Deadline, *, spaces: Sequence[str], **fields: Any) -> Found:
         """The best matches for `text`. `fields` are those of a `Query`."""
-        return self.reader.search(Query(text=screened_query(text, self.config()), **fields), deadline)
+        return many_spaces.search(self.reader, spaces, deadline, text=screened_query(text, self.config()), **fields)
 
-    def list(self, listing: Listing, deadline: Deadline) -> Listed:
-        """One page of memories, newest first."""
-        return self.reader.page(listing, deadline)
+    def brief(self, spaces: Sequence[str], deadline: Deadline) -> list[Memory]:
+        """The pinned memories and preferences, as the service has them now."""
+        return many_spaces.brief(self.reader, spaces, deadline)
+
+    def list(self, deadline: Deadline, *, spaces: Sequence[str], cursor: str | None = None, **fields: Any) -> Listed:
+        """One page of memories, newest first. `fields` are those of a `Listing`."""
+        return many_spaces.page(self.reader, spaces, cursor, deadline, **fields)
 
     def get(self, memory_id: str, spaces: Sequence[str], deadline: Deadline) -> Memory:
         return self.reader.get(memory_id, spaces, deadline)

@@ -23,6 +23,10 @@ class Subject:
             self._wanted = [_Word(word, accented.get(word), is_name=word in names) for word in wanted]
         self._reach = max(_NEAR_CHARS, 2 * len(text))
 
+    def __bool__(self) -> bool:
+        """False if it has only function words, and so stands in no text."""
+        return bool(self._wanted)
+
     def stands_in(self, text: str) -> bool:
         """Whether `text` holds all of the subject's words, within reach of each other."""
         folded = fold(text)

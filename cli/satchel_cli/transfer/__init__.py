@@ -43,4 +43,4 @@ def _import(options: Namespace) -> int:
     path = memory.home.transcripts if options.history else expanded(options.path)
     history = History(memory.config(), memory.transfer, memory.pause, memory.connection)
     source = recognise(memory.config(), history, path, name=options.name, include_archive=options.include_archive)
-    return Importer(memory, dry_run=options.dry_run, overwrite=options.overwrite).run(source)
+    return Importer(memory, path, dry_run=options.dry_run, overwrite=options.overwrite).run(source)

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from satchel import Capability, InvalidRequestError, Memory, SatchelError
 from satchel.models import MAX_BATCH, Changes
@@ -27,8 +28,9 @@ class _Change:
 
 
 class Importer:
-    def __init__(self, home: HomeMemory, *, dry_run: bool, overwrite: bool) -> None:
+    def __init__(self, home: HomeMemory, path: Path, *, dry_run: bool, overwrite: bool) -> None:
         self._home = home
+        self._path = path
         self._config = home.config()
         self._dry_run = dry_run
         self._overwrite = overwrite
@@ -40,6 +42,7 @@ class Importer:
         self._account: str | None = None
         self._batch: list[_Change] = []
         self._batch_chars = 0
+        self._from_this_path: list[Memory] = []  # Those whose source has yet to be recorded.
         self._sent_forgotten = False
 
     def run(self, source: Source) -> int:
@@ -99,6 +102,10 @@ class Importer:
         outcome = verdict(item, revision, known, overwrite=self._overwrite)
         if isinstance(outcome, Skip):
             return self._report.skip(outcome.where, outcome.why)
+        if _came_by_import(memory, outcome, known):
+            self._from_this_path.append(memory)
+        if len(self._from_this_path) >= MAX_BATCH:
+            self._note_source()
         if outcome not in ("new", "updated"):
             self._report.outcomes[outcome] += 1
             return None
@@ -159,6 +166,7 @@ class Importer:
     def _send(self) -> None:
         """Queue the batch and deliver it. Waiting for each batch keeps the outbox small."""
         batch, self._batch, self._batch_chars = self._batch, [], 0
+        self._note_source()
         if batch and not self._dry_run:
             self._transfer.queue([self._incoming(change) for change in batch])
             for change in batch:
@@ -166,6 +174,11 @@ class Importer:
             self._home.delivery.deliver_all()
         for change in batch:
             self._count(change)
+
+    def _note_source(self) -> None:
+        memories, self._from_this_path = self._from_this_path, []
+        if memories and not self._dry_run:
+            self._transfer.note_source(memories, self._path)
 
     def _incoming(self, change: _Change) -> Incoming:
         known = change.known
@@ -217,3 +230,12 @@ class Importer:
             if imported.fate == "taken" and imported.revision != RETIRED:
                 self._transfer.retire(memory_id, leftovers.space, replace(imported, revision=RETIRED))
                 self._home.delivery.deliver_all()
+
+
+def _came_by_import(memory: Memory, outcome: Outcome, known: Known) -> bool:
+    """False for a memory that was here before it was exported: forgetting that import must leave it."""
+    if outcome == "new":
+        return True
+    if outcome == "forgotten" or known.imported is None:
+        return False
+    return memory.origin.kind == "import" or known.imported.replaced is None

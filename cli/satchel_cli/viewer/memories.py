@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from satchel import Capability, InvalidRequestError, Memory, NotFoundError, Origin
-from satchel.models import MAX_SPACES, Changes, Filter, Id, Listing, MemoryType, Model, Moment, Name
+from satchel import Capability, Memory, NotFoundError, Origin
+from satchel.models import Changes, Filter, Id, MemoryType, Model, Moment, Name
 from satchel_hermes.memory import Deadline, HomeMemory, Listed
 from satchel_hermes.screen.labels import source_of
 from satchel_hermes.screen.screening import screened_changes
@@ -61,17 +61,17 @@ class Memories:
 
     def find(self, wanted: Wanted) -> Json:
         deadline = Deadline(SECONDS)
-        types = [wanted.type] if wanted.type else []
-        among = Filter(spaces=self._spaces_of(wanted, deadline), types=types, since=wanted.since, until=wanted.until)
-        queued = self._memory.reader.queued(among.spaces)
+        spaces = self._spaces_of(wanted, deadline)
+        among = Filter(types=[wanted.type] if wanted.type else [], since=wanted.since, until=wanted.until)
+        fields = dict(among) | {"spaces": spaces}
+        queued = self._memory.reader.queued(spaces)
         if wanted.query.strip():
-            found = self._memory.search(wanted.query, deadline, limit=_PAGE, **dict(among))
+            found = self._memory.search(wanted.query, deadline, limit=_PAGE, **fields)
             result = Listed(list(found.matches), error=found.error)
         elif wanted.pinned:
-            brief = self._memory.reader.brief(among.spaces, deadline)
-            result = Listed([each for each in brief if among.admits(each)])
+            result = Listed([each for each in self._memory.brief(spaces, deadline) if among.admits(each)])
         else:
-            result = self._memory.list(Listing(cursor=wanted.cursor, page_size=_PAGE, **dict(among)), deadline)
+            result = self._memory.list(deadline, cursor=wanted.cursor, page_size=_PAGE, **fields)
         unsent = queued.memories.keys() | queued.changes.keys()
         memories = [each for each in result.memories if each.pinned or not wanted.pinned]
         return {
@@ -112,10 +112,7 @@ class Memories:
             return self._within_profile(wanted.space)
         if not wanted.all_spaces:
             return list(self._memory.access.visible_to(OWNER).reads)
-        names = self._memory.access.all_spaces(deadline)
-        if len(names) > MAX_SPACES:
-            raise InvalidRequestError(f"This profile has more than {MAX_SPACES:,} spaces. Choose one.")
-        return names
+        return self._memory.access.all_spaces(deadline)
 
     def _within_profile(self, space: str) -> list[str]:
         """`[space]`, if it is one of this profile's. Other profiles may keep theirs in the same account."""

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from satchel import Capability
-from satchel.models import MAX_SPACES
 from satchel_hermes.errors import SetupError, UsageError
 from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.memory import Deadline, HomeMemory, memory_for
@@ -28,6 +27,7 @@ def command(
         description=summary,
         epilog="examples:\n" + "\n".join(f"  satchel {example}" for example in examples),
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,  # Or `forget --all` would be read as `--all-spaces`.
     )
     if run:
         parser.set_defaults(run=run)
@@ -40,8 +40,17 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def add_spaces(parser: argparse.ArgumentParser) -> None:
     group = parser.add_mutually_exclusive_group()
-    group.add_argument("--space", metavar="NAME", help="one space, or an identity from `satchel status`, not your own")
+    group.add_argument(
+        "--space", type=not_blank, metavar="NAME", help="one space, or an identity from `satchel status`, not your own"
+    )
     group.add_argument("--all-spaces", action="store_true", help="every space of this profile, other people's too")
+
+
+def not_blank(text: str) -> str:
+    """An empty value, as from a variable that is not set, must not pass for an option that was left out."""
+    if not text.strip():
+        raise argparse.ArgumentTypeError("give a value that is not blank")
+    return text
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
@@ -65,7 +74,7 @@ def memory_of(options: argparse.Namespace) -> HomeMemory:
     return memory
 
 
-def spaces_of(options: argparse.Namespace, deadline: Deadline) -> list[str]:
+def spaces_of(options: argparse.Namespace, deadline: Deadline, *, all_by_default: bool = False) -> list[str]:
     """The spaces that `--space` or `--all-spaces` name, or else the owner's."""
     memory = memory_of(options)
     config = memory.config()
@@ -74,9 +83,6 @@ def spaces_of(options: argparse.Namespace, deadline: Deadline) -> list[str]:
     if options.space:
         by_identity = {caller.identity: caller.space for caller in memory.access.callers()}
         return [by_identity.get(options.space, options.space)]
-    if options.all_spaces:
-        spaces = memory.access.all_spaces(deadline)
-        if len(spaces) > MAX_SPACES:
-            raise UsageError(f"This profile has more than {MAX_SPACES} spaces. Name one with --space.")
-        return spaces
+    if options.all_spaces or all_by_default:
+        return memory.access.all_spaces(deadline)
     return list(memory.access.visible_to(OWNER).reads)

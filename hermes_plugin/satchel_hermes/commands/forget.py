@@ -1,54 +1,175 @@
 """`forget`: a preview, a question, and then the erasure."""
 
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
 
-from satchel.text import keywords
-from satchel_hermes.commands.arguments import Subparsers, add_spaces, command, memory_of, spaces_of
+from satchel import Memory, SatchelError
+from satchel.models import MAX_BATCH
+from satchel_hermes.commands import dates
+from satchel_hermes.commands.arguments import Subparsers, add_spaces, command, memory_of, not_blank, spaces_of
 from satchel_hermes.errors import UsageError
-from satchel_hermes.memory import Deadline
+from satchel_hermes.home.files import expanded
+from satchel_hermes.memory import Deadline, Preview, Selection
+from satchel_hermes.screen.labels import date_of, source_of
+from satchel_hermes.screen.screening import screened_memory
 from satchel_hermes.terminal.output import confirm, counted, say, say_memories, tell
 
 _SECONDS = 15
+_ERASE_SECONDS = 60
+_MOST_SPACES_SHOWN = 20
+_FILTERS = "--session, --since, --until, --tag or --imported"
 
 
 def register(subparsers: Subparsers) -> None:
-    examples = ['forget "shed code"', 'forget "shed code" --yes', "forget --id 3f2a…"]
-    parser = command(subparsers, "forget", _forget, "Erase memories, after a preview.", *examples)
+    examples = [
+        'forget "shed code"',
+        'forget "shed code" --yes',
+        "forget --id 3f2a…",
+        "forget --everything --space telegram:101",
+        "forget --everything --since 2026-03 --until yesterday",
+        "forget --everything --imported ~/wiki",
+    ]
+    parser = command(subparsers, "forget", _run, "Erase memories, after a preview.", *examples)
     parser.add_argument("query", nargs="*", metavar="QUERY", help="words that each memory must hold")
     parser.add_argument("--id", action="append", default=[], help="erase this memory at once; may be repeated")
-    parser.add_argument("--yes", action="store_true", help="erase what the query finds without asking")
+    parser.add_argument("--yes", action="store_true", help="erase what is found without asking")
     add_spaces(parser)
+    bulk = parser.add_argument_group("in bulk")
+    bulk.add_argument("--everything", action="store_true", help="all that meets --space and each filter below")
+    bulk.add_argument("--session", type=not_blank, metavar="ID", help="one chat, by its id in `hermes sessions list`")
+    bulk.add_argument("--since", type=dates.start_of, metavar="WHEN", help="from this day, month or time on")
+    bulk.add_argument("--until", type=dates.end_of, metavar="WHEN", help="up to and including this day or month")
+    bulk.add_argument("--tag", type=not_blank, action="append", default=[], metavar="T", help="with this tag")
+    bulk.add_argument("--imported", type=not_blank, metavar="PATH", help="what `satchel import PATH` brought in")
 
 
-def _forget(options: Namespace) -> int:
-    memory, deadline = memory_of(options), Deadline(_SECONDS)
-    subject = " ".join(options.query)
-    if bool(options.id) == bool(options.query) or not (options.id or keywords(subject)):
-        raise UsageError('Give either --id, or a few words of what to forget, such as "shed code". Nothing was erased.')
-    spaces = spaces_of(options, deadline)
-    if options.id:
-        preview = memory.forget.preview_ids(options.id, spaces, deadline)
-    else:
-        preview = memory.forget.preview(subject, spaces, deadline)
-    say_memories(preview.memories, with_space=options.all_spaces)
-    failure, how_many = preview.error, counted(len(preview.memories), "memory", "memories")
-    if not preview.memories:
-        tell(
-            "Nothing in the outbox matches." if failure else "No memory holds all of those words. Try `satchel search`."
+def _run(options: Namespace) -> int:
+    return _ForgetCommand(options).run()
+
+
+class _ForgetCommand:
+    def __init__(self, options: Namespace) -> None:
+        self._options = options
+        self._subject = " ".join(options.query)
+        self._selection = Selection(
+            session=options.session,
+            since=options.since,
+            until=options.until,
+            tags=tuple(options.tag),
+            imported_from=expanded(options.imported) if options.imported else None,
         )
-    elif options.yes or options.id or confirm(f"Erase {how_many} for good?"):
-        targets = [(each.id, each.space) for each in preview.memories]
-        erasure = memory.forget.erase(targets, subject, Deadline(1 if failure else _SECONDS * 4))
-        failure = erasure.error or failure
-        say(f"Forgot {counted(len(erasure.ids), 'memory', 'memories')}{' from the outbox' if failure else ''}.")
+        self._check_usage()
+        self._memory = memory_of(options)
+        # An import may have filled anyone's space.
+        self._spaces = spaces_of(options, Deadline(_SECONDS), all_by_default=bool(options.imported))
+
+    def run(self) -> int:
+        preview = self._preview()
+        self._show(preview.memories)
+        how_many = _memories(len(preview.memories))
+        failure = preview.error
+        if not preview.memories:
+            tell("Nothing in the outbox matches." if failure else self._no_match())
+        elif self._options.yes or self._options.id or confirm(f"Erase {how_many} for good?"):
+            return self._erase(preview)
+        else:
+            tell(f"Nothing was erased. Add --yes to erase {how_many}.")
+        return self._exit_status(failure, erased_in_service=False)
+
+    def _check_usage(self) -> None:
+        options, selection = self._options, self._selection
+        has_filter = selection != Selection()
+        if [bool(options.query), bool(options.id), options.everything].count(True) != 1:
+            problem = 'Give a few words of what to forget, such as "shed code", or --id, or --everything with a filter.'
+        elif has_filter and not options.everything:
+            problem = f"{_FILTERS} goes with --everything, and not with words or --id."
+        elif options.everything and not (has_filter or options.space):
+            problem = f"--everything needs a filter: --space, {_FILTERS}."
+        elif selection.since and selection.until and selection.since >= selection.until:
+            problem = "--since must come before --until."
+        else:
+            return
+        raise UsageError(f"{problem} Nothing was erased.")
+
+    def _preview(self) -> Preview:
+        forget, deadline = self._memory.forget, Deadline(_SECONDS)
+        if self._options.everything:
+            return forget.preview_all(self._selection, self._spaces, deadline)
+        if self._options.id:
+            return forget.preview_ids(self._options.id, self._spaces, deadline)
+        return forget.preview(self._subject, self._spaces, deadline)
+
+    def _show(self, memories: Sequence[Memory]) -> None:
+        if not self._options.everything:
+            config = self._memory.config()
+            # One may hold the very secret that is being erased.
+            shown = [screened_memory(each, config) for each in memories[:MAX_BATCH]]
+            say_memories(shown, with_space=self._options.all_spaces)
+        if memories and (self._options.everything or len(memories) > MAX_BATCH):
+            _say_counts(memories)
+
+    def _no_match(self) -> str:
+        if not self._options.everything:
+            return "No memory holds all of those words. Try `satchel search`."
+        if self._options.imported:
+            return "No memory came from that path. Give the one that `satchel import` was given."
+        if self._options.space or self._options.all_spaces:
+            return "No memory matches."
+        return "None of your own memories matches. --all-spaces looks at other people's too."
+
+    def _erase(self, preview: Preview) -> int:
+        forget = self._memory.forget
+        previewed, count = [], 0
+        while True:
+            deadline = Deadline(1 if preview.error else _ERASE_SECONDS)
+            erasure = forget.erase(preview.targets, self._subject, deadline)
+            previewed += preview.memories
+            count += len(erasure.ids)
+            failure = preview.error or erasure.error
+            if failure or not (preview.may_have_more and erasure.ids and self._options.yes):
+                break
+            preview = self._preview()  # Its search gives only so many at a time.
+            self._show(preview.memories)
+
+        unsent_only = failure is not None and not erasure.reached_service and count == len(erasure.ids)
+        say(f"Forgot {_memories(count)}{' from the outbox' if unsent_only else ''}.")
         if preview.may_have_more:
-            tell("There may be more. Run the command again.")
-        for place in memory.forget.still_in_hermes(subject, preview.memories):
+            title = self._memory.config().service_title
+            tell(f"{title} cannot list its memories, so there may be more. Run the command again.")
+        if self._options.everything and self._selection == Selection() and not failure:
+            forget.drop_name(self._spaces[0])
+        for place in forget.still_in_hermes(self._subject, previewed):
             tell(place)
-        for copy in memory.forget.damaged_copies():
-            tell(f"The damaged outbox may still hold it. Delete {copy}* to be sure.")
-    else:
-        tell(f"Nothing was erased. Add --yes to erase {how_many}.")
-    if failure:
-        tell(f"error: {memory.forget.explain(failure)} {memory.explain(failure)}")
-    return 1 if failure else 0
+        for copy in forget.damaged_copies():
+            tell(f"A damaged file that was set aside may still hold it. Delete {copy}* to be sure.")
+        return self._exit_status(failure, erased_in_service=not unsent_only)
+
+    def _exit_status(self, failure: SatchelError | None, *, erased_in_service: bool) -> int:
+        if failure is None:
+            return 0
+        if erased_in_service:
+            meaning = "The service stopped part-way; run the command again to erase the rest."
+        else:
+            meaning = self._memory.forget.explain(failure)
+        tell(f"error: {meaning} {self._memory.explain(failure)}")
+        return 1
+
+
+def _say_counts(memories: Sequence[Memory]) -> None:
+    first = min(memories, key=lambda memory: memory.said_at)
+    last = max(memories, key=lambda memory: memory.said_at)
+    say(f"{_memories(len(memories))}, from {date_of(first)} to {date_of(last)}:")
+    spaces = Counter(memory.space for memory in memories)
+    for space, count in spaces.most_common(_MOST_SPACES_SHOWN):
+        say(f"  {count:>7,} in {space}")
+    if len(spaces) > _MOST_SPACES_SHOWN:
+        say(f"  and the rest in {counted(len(spaces) - _MOST_SPACES_SHOWN, 'other space')}")
+    sources = Counter(source_of(memory) for memory in memories)
+    say(f"By source: {', '.join(f'{source} {count:,}' for source, count in sources.most_common())}.")
+    if pinned := sum(memory.pinned for memory in memories):
+        say(f"Pinned: {pinned:,}.")
+
+
+def _memories(count: int) -> str:
+    return counted(count, "memory", "memories")

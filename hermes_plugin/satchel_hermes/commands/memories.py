@@ -5,7 +5,7 @@ from argparse import Namespace
 from typing import get_args
 
 from satchel import Origin
-from satchel.models import MAX_BATCH, MAX_TEXT, Listing, MemoryType
+from satchel.models import MAX_BATCH, MAX_TEXT, MemoryType
 from satchel_hermes.commands.arguments import (
     Subparsers,
     add_json,
@@ -70,11 +70,13 @@ def _search(options: Namespace) -> int:
 
 def _list(options: Namespace) -> int:
     memory, deadline = memory_of(options), Deadline(_SECONDS)
-    listing = Listing(spaces=spaces_of(options, deadline), page_size=min(options.limit + 1, MAX_BATCH))
-    page = memory.list(listing, deadline)
+    spaces, page_size = spaces_of(options, deadline), min(options.limit + 1, MAX_BATCH)
+    page = memory.list(deadline, spaces=spaces, page_size=page_size)
     listed = list(page.memories)
-    while page.next_cursor and len(listed) <= options.limit:
-        page = memory.list(listing.model_copy(update={"cursor": page.next_cursor}), Deadline(_SECONDS))
+    for _ in range(options.limit // page_size):
+        if not page.next_cursor:
+            break
+        page = memory.list(Deadline(_SECONDS), spaces=spaces, cursor=page.next_cursor, page_size=page_size)
         listed += page.memories
     unique = {(each.id, each.space): each for each in listed}
     memories = sorted(unique.values(), key=lambda each: each.said_at, reverse=True)

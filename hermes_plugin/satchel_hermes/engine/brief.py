@@ -54,6 +54,10 @@ class BriefCache:
                 self._tasks.start(lambda: self._load(spaces, load.brief))
         return load.brief.result() if wait([load.brief], wait_seconds).done else None
 
+    def drop(self, spaces: tuple[str, ...]) -> None:
+        with self._lock:
+            self._loads.pop(spaces, None)
+
     def clear(self) -> None:
         with self._lock:
             self._loads.clear()

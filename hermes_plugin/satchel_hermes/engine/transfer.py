@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from satchel import Capability, Memory
 from satchel.models import Changes
@@ -37,6 +38,12 @@ class Transfer:
                     tx.outbox.discard([incoming.outdated])
                 self._writer.stage(tx, [incoming.memory], "import", replace=incoming.replaces_stored)
                 tx.imports.record(incoming.memory.id, incoming.memory.space, incoming.record)
+
+    def note_source(self, memories: Sequence[Memory], path: Path) -> None:
+        """Record where these came from, for `forget --imported`."""
+        with self._state.transaction() as tx:
+            for memory in memories:
+                tx.sources.add(memory, path)
 
     def change(self, memory_id: str, space: str, changes: Changes) -> None:
         self._writer.update(memory_id, space, changes, "import")

@@ -68,8 +68,7 @@ class Chat:
         if self.caller.identity and not visible.is_owner:
             memory.access.note_caller(self.caller)
         memory.connection.warm_up()
-        if visible.reads and not memory.pause.is_on():
-            memory.recall.warm_up(visible.reads)
+        self._renew_brief()
 
     def begin_turn(self, message: str) -> None:
         turn = self._latest_turn = self._new_turn(spoken(message))
@@ -175,6 +174,14 @@ class Chat:
             self._memory.capture.join(session, 0)  # All that a branch begins with is a copy.
         self._conversation = Conversation(session, self._conversation.keeps_blocks)
         self._told_of_outage = False
+        self._renew_brief()
+
+    def _renew_brief(self) -> None:
+        """Start loading the brief anew. Another home may have forgotten part of the one that is cached."""
+        spaces = self.visible.reads
+        self._memory.briefs.drop(spaces)
+        if spaces and not self._memory.pause.is_on():
+            self._memory.recall.warm_up(spaces)
 
     def _captures_to(self) -> str | None:
         return self.visible.turns_to if self._memory.config().settings.auto_capture else None

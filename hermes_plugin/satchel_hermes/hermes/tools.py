@@ -8,13 +8,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
 
 from satchel import InvalidRequestError, Memory, NotFoundError, Origin, SatchelError
-from satchel.models import Id, MemoryType, new_id
+from satchel.models import MAX_BATCH, Id, MemoryType, new_id
 from satchel.validation import describe
 from satchel_hermes.errors import UsageError
 from satchel_hermes.hermes.tool_schemas import Schema, schemas_for
 from satchel_hermes.memory import Deadline, HomeMemory, Saved
 from satchel_hermes.screen.defuse import as_note
 from satchel_hermes.screen.labels import date_of, source_of
+from satchel_hermes.screen.screening import screened_memory
 from satchel_hermes.spaces import VisibleSpaces
 
 Result = dict[str, Any]
@@ -71,7 +72,7 @@ class Tools:
         return self._search(topic, purpose="knowledge", limit=12)
 
     def profile(self) -> Result:
-        return _listing(self._memory.reader.brief(self._visible.reads, Deadline(_SECONDS))[:30])
+        return _listing(self._memory.brief(self._visible.reads, Deadline(_SECONDS))[:30])
 
     def store(
         self,
@@ -128,10 +129,13 @@ class Tools:
 
     def _preview(self, subject: str) -> Result:
         preview = self._memory.forget.preview(subject, self._visible.edits, Deadline(_SECONDS))
-        self._memory.forget.offer(self._session, preview.memories)
-        result: Result = {"would_forget": [_shown(memory, 200) for memory in preview.memories]}
-        if preview.memories:
+        config, offered = self._memory.config(), preview.memories[-MAX_BATCH:]  # A reply is never left behind.
+        self._memory.forget.offer(self._session, offered)
+        result: Result = {"would_forget": [_shown(screened_memory(memory, config), 200) for memory in offered]}
+        if offered:
             result["next"] = "Nothing is deleted yet. Once the user agrees, call again with the same query and the ids."
+        if left_out := len(preview.memories) - len(offered):
+            result["more"] = f"{left_out:,} more match. The user can erase all at once with `satchel forget`."
         if preview.error:
             result["error"] = f"Only undelivered memories could be searched. {self._explain(preview.error)}"
         return result

@@ -21,6 +21,9 @@ class Callers:
         row = (caller.identity, caller.space, caller.name, time.time())
         self._connection.execute("INSERT OR REPLACE INTO callers VALUES (?, ?, ?, ?)", row)
 
+    def drop_name(self, space: str) -> None:
+        self._connection.execute("UPDATE callers SET name = NULL WHERE space = ?", (space,))
+
     def has(self, space: str) -> bool:
         return self._connection.execute("SELECT 1 FROM callers WHERE space = ?", (space,)).fetchone() is not None
 

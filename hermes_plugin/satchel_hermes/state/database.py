@@ -18,7 +18,18 @@ _BRIEF_PATIENCE_MS = 100
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _NO_ROOM = ("SQLITE_IOERR", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 # What is carried over from a damaged file, besides the writes.
-_SALVAGED_TABLES = ("routes", "aliases", "ledger", "callers", "imports", "watched", "turns", "undone", "marks")
+_SALVAGED_TABLES = (
+    "routes",
+    "aliases",
+    "ledger",
+    "callers",
+    "imports",
+    "sources",
+    "watched",
+    "turns",
+    "undone",
+    "marks",
+)
 
 
 class _Connection(sqlite3.Connection):

@@ -174,16 +174,26 @@ class Outbox:
     def discard(self, writes: Sequence[Write]) -> None:
         self._connection.execute(f"DELETE FROM writes WHERE {_among(writes)}")
 
-    def discard_citing(self, memory_id: str, space: str) -> None:
-        """Drop the held proposals that were drawn from a memory, as the service does with stored ones."""
-        cites = "EXISTS (SELECT 1 FROM json_each(body, '$.origin.sources') WHERE value = ?)"
-        query = f"DELETE FROM writes WHERE space = ? AND state = 'held' AND {cites}"
-        self._connection.execute(query, (space, memory_id))
+    def discard_citing(self, memory_ids: Sequence[str], space: str) -> None:
+        """Drop the held proposals that were drawn from these memories, as the service does with stored ones."""
+        query = """
+            DELETE FROM writes WHERE space = ? AND state = 'held' AND EXISTS (
+                SELECT 1 FROM json_each(body, '$.origin.sources') WHERE value IN (SELECT value FROM json_each(?))
+            )
+        """
+        self._connection.execute(query, (space, json.dumps(memory_ids)))
 
-    def aliases_of(self, stored_as: str, space: str) -> list[str]:
-        """The ids that were sent for what the service keeps as `stored_as`."""
-        query = "SELECT memory_id FROM aliases WHERE stored_as = ? AND space = ?"
-        return [memory_id for (memory_id,) in self._connection.execute(query, (stored_as, space))]
+    def blank_removals(self, memory_id: str, space: str) -> None:
+        """Drop the text of a memory's queued removals, which a service that erases by id does not need."""
+        query = "UPDATE writes SET text = '' WHERE memory_id = ? AND space = ? AND action = 'forget'"
+        self._connection.execute(query, (memory_id, space))
+
+    def aliases_in(self, space: str) -> dict[str, list[str]]:
+        """For each id that the service gave a memory, the ids that were sent for it."""
+        aliases: dict[str, list[str]] = {}
+        for row in self._connection.execute("SELECT stored_as, memory_id FROM aliases WHERE space = ?", (space,)):
+            aliases.setdefault(row["stored_as"], []).append(row["memory_id"])
+        return aliases
 
     def stored_as(self, memory_id: str, space: str) -> str:
         """The id under which the service keeps what was sent as `memory_id`."""

@@ -76,6 +76,9 @@ MIGRATIONS = (
         seq INTEGER PRIMARY KEY, session TEXT NOT NULL, checksum TEXT, memories TEXT NOT NULL, at REAL NOT NULL
     );
     CREATE INDEX turns_by_session ON turns (session);
-    CREATE TABLE undone (session TEXT NOT NULL, message_id INTEGER NOT NULL, PRIMARY KEY (session, message_id))
+    CREATE TABLE undone (session TEXT NOT NULL, message_id INTEGER NOT NULL, PRIMARY KEY (session, message_id));
+    CREATE TABLE sources (
+        memory_id TEXT NOT NULL, space TEXT NOT NULL, path TEXT NOT NULL, known_as TEXT, PRIMARY KEY (memory_id, space)
+    ) WITHOUT ROWID
     """,
 )

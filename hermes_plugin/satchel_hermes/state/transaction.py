@@ -18,6 +18,7 @@ from satchel_hermes.state.outbox import Outbox
 from satchel_hermes.state.recent import Recent
 from satchel_hermes.state.routes import Routes
 from satchel_hermes.state.sessions import Sessions
+from satchel_hermes.state.sources import Sources
 from satchel_hermes.state.turns import Turns
 
 logger = logging.getLogger(__name__)
@@ -70,6 +71,10 @@ class Transaction:
     @property
     def sessions(self) -> Sessions:
         return Sessions(self._connection())
+
+    @property
+    def sources(self) -> Sources:
+        return Sources(self._connection())
 
     @property
     def turns(self) -> Turns:

@@ -102,15 +102,15 @@ def test_what_stands_in_the_built_in_snapshot_is_not_injected(profile):
     assert "floor 2" in earlier.ask("Which floor is the desk on?")
 
 
-def test_the_profile_is_loaded_once_shown_once_a_session_and_follows_changes(profile, network):
+def test_the_brief_is_loaded_and_shown_once_a_session_and_follows_changes(profile, network):
     profile.ok("store", "Answer briefly", "--type", "preference")
-    spaces = profile.chat().provider._chat.visible.reads
-    assert profile.memory.briefs.get(spaces, 30)
-    network.requests.clear()
 
-    for chat in (profile.chat(), profile.chat()):
+    for _ in range(2):
+        network.requests.clear()
+        chat = profile.chat()
+        assert profile.memory.briefs.get(chat.provider._chat.visible.reads, 30)
         assert ["briefly" in chat.ask(message) for message in ("hello", KILN)] == [True, False]
-    assert "/v1/profile" not in [request.path for request in network.requests]
+        assert [request.path for request in network.requests].count("/v1/profile") == 1
 
     profile.ok("forget", "briefly", "--yes")
     assert "briefly" not in profile.chat().ask(KILN)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from satchel_hermes.engine import forgetting
+from satchel_hermes.engine.forgetting import erasing
 from support import faults
 from support.profile import files_content
 from support.service import wait_until
@@ -141,7 +141,7 @@ def test_forgetting_offline_does_not_cancel_a_removal_that_was_waiting(profile, 
 
 def test_a_batch_on_its_way_does_not_bring_back_what_was_forgotten(profile, network, monkeypatch):
     profile.ok("sync")
-    monkeypatch.setattr(forgetting, "_AWAIT_DELIVERY_SECONDS", 0)
+    monkeypatch.setattr(erasing, "_AWAIT_DELIVERY_SECONDS", 0)
     forward, forgotten = network._forward, []
 
     def forget_first(request):

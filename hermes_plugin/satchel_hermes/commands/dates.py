@@ -1,0 +1,53 @@
+"""Dates as people type them on a command line. Each stands for a period in local time."""
+
+import re
+from argparse import ArgumentTypeError
+from datetime import date, datetime, time, timedelta
+
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_YEARS = range(1971, 2999)  # Windows knows no earlier time zones.
+
+
+def start_of(text: str) -> datetime:
+    """For `--since`: the first moment of the period."""
+    return _period(text)[0]
+
+
+def end_of(text: str) -> datetime:
+    """For `--until`: the moment after the period, so that the day or month named is included."""
+    return _period(text)[1]
+
+
+def _period(text: str) -> tuple[datetime, datetime]:
+    try:
+        start, end = _parse(text.strip())
+        if start.year in _YEARS:
+            return start.astimezone(), end.astimezone()
+    except (ValueError, OverflowError):
+        pass
+    raise ArgumentTypeError("give a date such as yesterday, 2026, 2026-03, 2026-03-02 or 2026-03-02T09:30")
+
+
+def _parse(text: str) -> tuple[datetime, datetime]:
+    if text.lower() in _DAYS_AGO:
+        return _day(datetime.now().astimezone().date() - timedelta(days=_DAYS_AGO[text.lower()]))
+    parts = re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text)
+    if parts is None:
+        if ":" not in text:
+            raise ValueError("not a time of day")
+        moment = datetime.fromisoformat(text)
+        return moment, moment
+    year, month, day = parts.groups()
+    first = date(int(year), int(month or 1), int(day or 1))
+    if day:
+        return _day(first)
+    following = (first + timedelta(days=31)).replace(day=1) if month else first.replace(year=first.year + 1)
+    return _midnight(first), _midnight(following)
+
+
+def _day(day: date) -> tuple[datetime, datetime]:
+    return _midnight(day), _midnight(day + timedelta(days=1))
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time())
