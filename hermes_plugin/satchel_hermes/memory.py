@@ -1,7 +1,9 @@
 """The one door to a home's memory. Hooks, tools, commands, the viewer, MCP and import all come in here."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from satchel import Memory, Origin, SatchelError
 from satchel.models import Changes
@@ -13,21 +15,14 @@ from satchel_hermes.engine.brief import BriefCache
 from satchel_hermes.engine.capture import Capture
 from satchel_hermes.engine.contexts import ChatContexts
 from satchel_hermes.engine.delivery import Delivery
-from satchel_hermes.engine.forgetting.criteria import Selection
-from satchel_hermes.engine.forgetting.erasing import Erasing
-from satchel_hermes.engine.forgetting.forget import Forgetting
-from satchel_hermes.engine.forgetting.previewing import Preview, Previewing
 from satchel_hermes.engine.guard import Guard
 from satchel_hermes.engine.holding import Author
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.mirror import Mirror
 from satchel_hermes.engine.reader import Found, Listed, Reader
 from satchel_hermes.engine.recall import Conversation, Recall, Recalled
-from satchel_hermes.engine.repair import Repair
 from satchel_hermes.engine.review import Review
 from satchel_hermes.engine.saving import Saved, Saving
-from satchel_hermes.engine.status import PluginCheck, Report, Status
-from satchel_hermes.engine.transfer import Incoming, Transfer
 from satchel_hermes.engine.undo import Undo
 from satchel_hermes.engine.worker import Worker, plain_thread
 from satchel_hermes.engine.writer import Writer
@@ -38,6 +33,14 @@ from satchel_hermes.state.imports import Imported
 from satchel_hermes.state.outbox import Write
 from satchel_hermes.state.pause import INDEFINITELY, Pause
 from satchel_hermes.state.transaction import State
+
+if TYPE_CHECKING:
+    from satchel_hermes.engine.forgetting.criteria import Selection
+    from satchel_hermes.engine.forgetting.forget import Forgetting
+    from satchel_hermes.engine.forgetting.previewing import Preview
+    from satchel_hermes.engine.repair import Repair
+    from satchel_hermes.engine.status import PluginCheck, Report, Status
+    from satchel_hermes.engine.transfer import Incoming, Transfer
 
 # The ways in import nothing from `engine/` or `state/`. What they have to name, they take from here.
 __all__ = [
@@ -63,6 +66,15 @@ __all__ = [
     "memory_for",
     "plain_thread",
 ]
+# The names that no turn needs, with their modules in `engine/`. Importing them later keeps the plugin quick to load.
+_IMPORTED_ON_USE = {
+    "Incoming": "transfer",
+    "PluginCheck": "status",
+    "Preview": "forgetting.previewing",
+    "Report": "status",
+    "Selection": "forgetting.criteria",
+    "Transfer": "transfer",
+}
 
 
 class HomeMemory:
@@ -91,18 +103,42 @@ class HomeMemory:
         self.reader = Reader(config, state, connection)
         self.contexts = ChatContexts(config, state)
         self.briefs = BriefCache(config, state, self.reader, tasks)
-        availability = Availability(config, connection, self.worker, tasks)
+        self._availability = Availability(config, connection, self.worker, tasks)
 
-        self.recall = Recall(config, self.reader, self.briefs, self.contexts, availability)
+        self.recall = Recall(config, self.reader, self.briefs, self.contexts, self._availability)
         self.capture = Capture(config, state, self.writer)
-        previewing = Previewing(config, state, connection, self.reader)
-        erasing = Erasing(config, state, connection, self.delivery)
-        self.forget = Forgetting(config, state, self.mirror, previewing, erasing)
         self.undo = Undo(config, state, self.writer, self.worker)
         self.review = Review(config, state, self.writer, self._saving)
-        self.status = Status(config, state, connection, availability, self.pause)
-        self.repair = Repair(home, state)
-        self.transfer = Transfer(config, state, self.writer)
+
+    # No turn needs these parts, so each is imported and built at its first use.
+
+    @cached_property
+    def forget(self) -> "Forgetting":
+        from satchel_hermes.engine.forgetting.erasing import Erasing
+        from satchel_hermes.engine.forgetting.forget import Forgetting
+        from satchel_hermes.engine.forgetting.previewing import Previewing
+
+        previewing = Previewing(self.config, self.state, self.connection, self.reader)
+        erasing = Erasing(self.config, self.state, self.connection, self.delivery)
+        return Forgetting(self.config, self.state, self.mirror, previewing, erasing)
+
+    @cached_property
+    def status(self) -> "Status":
+        from satchel_hermes.engine.status import Status
+
+        return Status(self.config, self.state, self.connection, self._availability, self.pause)
+
+    @cached_property
+    def repair(self) -> "Repair":
+        from satchel_hermes.engine.repair import Repair
+
+        return Repair(self.home, self.state)
+
+    @cached_property
+    def transfer(self) -> "Transfer":
+        from satchel_hermes.engine.transfer import Transfer
+
+        return Transfer(self.config, self.state, self.writer)
 
     def search(self, text: str, deadline: Deadline, *, spaces: Sequence[str], **fields: Any) -> Found:
         """The best matches for `text`. `fields` are those of a `Query`."""
@@ -155,3 +191,9 @@ def close_databases() -> None:
     """
     for memory in list(_memories.values()):
         memory.state.database.close_idle()
+
+
+def __getattr__(name: str) -> object:
+    if name not in _IMPORTED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"satchel_hermes.engine.{_IMPORTED_ON_USE[name]}"), name)
