@@ -1,6 +1,6 @@
 """The values that cross the wire, and the limits on them. The service validates with these same models."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Literal
 from uuid import uuid4
 
@@ -16,11 +16,15 @@ MAX_REQUEST_BYTES = 4 * 1024 * 1024
 DEFAULT_SPACE = "default"
 WORKSPACE = "workspace"  # The space that spans one owner's profiles.
 SHARED = "shared"  # The space that everyone reads.
+# Tags that speak to the marker. As tags, they survive re-indexing, export and import.
+DISMISSED_TAG = "dismissed:"  # Then the place in the text of a sentence that is not to be a highlight.
+CUE_TAG = "when:"  # Then a request on which the memory bears.
 
 MemoryType = Literal["fact", "preference", "emotion", "episode", "knowledge", "profile"]
 Status = Literal["active", "superseded", "archived"]
 Role = Literal["user", "assistant"]
 OriginKind = Literal["turn", "tool", "mirror", "import", "cli", "api", "derived"]
+HighlightKind = Literal["rule", "fact", "todo", "event"]
 Purpose = Literal["search", "recall", "knowledge"]
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.:-]*$", max_length=128)]
@@ -82,6 +86,23 @@ class Match(Memory):
 
     score: float
     excerpt: bool = False
+    is_rule: bool = Field(False, description="It quotes a standing wish of the person whose space it is in.")
+    due: date | None = Field(None, description="The day of the todo or event that it quotes.")
+    corrected_by: Ids = Field([], description="Other matches without which this one must not be shown.")
+
+
+class Highlight(Model):
+    """A lasting sentence of the user's, quoted from the memory `source`, in whose text it begins at `start`."""
+
+    kind: HighlightKind
+    text: str
+    source: Id
+    start: int
+    space: Name
+    session: Name | None = None
+    said_at: Moment
+    due: date | None = None
+    always: bool = Field(False, description="It bears on nearly every chat, and so belongs in the brief.")
 
 
 class Turn(Model):

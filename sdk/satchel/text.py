@@ -101,6 +101,12 @@ def initials(text: str) -> set[str]:
     return set(_INITIAL.findall(text))
 
 
+def swaps_words(text: str, other: str) -> bool:
+    """Whether two texts differ only in which of two words stands where: "Ana owes Bo", and "Bo owes Ana"."""
+    first, second = ([word for word in pieces(each) if word not in STOP_WORDS] for each in (text, other))
+    return first != second and sorted(first) == sorted(second)
+
+
 def split(text: str, limit: int) -> list[str]:
     """Cut `text` into non-blank parts of at most `limit` characters, at the widest gap near each end."""
     parts = []

@@ -4,7 +4,28 @@ from typing import Annotated
 
 from pydantic import Field
 
-from satchel.models import MAX_BATCH, Ids, Match, Memory, Model, Receipt, Space, Spaces
+from satchel.models import (
+    MAX_BATCH,
+    MAX_SPACES,
+    Highlight,
+    Ids,
+    Match,
+    Memory,
+    Model,
+    Moment,
+    Name,
+    Query,
+    QueryText,
+    Receipt,
+    Space,
+    Spaces,
+    local_now,
+)
+
+OwnSpaces = Annotated[
+    list[Name],
+    Field(max_length=MAX_SPACES, description="Spaces in which only the asker speaks, so its rules are theirs."),
+]
 
 
 class StoreRequest(Model):
@@ -19,6 +40,42 @@ class ForgetRequest(Model):
 
 class SpacesRequest(Model):
     spaces: Spaces
+
+
+class BriefRequest(Model):
+    spaces: Spaces
+    own_spaces: OwnSpaces = []
+    max_chars: Annotated[int, Field(ge=1, le=1_000_000)]
+    now: Moment = Field(default_factory=local_now)
+
+
+class RecallRequest(Model):
+    """All that a message needs, in one request: its notes, the brief, or both."""
+
+    query: Query | None = None
+    own_spaces: OwnSpaces = []
+    earlier: Annotated[list[QueryText], Field(max_length=4, description="The user's last messages, in order.")] = []
+    project: Annotated[str, Field(max_length=256, description="The name of the working directory.")] = ""
+    brief: BriefRequest | None = None
+
+
+class HighlightsRequest(Model):
+    spaces: Spaces
+    now: Moment = Field(default_factory=local_now)
+
+
+class Brief(Model):
+    matches: list[Match]
+    pins_left_out: int = 0
+
+
+class Recalled(Model):
+    matches: list[Match]
+    brief: Brief | None = None
+
+
+class Highlights(Model):
+    highlights: list[Highlight]
 
 
 class Receipts(Model):

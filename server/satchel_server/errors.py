@@ -1,5 +1,8 @@
 """Failures that the service can explain. Their sentences go to clients, so they never quote input."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from satchel.errors import SatchelError
 
 
@@ -27,3 +30,13 @@ def no_such_memory() -> Refusal:
 
 def account_erased() -> Refusal:
     return Refusal(401, "The account has been erased.")
+
+
+@contextmanager
+def unless_erased() -> Iterator[None]:
+    """For background work on an account, which may be erased at any moment."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.status != account_erased().status:
+            raise

@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request, Response
 from satchel import __version__, wire
 from satchel.models import Account, Changes, Id, Listing, Memory, Model, Page, Query, Spaces
 from satchel_server.errors import Refusal, no_such_memory
-from satchel_server.operations import listing, preview
+from satchel_server.operations import listing, preview, recall
 from satchel_server.operations.service import Service
 from satchel_server.store import writes
 from satchel_server.store.accounts import Caller
@@ -44,6 +44,7 @@ def add(app: FastAPI, service: Service) -> None:
 
     _add_writes(app, service)
     _add_reads(app, service)
+    _add_highlights(app, service)
 
     @_route(app, "POST /v1/reflect", wire.Memories)
     def reflect(request: Request, body: wire.SpacesRequest) -> Response:
@@ -98,7 +99,9 @@ def _add_reads(app: FastAPI, service: Service) -> None:
     @_route(app, "POST /v1/profile", wire.Memories)
     def profile(request: Request, body: wire.SpacesRequest) -> Response:
         """Up to 100 active pinned, preference and profile memories: pinned first, then newest first."""
-        return _json(wire.Memories(memories=service.store.profile(_account(request), body.spaces, MAX_PROFILE)))
+        return _json(
+            wire.Memories(memories=[*service.store.profile(_account(request), body.spaces, MAX_PROFILE).values()])
+        )
 
     @_route(app, "GET /v1/spaces", wire.SpaceList)
     def spaces(request: Request) -> Response:
@@ -114,7 +117,7 @@ def _add_reads(app: FastAPI, service: Service) -> None:
                 id=caller.account_id,
                 name=caller.account_name,
                 read_only=caller.read_only,
-                indexing=service.search.backlog(caller.account),
+                indexing=service.backlog(caller.account),
                 semantic_search=service.search.state,
                 distilling=service.distiller.owed(caller.account) if service.distiller else 0,
                 problem=service.problem(caller.account),
@@ -122,6 +125,18 @@ def _add_reads(app: FastAPI, service: Service) -> None:
                 version=__version__,
             )
         )
+
+
+def _add_highlights(app: FastAPI, service: Service) -> None:
+    @_route(app, "POST /v1/recall", wire.Recalled)
+    def recalled(request: Request, body: wire.RecallRequest) -> Response:
+        """The notes for a message in its chat, and the brief with which a chat begins."""
+        return _json(recall.recall(service.store, service.search, _account(request), body))
+
+    @_route(app, "POST /v1/highlights", wire.Highlights)
+    def highlights(request: Request, body: wire.HighlightsRequest) -> Response:
+        """The rules, facts, open todos and coming events in the user's own words, the newest first."""
+        return _json(recall.about(service.store, service.search, _account(request), body))
 
 
 def _route(app: FastAPI, route: str, reply: type[Model], idempotent: bool = False) -> Callable[[Endpoint], Endpoint]:

@@ -7,7 +7,7 @@ or else those of one memory, in order of the second in which they were said and 
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -24,6 +24,7 @@ Flags = NDArray[np.bool_]
 DEPTH = 40
 ESSAY_DEPTH = 15
 PERIOD_DEPTH = 20
+SOURCE_DEPTH = 120
 REACH = 2
 
 
@@ -44,6 +45,7 @@ class Lookup:
     terms: list[str]
     weights: NDArray[np.float64]
     periods: list[Period]
+    sources: Sequence[int] = field(default=(), kw_only=True)  # The numbers of memories with promising highlights.
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Pool:
     """Candidate passages in any order, a row of each array for each."""
 
     numbers: Integers
+    memories: Integers  # The number of its memory.
+    starts: Integers  # Where it begins in that memory's text.
     previous: Integers  # The number of the passage before it in its thread, in the pool or not; 0 for the first.
     threads: Integers  # Equal for the passages of one thread.
     said_at: Integers  # Microseconds since 1970.
@@ -113,7 +117,8 @@ class SearchIndex(ABC):
         There are two orders: by cosine with `vector`, and by the sum of `lookup.weights * rarity(...)` over the terms
         held (of passages that hold any; among equals, the highest numbers). In each, take the first `DEPTH` passages
         without `Trait.ESSAY`, the first `ESSAY_DEPTH` with it, and the first `PERIOD_DEPTH` without it that were said
-        within `lookup.periods`; and the latest `PERIOD_DEPTH` of those. Then add each one's visible neighbours in
+        within `lookup.periods`; and the latest `PERIOD_DEPTH` of those; and the last `SOURCE_DEPTH` passages of
+        `lookup.sources`. Then add each one's visible neighbours in
         its thread, up to `REACH` places either way.
         """
 

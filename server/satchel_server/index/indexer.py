@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 
 import numpy as np
 
@@ -50,7 +51,10 @@ def _embed(embedder: Embedder, texts: list[str]) -> Vectors:
 
 
 class Indexer:
+    """`also` is further work that needs the model. It does one batch, and returns how much that was."""
+
     def __init__(self, index: SearchIndex, choice: Choice) -> None:
+        self.also: Callable[[Embedder], int] = lambda embedder: 0
         self.embedder: Embedder | None = None
         self.problem: str | None = None
         self.mismatch: str | None = None
@@ -112,7 +116,9 @@ class Indexer:
         self.busy = self.problem is None
         self.fits()
         self.tried_loading.set()
-        while not self._closing.is_set() and self.fits() and embed_batch(self._index, self.embedder, self._model):
+        while not self._closing.is_set() and self.fits():
+            if not embed_batch(self._index, self.embedder, self._model) + self.also(self.embedder):
+                break
             self.problem, self._failures, self.busy = None, 0, True
         if not (self._choice.host and self._failures and self._index.unembedded_total()):
             self.problem, self._failures = None, 0

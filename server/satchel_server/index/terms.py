@@ -1,6 +1,9 @@
 """The terms under which a text is indexed and searched: its words, stemmed and less function words."""
 
 import re
+import unicodedata
+
+import Stemmer
 
 from satchel.text import HAN, HANGUL, HIRAGANA, fold, is_unspaced, without_korean_ending, written_words
 from satchel_server.index import foreign_words, lexicon, stems
@@ -10,6 +13,9 @@ __all__ = ["is_english", "is_identifier", "is_latin", "language_of", "stored_ter
 
 _COMPOUND = re.compile(r"(?<![a-z0-9])/?[a-z0-9]++(?:[-_./:@]{1,3}[a-z0-9]++)+")
 _IDENTIFIER = re.compile(r"[a-z].*\d|^\d{5,}$|^(?=.{6})\d.*[a-z].*\d|[a-z]{2}[_.@][a-z]{2}|/.*/|\d\.\d+\.\d|-.*-.*-")
+# Raise the number with any change to the terms or traits of a text. Stores then renew theirs in the background.
+VERSION = f"2, PyStemmer {Stemmer.version()}, Unicode {unicodedata.unidata_version}"
+
 _FAINT = 0.3
 _MAX_CHARS = 100
 _AS_SPELLED = 0.25

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from satchel.models import Memory
 from satchel_server.errors import ModelError, Refusal
+from satchel_server.highlights.marking import Marking
+from satchel_server.operations.renewal import TermRenewal
 from satchel_server.ranking.engine import SearchEngine
 from satchel_server.store.base import Store
 from satchel_server.store.transaction import Transaction
@@ -23,7 +25,8 @@ class Service:
 
     def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self.store = store
-        self.search = SearchEngine(store.index, settings)
+        self.search = SearchEngine(store, settings)
+        self._renewal = TermRenewal(store, self.search.wake)
         self.distiller: Distiller | None = None
         self.misconfigured: str | None = None
         if any(settings.get(f"SATCHEL_LLM_{name}", "").strip() for name in ("URL", "MODEL")):
@@ -37,7 +40,8 @@ class Service:
         self._last_active = time.monotonic()
 
     def start(self) -> None:
-        self.search.start()
+        self.search.start(also=Marking(self.store, self.search.classifiers).mark_batch)
+        self._renewal.start()
         if self.distiller:
             self.distiller.start()
 
@@ -51,9 +55,13 @@ class Service:
             raise Refusal(409, self.misconfigured or f"Reflecting needs a language model. {cure}")
         return self.distiller.reflect(account, spaces)
 
+    def backlog(self, account: int) -> int:
+        """How many of the account's passages wait for a vector, or memories for highlights or terms if that is more."""
+        return max(self.search.backlog(account), self.store.rebuilding.backlog(account))
+
     def problem(self, account: int) -> str | None:
         distilling = self.distiller.problem(account) if self.distiller else self.misconfigured
-        return " ".join(filter(None, [self.search.problem, distilling])) or None
+        return " ".join(filter(None, [self.search.problem, self._renewal.problem, distilling])) or None
 
     @property
     def sends_text_to(self) -> list[str]:
@@ -68,7 +76,7 @@ class Service:
             with self.store.transaction(account) as transaction:
                 yield transaction
         finally:  # Erasing can fail after the commit.
-            self.search.written(account)
+            self.search.wake()
             if self.distiller:
                 self.distiller.wake()
 
@@ -84,11 +92,12 @@ class Service:
 
     @property
     def idle_seconds(self) -> float:
-        busy = self._requests or self.search.busy or (self.distiller and self.distiller.busy)
+        busy = self._requests or self.search.busy or self._renewal.busy or (self.distiller and self.distiller.busy)
         return 0 if busy else time.monotonic() - self._last_active
 
     def close(self) -> None:
         if self.distiller:
             self.distiller.close()
+        self._renewal.close()
         self.search.close()
         self.store.close()

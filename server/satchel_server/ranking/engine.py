@@ -2,16 +2,18 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from satchel.models import Match, Query
 from satchel_server.embedding.choice import Choice
 from satchel_server.embedding.embedder import Embedder
 from satchel_server.errors import ModelError
-from satchel_server.index.base import SearchIndex
 from satchel_server.index.indexer import Indexer
-from satchel_server.ranking import scoring
+from satchel_server.ranking.classifying import ClassifierSource
+from satchel_server.ranking.search import Search, Situation
+from satchel_server.store.base import Store
+from satchel_server.store.loaded_highlights import HighlightSet
 
 logger = logging.getLogger(__name__)
 
@@ -20,37 +22,45 @@ _REMEMBERED_SECONDS = 300
 
 
 class SearchEngine:
-    def __init__(self, index: SearchIndex, settings: Mapping[str, str]) -> None:
-        self._index = index
+    def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
+        self._store = store
+        self.classifiers = ClassifierSource(store.rebuilding)
         self.misconfigured: str | None = None
         try:
             choice = Choice(settings)
         except ModelError as error:
             choice, self.misconfigured = Choice({}), f"Search by meaning cannot start. {error}"
         self.host = choice.host
-        self._indexer = Indexer(index, choice)
+        self._indexer = Indexer(store.index, choice)
         self._failure: tuple[float, str] | None = None
 
-    def start(self) -> None:
-        """Begin loading the model, without waiting for it."""
+    def start(self, also: Callable[[Embedder], int] | None = None) -> None:
+        """Begin loading the model, without waiting for it. `also` is further work for the indexer's thread."""
+        if also:
+            self._indexer.also = also
         if self.misconfigured:
             self._indexer.tried_loading.set()
         else:
             self._indexer.start()
 
-    def search(self, account: int, query: Query) -> list[Match]:
+    def search(self, account: int, query: Query, situation: Situation | None = None) -> list[Match]:
+        situation = situation or Situation()
         self._indexer.tried_loading.wait(min(query.wait, 1) if self.host else query.wait)
         embedder, matches = self._indexer.embedder, None
         if embedder and not self._indexer.mismatch and not self._failed_within(_REST_SECONDS):
-            matches = self._by_meaning(embedder, account, query)
-        return scoring.search(self._index, None, account, query) if matches is None else matches
+            matches = self._by_meaning(embedder, account, query, situation)
+        return self._search(account, None).matches(query, situation) if matches is None else matches
 
-    def written(self, account: int) -> None:
+    def highlights(self, account: int, spaces: Sequence[str]) -> HighlightSet:
+        """With their vectors if the model has loaded, so that a search can use the same copy."""
+        return self._search(account, self._indexer.embedder).highlights(spaces)
+
+    def wake(self) -> None:
         """Called after each committed write."""
         self._indexer.wake()
 
     def backlog(self, account: int) -> int:
-        return self._index.backlog(account)
+        return self._store.index.backlog(account)
 
     @property
     def state(self) -> Literal["ready", "loading", "unavailable"]:
@@ -71,10 +81,13 @@ class SearchEngine:
     def close(self) -> None:
         self._indexer.close()
 
-    def _by_meaning(self, embedder: Embedder, account: int, query: Query) -> list[Match] | None:
+    def _search(self, account: int, embedder: Embedder | None) -> Search:
+        return Search(self._store, account, embedder, self.classifiers.of(embedder))
+
+    def _by_meaning(self, embedder: Embedder, account: int, query: Query, situation: Situation) -> list[Match] | None:
         """None if the model failed, or if the store went to another model before the search ended."""
         try:
-            matches = scoring.search(self._index, embedder, account, query)
+            matches = self._search(account, embedder).matches(query, situation)
         except ModelError as error:
             self._failure = (time.monotonic(), f"The last search was by keyword only. {error}")
             logger.warning("%s", self._failure[1])

@@ -1,42 +1,14 @@
-"""What the ranker knows about each candidate. `weights.FITTED` says how much each feature counts."""
+"""What the ranker knows about each candidate. `weights` says how much each feature counts."""
 
 import numpy as np
 
-from satchel_server.embedding.embedder import Calibration
-from satchel_server.index.base import Flags, Floats, Integers, Pool, rarity
+from satchel_server.index.base import Flags, Floats, Integers
 from satchel_server.index.passages import LEAD_SHIFT, Trait, checksum
-from satchel_server.ranking.question import Question
+from satchel_server.ranking.evidence import Evidence, due_within
 
-_WEEK_SECONDS = 7 * 24 * 3600
 _TYPICAL_CHARS = 200
 _FEW_WORDS = 0.6
-
-
-class Evidence:
-    """How each passage of a pool answers to a question, by its words, its meaning and its date."""
-
-    def __init__(self, pool: Pool, question: Question, vector: Floats | None, calibration: Calibration) -> None:
-        self.pool = pool
-        self.question = question
-        self.before, self.after = _neighbours(pool)
-        self.within, self.soon_after = _timing(pool, question)
-
-        worth = question.weights * rarity(np.maximum(pool.frequencies, 1), pool.total)
-        self.shares = _shares(worth)
-        self.coverage: Floats = pool.holds @ _shares(worth * (question.subject if question.subject.any() else 1))
-
-        # Words stand in for meaning while a passage has no vector, and in a language that the model cannot read.
-        self.meaning: Floats = 0.1 + 0.6 * self.coverage
-        self.embedded: Flags = np.vecdot(pool.vectors, pool.vectors) > 0
-        if not calibration.multilingual:
-            self.embedded &= ~self.has(Trait.NOT_LATIN)
-        if vector is not None:
-            cosines = calibration.standardise(pool.vectors @ vector, english=question.english)
-            self.meaning = np.where(self.embedded, cosines, self.meaning)
-
-    def has(self, trait: Trait) -> Flags:
-        found: Flags = self.pool.traits & trait.value != 0
-        return found
+_BEST_FEW = 4
 
 
 def features(evidence: Evidence) -> dict[str, Floats | Flags]:
@@ -52,6 +24,8 @@ def features(evidence: Evidence) -> dict[str, Floats | Flags]:
     threads = np.unique(pool.threads, return_inverse=True)[1]
     leads = np.array([checksum(term) for term in question.terms], dtype=np.int64)
     essay = has(Trait.ESSAY)
+    named: Floats = pool.holds[:, question.unusual].sum(axis=1, dtype=float).clip(max=1)
+    highlights = evidence.bearing.highlights
     return {
         "meaning": meaning,
         "meaning of the one before": meaning[before],
@@ -81,34 +55,25 @@ def features(evidence: Evidence) -> dict[str, Floats | Flags]:
         "continues its memory": has(Trait.CONTINUES),
         "in a long answer": essay,
         "in a long answer, asked for": essay & question.asks_assistant,
+        "by the assistant": has(Trait.ASSISTANT),
+        "length": np.log(pool.chars / _TYPICAL_CHARS),
+        "like the best few": _like_the_best(evidence, words),
+        "sounds lasting": _sounds_lasting(evidence),
+        "lasting": evidence.lasting,
+        "has a highlight": evidence.lasting > 0,
+        "meaning of its best sentence": evidence.likeness,
+        "relevance of its best highlight": evidence.relevance,
+        "best relevance in the thread": _best_of(threads, evidence.relevance),
+        "lasting, with the words": evidence.lasting * words,
+        "lasting, after the meaning": evidence.lasting * np.maximum(meaning[before], meaning[before[before]]),
+        "lasting, in a thread with a name asked for": evidence.lasting * _best_of(threads, named),
+        "holds a name asked for": named,
+        "a rule": evidence.marked("rule"),
+        "a todo or an event": evidence.marked("todo", "event"),
+        "amends something": evidence.marked("changes", "corrects", "closes"),
+        "replaced since": evidence.best(highlights.replaced_by >= 0),
+        "due in the period named": evidence.best(due_within(highlights, question)),
     }
-
-
-def _shares(worth: Floats) -> Floats:
-    shares: Floats = worth / (worth.sum() or 1)
-    return shares
-
-
-def _neighbours(pool: Pool) -> tuple[Integers, Integers]:
-    """The rows before and after each row. A passage stands in for a neighbour that it lacks."""
-    rows = np.arange(len(pool.numbers))
-    order = np.argsort(pool.numbers)
-    found = order[np.minimum(np.searchsorted(pool.numbers, pool.previous, sorter=order), len(rows) - 1)]
-    linked = pool.numbers[found] == pool.previous
-    after = rows.copy()
-    after[found[linked]] = rows[linked]
-    return np.where(linked, found, rows), after
-
-
-def _timing(pool: Pool, question: Question) -> tuple[Flags, Floats]:
-    """People tell of things on the day, or in the days that follow."""
-    within, soon_after = np.zeros(len(pool.said_at), dtype=bool), np.zeros(len(pool.said_at))
-    for period in question.periods:
-        seconds = pool.said_at / 1e6
-        late = seconds - period.end.timestamp()
-        within |= (seconds >= period.start.timestamp()) & (late < 0)
-        soon_after = np.maximum(soon_after, (late >= 0) * np.exp(-np.abs(late) / _WEEK_SECONDS))
-    return within, soon_after * ~within
 
 
 def _joined(evidence: Evidence) -> Floats:
@@ -117,6 +82,22 @@ def _joined(evidence: Evidence) -> Floats:
     alike = np.where(evidence.embedded & evidence.embedded[before], np.vecdot(vectors, vectors[before]), 1)
     joined: Floats = (evidence.meaning + evidence.meaning[before]) / np.sqrt(2 + 2 * np.maximum(alike, 0))
     return joined
+
+
+def _like_the_best(evidence: Evidence, words: Floats) -> Floats:
+    """The cosine with the mean of the likeliest passages, which say in other words what the query is about."""
+    vectors = evidence.pool.vectors
+    best = np.argsort(evidence.meaning + 0.2 * words)[-_BEST_FEW:]
+    return np.where(evidence.embedded, vectors @ vectors[best].mean(axis=0), evidence.meaning)
+
+
+def _sounds_lasting(evidence: Evidence) -> Floats:
+    """Unlike a highlight, this is known of the assistant's passages too."""
+    direction, vectors = evidence.bearing.classifiers.lasting_direction, evidence.pool.vectors
+    if len(direction) != vectors.shape[1]:
+        return np.zeros(len(vectors))
+    odds: Floats = vectors @ direction * evidence.embedded
+    return odds
 
 
 def _best_of(groups: Integers, values: Floats) -> Floats:

@@ -1,20 +1,25 @@
-"""What can be read from a query's text alone."""
+"""What can be read from a query alone: its terms, the time that it names, and what kind of message it is."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from numpy.typing import NDArray
 
-from satchel.text import fold, written_words
+from satchel.text import fold, words
+from satchel_server.classifiers.bundle import words_only
+from satchel_server.classifiers.linear import Chances
 from satchel_server.index import lexicon
-from satchel_server.index.base import Lookup
+from satchel_server.index.base import Flags, Lookup, Period
 from satchel_server.index.terms import is_english, is_identifier, is_latin, terms
-from satchel_server.ranking import dates
+from satchel_server.ranking import dates, foreign_dates
 
 MAX_TERMS = 64
 
+_HINT_WEIGHT = 0.5
+_MOST_HINTS = 4
+# Small aids to ranking English questions. Whether anything is recalled does not rest on them.
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:date|day|year|month|time)|how many (?:day|week|month))")
 _ASKS_WHICH = re.compile(r"\b(?:what|where|which|who)\b")
 _ASKS_AMOUNT = re.compile(r"\bhow (?:many|much|long|often|old)\b")
@@ -22,67 +27,86 @@ _ASKS_ASSISTANT = re.compile(
     r"\b(?:(?:did|had|have) you|you(?: had| have|'ve)? (?:\w{3,}ed|said|told|gave|wrote|made|sent)"
     r"|your (?:\w+ )?(?:advice|answer|suggestion|recommendation|explanation|plan|recipe|list)s?)\b"
 )
-_ABOUT_SELF = re.compile(
-    r"\b(?:my|mine|our|(?:did|have|had|am|was|were|(?<!how )do) (?:i|we)|(?:i|we) (?:\w{3,}ed|used|said|told|was))\b"
-)
-_MENTIONS_SELF = re.compile(r"\b(?:i|me|we|us)\b")
-_MERE_REQUEST = re.compile(r"how (?:do|can|should|would) i|(?:tell|show|give|teach|to) me|i (?:need|want) to know")
-_LOOKS_BACK = re.compile(
-    r"\b(?:did|was|were|had|been|\w{3,}ed|said|told|went|got|made|ago|last|past|yesterday|from|about|(?:19|20)\d\d)\b"
-)
 _NAME = re.compile(r"(?<=[^.!?\s] )[A-Z]\w+|\b(?!19|20)\d{4}\b")  # A capital within a sentence, or a ticket or port.
 
 
 @dataclass(frozen=True)
 class Question(Lookup):
-    """Each array has an entry for each of `terms`."""
+    """Each array has an entry for each of `terms`. `periods` lie in the past, where something may have been said."""
 
-    identifiers: NDArray[np.bool_]
-    names: NDArray[np.bool_]
-    dating: NDArray[np.bool_]  # The term is part of a date.
-    subject: NDArray[np.bool_]  # The term says what is asked about, rather than how or when.
+    intent: Chances  # Of each label in classifiers/examples/messages.
+    identifiers: Flags
+    names: Flags  # The term is written like a name.
+    unusual: Flags  # The term is in none of the examples, and so may be a name of the user's own.
+    dating: Flags  # The term is part of a date.
+    subject: Flags  # The term says what is asked about, rather than how or when.
+    coming: list[Period]  # The periods named, if they are read as lying ahead.
     asks_when: bool
     asks_which: bool
     asks_amount: bool
     asks_assistant: bool  # About something that the assistant said.
-    personal: float  # From 0 to 1, how plainly it is about the asker.
     english: bool
     latin: bool
 
+    @property
+    def personal(self) -> float:
+        """The chance that the answer depends on who asks."""
+        return 1 - self.intent["general"] - self.intent["supplied"] - self.intent["followup"]
 
-def read(text: str, now: datetime) -> Question:
+    @property
+    def advice(self) -> float:
+        """The chance that it asks for nothing that was said, but is answered better by someone who knows the user."""
+        return self.intent["task"] + self.intent["remark"]
+
+
+def read(text: str, now: datetime, intent: Chances | None = None, hint: str = "") -> Question:
+    """Without an `intent`, the words alone decide it. A `hint` names the project at hand, and only helps ranking."""
+    intent = intent or words_only().messages.chances(text, None)
     folded = fold(text)
-    # "What is due in May?" is not about what was said last May.
-    periods = dates.periods(folded, now) if _LOOKS_BACK.search(folded) else []
+    dated = foreign_dates.in_english(text)
+    coming = [period for period in dates.periods(dated, now, ahead=True) if period.end > now]
+    # "Book it for Friday" is not about what was said last Friday.
+    looks_ahead = intent["task"] + intent["open"] > 0.5
+    periods = [period for period in dates.periods(dated, now) if period.start < now and not (looks_ahead and coming)]
     for period in periods:
         if period.relative:  # The "last week" of an old message is not the one meant.
             folded = folded.replace(period.phrase, " ")
     weights = terms(folded)
-    named = _shorten(list(weights))
+    asked = _shorten(list(weights))
+    hinted = [term for term in _unusual_terms(hint) if term not in weights][:_MOST_HINTS]
+    named = asked + hinted
     dating = terms(" ".join(period.phrase for period in periods if not period.relative))
     names = terms(" ".join(_NAME.findall(text)))
+    unusual = {*_unusual_terms(folded), *hinted}
     latin = is_latin(folded)
-    asks_assistant = bool(_ASKS_ASSISTANT.search(folded))
     return Question(
         terms=named,
-        weights=np.array([weights[term] for term in named], dtype=float),
-        identifiers=np.array([is_identifier(term) for term in named], dtype=bool),
-        names=np.array([term in names and term not in dating for term in named], dtype=bool),
-        dating=np.array([term in dating for term in named], dtype=bool),
-        subject=np.array([term not in dating and term not in lexicon.ASKING for term in named], dtype=bool),
+        weights=np.array([weights.get(term, _HINT_WEIGHT) for term in named], dtype=float),
         periods=periods,
+        intent=intent,
+        identifiers=_flags(named, [term for term in asked if is_identifier(term)]),
+        names=_flags(named, [term for term in names if term not in dating]),
+        unusual=_flags(named, list(unusual)),
+        dating=_flags(named, list(dating)),
+        subject=_flags(named, [term for term in asked if term not in dating and term not in lexicon.ASKING]),
+        coming=coming,
         asks_when=bool(_ASKS_WHEN.search(folded)),
         asks_which=bool(_ASKS_WHICH.search(folded)),
         asks_amount=bool(_ASKS_AMOUNT.search(folded)),
-        asks_assistant=asks_assistant,
-        personal=1 if asks_assistant else _personal(folded),
-        english=latin and is_english(written_words(folded)),
+        asks_assistant=bool(_ASKS_ASSISTANT.search(folded)),
+        english=latin and is_english(words(folded)),
         latin=latin,
     )
 
 
-def _personal(folded: str) -> float:
-    return 1 if _ABOUT_SELF.search(folded) else 0.6 if _MENTIONS_SELF.search(_MERE_REQUEST.sub("", folded)) else 0
+def _flags(named: Sequence[str], chosen: Sequence[str]) -> Flags:
+    return np.array([term in chosen for term in named], dtype=bool)
+
+
+def _unusual_terms(text: str) -> list[str]:
+    spelled = [word for word in dict.fromkeys(words(text)) if len(word) > 2 and word.isalpha() and word.isascii()]
+    unknown = words_only().sentences.unknown(words_only().messages.unknown(spelled))
+    return list(terms(" ".join(unknown))) if unknown else []
 
 
 def _shorten(found: list[str]) -> list[str]:

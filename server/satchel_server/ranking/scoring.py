@@ -1,24 +1,29 @@
 """Scores the candidates of a query, from 0 to 1.
 
-A score answers two questions. Does the query bear on memory at all? That rests on the strongest `support` of any
-passage. And how does this passage compare with the best one? That is its `merit`, a weighted sum of its features.
+A score answers two questions. Does the query bear on memory at all? That rests on what kind of message it is, and
+on the strongest `support` of any passage. And how does this passage compare with the best one? That is its `merit`, a
+weighted sum of its features.
 """
 
+import math
+import re
 from itertools import compress
 
 import numpy as np
 
-from satchel.models import Match, Query
-from satchel.visibility import Visibility
-from satchel_server.embedding.embedder import Calibration, Embedder
-from satchel_server.index.base import Flags, Floats, SearchIndex
+from satchel.models import Query
+from satchel_server.index.base import Flags, Floats
 from satchel_server.index.passages import Trait
 from satchel_server.ranking import weights
-from satchel_server.ranking.features import Evidence, features
-from satchel_server.ranking.question import read
-from satchel_server.ranking.selection import select
+from satchel_server.ranking.evidence import Evidence, due_within
+from satchel_server.ranking.features import features
 
-_FITTED = np.array(list(weights.FITTED.values()))
+_LEAST_CHANCE = 0.002
+_SURELY_GENERAL = 0.95
+_OFTEN = 15
+_CHANCE_LIKENESS = 0.3
+_MAY_LAST = 0.5
+_NUMBERED_WORD = re.compile(r"[a-z]+[-_]?\d\d?")
 _UNMISTAKABLE_CHARS = 7  # Short words meet by chance.
 _MOST_VERSIONS = 2
 _HOUR_MICROS = 3600 * 10**6
@@ -27,7 +32,9 @@ _HOUR_MICROS = 3600 * 10**6
 def merit(evidence: Evidence) -> Floats:
     """The log odds that each passage is what was asked for, up to a constant."""
     found = features(evidence)
-    merits: Floats = _FITTED @ np.array([found[name] for name in weights.FITTED]) + adjustment(evidence)
+    advice = evidence.question.advice
+    mixed = np.array(list(weights.FITTED.values())) @ (1 - advice, advice)
+    merits: Floats = mixed @ np.array([found[name] for name in weights.FITTED]) + adjustment(evidence)
     return merits
 
 
@@ -79,24 +86,70 @@ def support(evidence: Evidence) -> Floats:
     pool, question = evidence.pool, evidence.question
     if question.periods and not question.subject.any():  # "What did we talk about last week?"
         return 1.0 * (evidence.within | (evidence.coverage > 0.99))
-    found: Floats = evidence.meaning + weights.SUPPORT_COVERAGE * evidence.coverage
+    found: Floats = evidence.likeness + weights.SUPPORT_COVERAGE * evidence.coverage
     found += weights.SUPPORT_NAME * pool.holds[:, question.names].any(axis=1)
-    exact = pool.holds[:, question.identifiers].any(axis=1)
+    exact = pool.holds[
+        :,
+        [
+            column
+            for column in np.flatnonzero(question.identifiers)
+            if not _NUMBERED_WORD.fullmatch(question.terms[column])
+        ],
+    ].any(axis=1)
     if any(len(term) >= _UNMISTAKABLE_CHARS for term in compress(question.terms, question.subject)):
         exact |= evidence.coverage > 0.99
     return np.where(exact, 1, found)
 
 
-def confidence(evidence: Evidence, supports: Floats) -> float:
-    """The chance that the query bears on memory at all."""
+def signs(evidence: Evidence, supports: Floats) -> dict[str, float]:
+    """What speaks for the query bearing on memory at all. `weights.GATE` says how much each sign counts."""
     pool, question = evidence.pool, evidence.question
     # A long answer touches on many things, so it counts for less.
     supports = supports + weights.SUPPORT_ESSAY * (evidence.has(Trait.ESSAY) & (not question.asks_assistant))
-    # Few memories make few chance likenesses, so there a weaker one counts, unless a stray word is the cause of it.
-    sparseness = max(0, np.log10(weights.FULL_STORE / pool.total))
-    supports += weights.SUPPORT_SPARSE * sparseness * ((evidence.coverage == 0) | (question.personal > 0))
-    best = supports.max() + weights.SUPPORT_PERSONAL * question.personal
-    return float(1 / (1 + np.exp((weights.SUPPORT_EVEN - best) / weights.SUPPORT_SPREAD)))
+    personal = min(max(question.personal, _LEAST_CHANCE), 1 - _LEAST_CHANCE)
+    # Few memories make few chance likenesses, so there a weaker one counts.
+    sparseness = max(0, math.log10(weights.FULL_STORE / pool.total))
+    own = ~evidence.has(Trait.ASSISTANT)
+    own_names = (question.names | question.unusual) & question.subject & ~question.identifiers
+    return {
+        "bias": 1,
+        "depends on who asks": math.log(personal / (1 - personal)),
+        "asks for advice": question.advice,
+        "asks about the user": question.intent["about"],
+        "depends on who asks, with few memories": question.personal * sparseness,
+        "best support": min(1, supports.max()),
+        "best likeness of a highlight": max(0, (evidence.likeness * evidence.lasting).max() - _CHANCE_LIKENESS),
+        "the user's passages on the subject": math.log1p(
+            np.count_nonzero(own & (evidence.meaning >= weights.ON_SUBJECT))
+        ),
+        "best relevance of a highlight, for advice": (evidence.relevance * evidence.lasting).max() * question.advice,
+        "names what the user often names": math.log1p(
+            min(_OFTEN, pool.holds[own][:, own_names].sum(axis=0).max(initial=0))
+        ),
+        "names what is never named": float((pool.frequencies[question.names] == 0).any()),
+    }
+
+
+def confidence(evidence: Evidence, supports: Floats) -> float:
+    """The chance that the query bears on memory at all."""
+    if _is_unmistakable(evidence):
+        return 1
+    odds = sum(weights.GATE[name] * value for name, value in signs(evidence, supports).items())
+    return 1 / (1 + math.exp(-weights.GATE_SHARPNESS * (odds - weights.GATE_EVEN)))
+
+
+def _is_unmistakable(evidence: Evidence) -> bool:
+    """Whether memory holds a hostname, path or ticket number that the query names, or the one rare word that it is."""
+    pool, question = evidence.pool, evidence.question
+    for column in np.flatnonzero(question.identifiers):
+        holders = pool.holds[:, column] & ~evidence.has(Trait.ESSAY)
+        # "Step-2" and "python3" turn up anywhere, so such a one must have been named in a lasting sentence.
+        if _NUMBERED_WORD.fullmatch(question.terms[column]):
+            holders &= evidence.lasting >= _MAY_LAST
+        if holders.any():
+            return True
+    only_unusual = question.subject.any() and question.unusual[question.subject].all()
+    return bool(only_unusual and question.intent["general"] < _SURELY_GENERAL and evidence.coverage.max() > 0.99)
 
 
 def score(evidence: Evidence, merits: Floats, query: Query) -> Floats:
@@ -122,29 +175,13 @@ def _worth_listing(evidence: Evidence, supports: Floats) -> Flags:
 def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
     """What has some support of its own, and what goes on from a passage that has much."""
     question = evidence.question
-    if not (question.subject.any() or question.periods or question.personal == 1):  # "Thanks, see you!"
+    if not (question.subject.any() or question.periods or question.intent["about"] > 0.5):  # "Thanks, see you!"
         return np.zeros(len(supports), dtype=bool)
     goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
     carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)
     # Any two questions about oneself are somewhat alike, so an earlier one must be on the very subject.
-    needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_EVEN, weights.SUPPORT_TO_RECALL)
-    return ((supports >= needed) | carried) & ~evidence.has(Trait.FILLER)
-
-
-def weigh(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> Evidence | None:
-    """The evidence on a query's candidates, if it has any. Without a model, that is by keyword alone."""
-    question = read(query.text, query.now)
-    vector = embedder.embed_query(query.text) if embedder else None
-    calibration = embedder.calibration if embedder else Calibration()
-    if not (question.latin or calibration.multilingual):
-        vector = None
-    pool = index.gather(account, Visibility.of(query), question, vector)
-    return Evidence(pool, question, vector, calibration) if pool else None
-
-
-def search(index: SearchIndex, embedder: Embedder | None, account: int, query: Query) -> list[Match]:
-    evidence = weigh(index, embedder, account, query)
-    if evidence is None:
-        return []
-    merits = lift_later_versions(evidence, merit(evidence))
-    return select(index, evidence, score(evidence, merits, query), merits, query)
+    needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_TO_REPEAT, weights.SUPPORT_TO_RECALL)
+    # What bears on a task need not resemble it.
+    bears = (evidence.lasting > 0) & (evidence.relevance * question.advice >= weights.RELEVANCE_TO_RECALL)
+    due = evidence.best(due_within(evidence.bearing.highlights, question)) > 0
+    return ((supports >= needed) | carried | bears | due) & ~evidence.has(Trait.FILLER) & ~evidence.denials

@@ -1,4 +1,4 @@
-"""Chooses which scored passages fill the room, and turns them into matches."""
+"""Chooses which scored passages fill the room."""
 
 import re
 from collections.abc import Iterator
@@ -8,25 +8,28 @@ from itertools import compress
 
 import numpy as np
 
-from satchel.models import Match, Query
-from satchel.text import fold, initials
+from satchel.models import Query
+from satchel.text import fold, initials, swaps_words
 from satchel_server.index import lexicon
 from satchel_server.index.base import Excerpt, Floats, Integers, SearchIndex
 from satchel_server.index.passages import LEAD_SHIFT, Trait
 from satchel_server.index.terms import terms
 from satchel_server.ranking import weights
-from satchel_server.ranking.features import Evidence
+from satchel_server.ranking.evidence import Evidence
+from satchel_server.ranking.notes import LABEL_CHARS
 
-_LABEL_CHARS = 24  # What a client adds to a match to show its date and source.
 _MOST_TO_VARY = 200
 _DETAIL = re.compile(r"\d+|\b(?:not?|never|without)\b|n['’]t\b|[不没沒]|ない|ません|않")
 
 
 @dataclass
-class _Choice:
+class Choice:
+    """A row of the pool, with its text."""
+
     row: int
     excerpt: Excerpt
     traits: int
+    copy_row: int | None = None  # The row of a better copy, whose text it now has.
 
     @cached_property
     def terms(self) -> set[str]:
@@ -37,31 +40,47 @@ class _Choice:
         """Numbers, initials and negations, which change a meaning while hardly moving its vector."""
         return set(_DETAIL.findall(fold(self.excerpt.text))) | initials(self.excerpt.text)
 
-    def repeats(self, other: "_Choice") -> bool:
+    def repeats(self, other: "Choice") -> bool:
         answers_it = other.traits & ~self.traits & Trait.ASKS
         adds_little = len(self.terms - other.terms) <= weights.REPEAT_NEW_TERMS * len(self.terms)
-        return adds_little and self.details == other.details and not answers_it
+        if answers_it or not adds_little or self.details != other.details:
+            return False
+        return not swaps_words(self.excerpt.text, other.excerpt.text)
 
     def standing(self) -> tuple[bool, object]:
         """Of two that say the same, the user's own words are shown, and then the later."""
         return not self.traits & Trait.ASSISTANT, self.excerpt.memory.said_at
 
 
-def select(index: SearchIndex, evidence: Evidence, scores: Floats, merits: Floats, query: Query) -> list[Match]:
-    """A match for each memory, best first."""
-    by_memory: dict[tuple[str, str], list[_Choice]] = {}
-    for choice in _fill(index, evidence, _priority(evidence, np.flatnonzero(scores), merits, query), query):
-        by_memory.setdefault((choice.excerpt.memory.space, choice.excerpt.memory.id), []).append(choice)
-    matches = [_match(group, float(max(scores[choice.row] for choice in group))) for group in by_memory.values()]
-    return sorted(matches, key=lambda match: -match.score)
+def select(
+    index: SearchIndex, evidence: Evidence, rows: Integers, merits: Floats, lengths: Integers, query: Query
+) -> list[Choice]:
+    """Take these rows, the most deserving first, while they fit. `lengths` is how much of each would be shown."""
+    pool, room = evidence.pool, query.max_chars or np.inf
+    waiting = _priority(evidence, rows, merits, lengths, query)
+    costs, numbers, traits = (lengths + LABEL_CHARS).tolist(), pool.numbers.tolist(), pool.traits.tolist()
+    chosen: list[Choice] = []
+    memories: set[tuple[str, str]] = set()
+    while batch := _take(waiting, costs, room, query.limit - len(memories)):
+        excerpts = index.excerpts([numbers[row] for row in batch])
+        twins = _twins(evidence, batch, [choice.row for choice in chosen])
+        for row in (row for row in batch if numbers[row] in excerpts):
+            choice = Choice(row, excerpts[numbers[row]], traits[row])
+            memory = (choice.excerpt.memory.space, choice.excerpt.memory.id)
+            # A search shows every memory, but only one passage of each.
+            if not (memory in memories if query.purpose == "search" else _absorbed(choice, chosen, twins[row])):
+                room -= costs[row]
+                chosen.append(choice)
+                memories.add(memory)
+    return chosen
 
 
-def _priority(evidence: Evidence, rows: Integers, merits: Floats, query: Query) -> list[int]:
+def _priority(evidence: Evidence, rows: Integers, merits: Floats, lengths: Integers, query: Query) -> list[int]:
     rows = rows[np.argsort(-merits[rows], kind="stable")]
     if query.purpose == "knowledge":
         return list(_varied(evidence, rows[:_MOST_TO_VARY], merits))
     if query.purpose == "recall" and query.max_chars:  # After the best, those most likely for their length.
-        value = merits[rows[1:]] - np.log(evidence.pool.chars[rows[1:]] + _LABEL_CHARS)
+        value = merits[rows[1:]] - np.log(lengths[rows[1:]] + LABEL_CHARS)
         rows[1:] = rows[1:][np.argsort(-value, kind="stable")]
     return list(rows.tolist())
 
@@ -74,25 +93,6 @@ def _varied(evidence: Evidence, rows: Integers, merits: Floats) -> Iterator[int]
         yield int(rows[best])
         left[best] = -np.inf
         overlap = np.maximum(overlap, vectors @ vectors[best])
-
-
-def _fill(index: SearchIndex, evidence: Evidence, waiting: list[int], query: Query) -> list[_Choice]:
-    """Take passages in order while they fit. A search shows every memory, but only one passage of each."""
-    pool, room = evidence.pool, query.max_chars or np.inf
-    costs, numbers, traits = (pool.chars + _LABEL_CHARS).tolist(), pool.numbers.tolist(), pool.traits.tolist()
-    chosen: list[_Choice] = []
-    memories: set[tuple[str, str]] = set()
-    while batch := _take(waiting, costs, room, query.limit - len(memories)):
-        excerpts = index.excerpts([numbers[row] for row in batch])
-        twins = _twins(evidence, batch, [choice.row for choice in chosen])
-        for row in (row for row in batch if numbers[row] in excerpts):
-            choice = _Choice(row, excerpts[numbers[row]], traits[row])
-            memory = (choice.excerpt.memory.space, choice.excerpt.memory.id)
-            if not (memory in memories if query.purpose == "search" else _absorbed(choice, chosen, twins[row])):
-                room -= costs[row]
-                chosen.append(choice)
-                memories.add(memory)
-    return chosen
 
 
 def _take(waiting: list[int], costs: list[int], room: float, count: int) -> list[int]:
@@ -119,25 +119,11 @@ def _twins(evidence: Evidence, rows: list[int], chosen: list[int]) -> dict[int, 
     return {row: set(compress(others, flags)) for row, flags in zip(rows, alike.tolist(), strict=True)}
 
 
-def _absorbed(choice: _Choice, chosen: list[_Choice], twins: set[int]) -> bool:
+def _absorbed(choice: Choice, chosen: list[Choice], twins: set[int]) -> bool:
     """Whether a passage already chosen says the same. If this is the better copy, it takes that one's place."""
     for other in chosen:
         if other.row in twins and choice.repeats(other):
             if choice.standing() > other.standing() and other.repeats(choice):
-                other.excerpt, other.traits = choice.excerpt, choice.traits
+                other.excerpt, other.traits, other.copy_row = choice.excerpt, choice.traits, choice.row
             return True
     return False
-
-
-def _match(group: list[_Choice], score: float) -> Match:
-    """The chosen passages of one memory, in their own order, with an ellipsis for what lies between."""
-    memory = group[0].excerpt.memory
-    spans: list[list[int]] = []
-    for start, stop in sorted((choice.excerpt.start, choice.excerpt.stop) for choice in group):
-        if spans and not memory.text[spans[-1][1] : start].strip() and start - spans[-1][1] < _LABEL_CHARS:
-            spans[-1][1] = stop
-        else:
-            spans.append([start, stop])
-    text = " … ".join(memory.text[start:stop] for start, stop in spans)
-    excerpt = text != memory.text.strip()
-    return Match(**{**vars(memory), "text": text if excerpt else memory.text}, score=score, excerpt=excerpt)

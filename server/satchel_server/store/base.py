@@ -10,6 +10,8 @@ from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
 from satchel_server.index.base import SearchIndex
 from satchel_server.store.accounts import Accounts
 from satchel_server.store.jobs import Jobs
+from satchel_server.store.loaded_highlights import LoadedHighlights
+from satchel_server.store.rebuilding import Rebuilding
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Database
 from satchel_server.store.transaction import Transaction
@@ -32,6 +34,8 @@ class Store(ABC):
         self._database = database
         self.accounts = Accounts(database)
         self.jobs = Jobs(database)
+        self.highlights = LoadedHighlights(database)
+        self.rebuilding = Rebuilding(database)
 
     @abstractmethod
     def transaction(self, account: int) -> AbstractContextManager[Transaction]:
@@ -41,6 +45,13 @@ class Store(ABC):
         """The memory with this id in the first of `spaces` that has one."""
         with self._database.read() as db:
             return rows.get(db, account, memory_id, spaces)
+
+    def by_number(self, numbers: Sequence[int]) -> dict[int, Memory]:
+        """The memories that highlights point at, as far as they still exist."""
+        if not numbers:
+            return {}
+        with self._database.read() as db:
+            return rows.by_number(db, numbers)
 
     def page(self, account: int, listing: Listing, after: Position | None, limit: int) -> list[Memory]:
         """The memories that follow `after`, in order of their positions."""
@@ -82,11 +93,11 @@ class Store(ABC):
         with self._database.read() as db:
             return rows.select(db, sql, account, turn, [space])
 
-    def profile(self, account: int, spaces: Sequence[str], limit: int) -> list[Memory]:
-        """Active pinned, preference and profile memories: pinned first, then newest first."""
+    def profile(self, account: int, spaces: Sequence[str], limit: int) -> dict[int, Memory]:
+        """Active pinned, preference and profile memories: pinned first, then newest first. By their numbers."""
         sql = f"account = ? AND space IN ? AND {schema.IN_PROFILE} ORDER BY pinned DESC, said_at DESC LIMIT ?"
         with self._database.read() as db:
-            return rows.select(db, sql, account, list(spaces), limit)
+            return rows.numbered(db, sql, account, list(spaces), limit)
 
     def spaces(self, account: int) -> list[Space]:
         """The spaces that hold memories, by name."""

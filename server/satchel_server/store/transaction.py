@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol, TypeVar
 
 from satchel.models import MAX_BATCH, Memory
-from satchel_server.store import jobs
+from satchel_server.store import highlights, jobs
+from satchel_server.store.highlights import Highlight, Unmarked
 from satchel_server.store.jobs import Job
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Connection
@@ -29,6 +30,8 @@ class Indexing(Protocol[Db_contra]):
     def change(self, db: Db_contra, account: int, number: int, old: Memory, new: Memory) -> None: ...
 
     def remove(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
+
+    def is_current(self, db: Db_contra, account: int, number: int, memory: Memory) -> bool: ...
 
 
 class Transaction(ABC):
@@ -73,6 +76,7 @@ class Transaction(ABC):
         ((number,),) = self._db.run(sql, *row.values())
         self._cite(number, memory)
         self._index.add(self._db, self._account, number, memory)
+        highlights.enqueue(self._db, number, memory)
 
     def overwrite(self, memory: Memory) -> None:
         """Replace the memory with the same space and id, erasing its old text."""
@@ -86,6 +90,21 @@ class Transaction(ABC):
         self._db.run("DELETE FROM citations WHERE memory = ?", number)
         self._cite(number, memory)
         self._index.change(self._db, self._account, number, old, memory)
+        highlights.remove(self._db, self._account, [number])
+        highlights.enqueue(self._db, number, memory)
+
+    def mark(self, waiting: Unmarked, found: Sequence[Highlight]) -> None:
+        """Give a memory these highlights in place of those it had, unless it has changed since it was read."""
+        if highlights.dequeue(self._db, waiting):
+            highlights.remove(self._db, self._account, [waiting.number])
+            highlights.add(self._db, self._account, waiting.memory.space, found)
+
+    def renew_terms(self, numbers: Sequence[int]) -> None:
+        """Index these memories anew if their passages or terms are not what they would be now."""
+        for number, memory in rows.by_number(self._db, numbers).items():
+            if not self._index.is_current(self._db, self._account, number, memory):
+                self._index.remove(self._db, self._account, number, memory)
+                self._index.add(self._db, self._account, number, memory)
 
     def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
         """Erase these memories, leave a tombstone for each id in each space, and return the ids that existed."""
@@ -152,6 +171,7 @@ class Transaction(ABC):
             self._index.remove(self._db, self._account, number, memory)
             self._wipe_text(number)
         numbers = [number for number, _ in found]
+        highlights.remove(self._db, self._account, numbers)
         self._db.run("DELETE FROM citations WHERE memory IN ?", numbers)
         self._db.run("DELETE FROM memories WHERE number IN ?", numbers)
 

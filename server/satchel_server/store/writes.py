@@ -1,9 +1,10 @@
 """What storing, changing and forgetting mean, on any database."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import TypeVar
 
-from satchel.models import Changes, Memory, Model, Receipt
+from satchel.models import DISMISSED_TAG, Changes, Memory, Model, Receipt
 from satchel.wire import ForgetRequest, Forgotten, Receipts, StoreRequest
 from satchel_server.errors import no_such_memory
 from satchel_server.store.transaction import Transaction
@@ -12,6 +13,12 @@ Reply = TypeVar("Reply", bound=Model)
 
 # Mirrored and imported memories are never merged: their senders keep track of them by id.
 _DELIBERATE = ("tool", "cli", "api")
+
+
+class _Updated(Model):
+    """What is recorded of an update's reply. The rest holds text, and so is rebuilt for a replay."""
+
+    said_at: datetime | None = None
 
 
 def store(
@@ -37,13 +44,15 @@ def update(
     if current is None:
         raise no_such_memory()
     changed = current.model_copy(update=changes.model_dump(exclude_none=True))
+    if changed.text != current.text:
+        changed = _as_edited(changed)
 
-    def write() -> Receipt:
-        return _overwrite(transaction, current, changed)
+    def write() -> _Updated:
+        _overwrite(transaction, current, changed)
+        return _Updated(said_at=changed.said_at)
 
-    # The reply holds text, so it is rebuilt for a replay rather than recorded.
-    _once(transaction, digest, Receipt, write)
-    return changed
+    said_at = _once(transaction, digest, _Updated, write).said_at
+    return changed.model_copy(update={"said_at": said_at or changed.said_at})
 
 
 def forget(transaction: Transaction, request: ForgetRequest, digest: bytes | None) -> Forgotten:
@@ -70,6 +79,14 @@ def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -
         if older_id != receipt.stored_as and (older := transaction.get(older_id, [memory.space])):
             _overwrite(transaction, older, older.model_copy(update={"status": "superseded"}))
     return receipt
+
+
+def _as_edited(memory: Memory) -> Memory:
+    """What was dismissed in the old text says nothing of the new. A saved memory is as recent as its last edit."""
+    fields: dict[str, object] = {"tags": [tag for tag in memory.tags if not tag.startswith(DISMISSED_TAG)]}
+    if memory.type != "episode":  # A message keeps its place in its chat.
+        fields["said_at"] = max(memory.said_at, datetime.now(memory.said_at.tzinfo))
+    return memory.model_copy(update=fields)
 
 
 def _citing(transaction: Transaction, ids: list[str], spaces: list[str]) -> set[str]:

@@ -55,7 +55,7 @@ def start(store):
     engines = []
 
     def start(settings):
-        engines.append(engine := SearchEngine(store.index, settings))
+        engines.append(engine := SearchEngine(store, settings))
         engine.start()
         wait_until(lambda: engine.problem or (engine.state == "ready" and not engine.backlog(1)))
         return engine

@@ -7,9 +7,10 @@ import pytest
 
 from satchel.models import Changes, Listing, Memory, Origin, Query, Turn
 from satchel.wire import ForgetRequest, StoreRequest
+from satchel_server.classifiers.bundle import words_only
 from satchel_server.embedding.embedder import Calibration
 from satchel_server.operations import listing
-from satchel_server.ranking import scoring
+from satchel_server.ranking.search import Search, Situation
 from satchel_server.store import open_store, writes
 from support.postgres import run_sql
 
@@ -60,7 +61,7 @@ def use(store, name):
     store.turn(ACCOUNT, "default", name)
     store.profile(ACCOUNT, ["default", "b"], 10)
     for spaces in (["default"], ["default", "b"]):
-        assert scoring.search(store.index, Flat(), ACCOUNT, Query(text="kiln", spaces=spaces))
+        assert Search(store, ACCOUNT, Flat(), words_only()).matches(Query(text="kiln", spaces=spaces), Situation())
         cursor = listing.page(store, ACCOUNT, Listing(spaces=spaces, page_size=2)).next_cursor
         listing.page(store, ACCOUNT, Listing(spaces=spaces, page_size=2, cursor=cursor))
 

@@ -157,7 +157,7 @@ class Distiller:
                 facts.keep(transaction, finding)
             if job.kind == "summary" and sources:
                 transaction.add_job(replace(job, since=sources[-1].said_at + timedelta(microseconds=1)), time.time())
-        self._search.written(job.account)
+        self._search.wake()
         if self._asked:
             self._failure, self._failures = None, 0
 

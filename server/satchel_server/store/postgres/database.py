@@ -48,6 +48,15 @@ class Connection(psycopg.Connection[Row]):
         with psycopg.RawCursor(self) as cursor:
             cursor.executemany(_numbered(sql), parameters)
 
+    def keep(self, content: bytes) -> bytes:
+        return content
+
+    def kept(self, column: str) -> str:
+        return column
+
+    def wipe(self, value: bytes) -> None:
+        """PostgreSQL never overwrites a row. The old one is left to VACUUM."""
+
     def use_schema(self) -> None:
         """Satchel's tables have a schema of their own. pgvector may be in any other."""
         path = "'satchel, ' || extnamespace::regnamespace"

@@ -10,7 +10,18 @@ import numpy as np
 from pgvector import HalfVector
 
 from satchel.visibility import Visibility
-from satchel_server.index.base import DEPTH, ESSAY_DEPTH, PERIOD_DEPTH, REACH, Floats, Integers, Lookup, Pool, rarity
+from satchel_server.index.base import (
+    DEPTH,
+    ESSAY_DEPTH,
+    PERIOD_DEPTH,
+    REACH,
+    SOURCE_DEPTH,
+    Floats,
+    Integers,
+    Lookup,
+    Pool,
+    rarity,
+)
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.postgres.lexemes import lexemes
 from satchel_server.store.sql import rows
@@ -49,11 +60,18 @@ class Gathering:
             seeds += self._first(groups[2], "passages", "said_at + 0 DESC")
         if vector is not None:
             seeds += self.nearest(groups, sizes, vector)
+        if lookup.sources:
+            sql = f"SELECT passage FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
+            seeds += [number for (number,) in self._db.run(sql, list(lookup.sources))]
         if not (previous := self._widen(seeds)):
             return None
-        numbers, threads, said_at, chars, traits, active, packed = self._describe(list(previous), vector is not None)
+        if not (described := self._describe(list(previous), vector is not None)):
+            return None
+        numbers, memories, starts, threads, said_at, chars, traits, active, packed = described
         return Pool(
             numbers=np.array(numbers),
+            memories=np.array(memories),
+            starts=np.array(starts),
             previous=np.array([previous[number] for number in numbers]),
             threads=np.array(threads),
             said_at=np.array(said_at),
@@ -121,7 +139,7 @@ class Gathering:
 
     def _describe(self, numbers: list[int], with_vectors: bool) -> list[Row]:
         vector = "(SELECT halfvec_send(vector) FROM vectors WHERE passage = found.passage)" if with_vectors else "NULL"
-        sql = f"""SELECT passage, thread, said_at, chars, traits, active, {vector}
+        sql = f"""SELECT passage, memory, start, thread, said_at, chars, traits, active, {vector}
                   FROM (SELECT * FROM passages WHERE passage IN ? OFFSET 0) found
                   WHERE {self._visible} ORDER BY passage"""
         return list(zip(*self._db.run(sql, numbers, *self._filter), strict=True))

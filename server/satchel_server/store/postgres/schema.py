@@ -3,18 +3,22 @@
 from psycopg import errors
 
 from satchel.errors import SatchelError
+from satchel_server.store import highlights
 from satchel_server.store.postgres import search, vectors
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import schema
 
 _MIGRATION_LOCK = int.from_bytes(b"Stch")
 _OLDEST_PGVECTOR = [0, 8]  # The first with iterative scans.
+_SERIAL = "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
+_NAME = 'TEXT COLLATE "C"'
 
-_SHARED = schema.tables(
-    serial="BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", name='TEXT COLLATE "C"', binary="BYTEA", body="TEXT"
-)
+_SHARED = schema.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", body="TEXT")
 
-MIGRATIONS: dict[str, tuple[str, ...]] = {"1-memories": (*_SHARED, *search.TABLES, *vectors.TABLES)}
+MIGRATIONS: dict[str, tuple[str, ...]] = {
+    "1-memories": (*_SHARED, *search.TABLES, *vectors.TABLES),
+    "2-highlights": highlights.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", erasable="BYTEA"),
+}
 
 
 def prepare(db: Connection, *, create: bool) -> None:

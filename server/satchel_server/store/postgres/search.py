@@ -74,6 +74,13 @@ class PostgresIndex(SearchIndex):
     def remove(self, db: Connection, account: int, number: int, memory: Memory) -> None:
         db.run("DELETE FROM passages WHERE memory = ?", number)
 
+    def is_current(self, db: Connection, account: int, number: int, memory: Memory) -> bool:
+        sql = "SELECT start, chars, traits, tsvector_to_array(terms) FROM passages WHERE memory = ? ORDER BY start"
+        return db.run(sql, number) == [
+            (cut.start, cut.stop - cut.start, cut.traits, sorted(set(lexemes(account, memory.space, cut.terms))))
+            for cut in passages(memory)
+        ]
+
     def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
         with self._database.read() as db, db.transaction():
             db.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")

@@ -16,6 +16,15 @@ class Connection(Protocol):
 
     def run_each(self, sql: str, parameters: Iterable[Sequence[object]]) -> None: ...
 
+    def keep(self, content: bytes) -> object:
+        """Store something that was made from a memory's text, and return the value for its column."""
+
+    def kept(self, column: str) -> str:
+        """SQL for the content that `keep` stored."""
+
+    def wipe(self, value: Any) -> None:
+        """Erase what `keep` stored."""
+
 
 class Database(Protocol):
     def read(self) -> AbstractContextManager[Connection]: ...

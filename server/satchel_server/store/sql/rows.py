@@ -75,6 +75,16 @@ def select(db: Connection, clauses: str, *parameters: object) -> list[Memory]:
     return [to_memory(row) for row in db.run(f"SELECT {FIELDS}, {db.TEXT} FROM memories WHERE {clauses}", *parameters)]
 
 
+def by_number(db: Connection, numbers: Sequence[int]) -> dict[int, Memory]:
+    """Those of these memories that still exist."""
+    return numbered(db, "number IN ?", list(numbers))
+
+
+def numbered(db: Connection, clauses: str, *parameters: object) -> dict[int, Memory]:
+    sql = f"SELECT number, {FIELDS}, {db.TEXT} FROM memories WHERE {clauses}"
+    return {number: to_memory(row) for number, *row in db.run(sql, *parameters)}
+
+
 def get(db: Connection, account: int, memory_id: str, spaces: Sequence[str]) -> Memory | None:
     found = select(db, f"account = ? AND id = ? AND {ONLY_IN_SPACES}", account, memory_id, list(spaces))
     return min(found, key=lambda memory: spaces.index(memory.space), default=None)

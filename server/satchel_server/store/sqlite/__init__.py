@@ -42,6 +42,7 @@ class SqliteStore(Store):
                 self._database.note_erasure()
         if transaction.erased_text:
             self.index.refresh(account)
+            self.highlights.drop(account)
         self._database.finish_erasure(insist=transaction.erased_text or transaction.may_repeat_erasure)
 
     def is_lost(self) -> bool:

@@ -12,7 +12,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 from satchel.errors import SatchelError
 from satchel_server.errors import Refusal
 from satchel_server.store.sql.connection import Row
-from satchel_server.store.sqlite import rows
+from satchel_server.store.sqlite import cells, rows
 
 _BUSY_SECONDS = 10
 _CURE = "Restore it from a backup, or for a private service run `satchel repair`."
@@ -29,6 +29,15 @@ class Connection(sqlite3.Connection):
 
     def run_each(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
         self.executemany(sql, parameters)
+
+    def keep(self, content: bytes) -> int:
+        return cells.put(self, content)
+
+    def kept(self, column: str) -> str:
+        return cells.content(column)
+
+    def wipe(self, value: int) -> None:
+        cells.wipe(self, value)
 
 
 class Database:

@@ -13,6 +13,7 @@ from satchel_server.index.base import (
     ESSAY_DEPTH,
     PERIOD_DEPTH,
     REACH,
+    SOURCE_DEPTH,
     Flags,
     Floats,
     Integers,
@@ -59,6 +60,10 @@ def gather(
         cosines = _joined([view.index.cosines(vector) for view in views])
         seeds += [_top(rows, cosines, depth) for rows, depth in groups]
 
+    if lookup.sources:
+        memories = _joined([view.index.columns["memory"] for view in views])
+        seeds.append(np.flatnonzero(np.isin(memories, lookup.sources, kind="table") & visible)[-SOURCE_DEPTH:])
+
     chosen, parts = np.concatenate(seeds), []
     for view in views:
         if len(rows := chosen[(chosen >= 0) & (chosen < len(view.index))]):
@@ -103,6 +108,8 @@ class _View:
                 held[:] = holding.take(holding.searchsorted(rows), mode="clip") == rows
         return {
             "numbers": columns["passage"][rows],
+            "memories": columns["memory"][rows],
+            "starts": columns["start"][rows],
             "previous": np.where(before >= 0, columns["passage"][before], 0),
             "threads": columns["thread"][rows],
             "said_at": columns["said_at"][rows],

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from satchel_server.index.base import Flags, Floats, Integers
 
-FIELDS = ("passage", "type", "active", "turn", "thread", "said_at", "chars", "traits")
+FIELDS = ("passage", "memory", "start", "type", "active", "turn", "thread", "said_at", "chars", "traits")
 ERASED = -1  # In place of a type.
 
 _ROW = np.uint64(0xFFFFFFFF)

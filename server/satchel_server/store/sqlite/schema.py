@@ -1,18 +1,21 @@
 """The tables of an SQLite file, as named steps."""
 
 from satchel.errors import SatchelError
+from satchel_server.store import highlights
 from satchel_server.store.sql import schema
 from satchel_server.store.sqlite import cells, search
 from satchel_server.store.sqlite.database import Connection
 
 _APPLICATION_ID = int.from_bytes(b"Stch")
+_SERIAL = "INTEGER PRIMARY KEY AUTOINCREMENT"
 
 # A memory's `body` is the number of the cell that holds its text.
-_SHARED = schema.tables(
-    serial="INTEGER PRIMARY KEY AUTOINCREMENT", name="TEXT", binary="BLOB", body="INTEGER", by_key="WITHOUT ROWID"
-)
+_SHARED = schema.tables(serial=_SERIAL, name="TEXT", binary="BLOB", body="INTEGER", by_key="WITHOUT ROWID")
 
-MIGRATIONS: dict[str, tuple[str, ...]] = {"1-memories": (cells.TABLE, *_SHARED, *search.TABLES)}
+MIGRATIONS: dict[str, tuple[str, ...]] = {
+    "1-memories": (cells.TABLE, *_SHARED, *search.TABLES),
+    "2-highlights": highlights.tables(serial=_SERIAL, name="TEXT", binary="BLOB", erasable="INTEGER"),
+}
 
 
 def pending(db: Connection) -> list[str]:

@@ -94,6 +94,11 @@ class SqliteIndex(SearchIndex):
                   turn = 0, thread = 0, said_at = 0, terms = 0, vector = 0 WHERE memory = ?"""
         db.execute(sql, (revision, number))
 
+    def is_current(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> bool:
+        sql = f"SELECT start, chars, {cells.content('terms')} FROM passages WHERE memory = ? ORDER BY passage"
+        stored = [(start, chars, _unpack(packed)) for start, chars, packed in db.execute(sql, (number,))]
+        return stored == [(p.start, p.stop - p.start, _unpack(_pack(p))) for p in passages(memory)]
+
     def refresh(self, account: int) -> None:
         """Bring what is in memory up to date now, so that nothing erased lingers there."""
         if loaded := self._accounts.get(account):
@@ -172,7 +177,10 @@ class SqliteIndex(SearchIndex):
 
 def _read_changes(db: sqlite3.Connection, number: int, index: LoadedIndex) -> None:
     changed = "FROM passages WHERE shelf = ? AND revision > ?"
-    found = db.execute(f"SELECT {', '.join(FIELDS[:-1])}, {cells.content('terms')} {changed}", (number, index.revision))
+    found = db.execute(
+        f"SELECT {', '.join(f'ifnull({name}, 0)' for name in FIELDS[:-1])}, {cells.content('terms')} {changed}",
+        (number, index.revision),
+    )
     fields, terms = [], []
     while batch := found.fetchmany(_ROWS_AT_ONCE):
         *columns, packed = zip(*batch, strict=True)
@@ -206,3 +214,8 @@ def _next_revision(db: sqlite3.Connection, account: int, space: str) -> tuple[in
 def _pack(passage: Passage) -> bytes:
     checksums = set(map(checksum, passage.terms))
     return struct.pack(f"<q{len(checksums)}I", passage.traits, *checksums)
+
+
+def _unpack(packed: bytes) -> tuple[int, set[int]]:
+    traits, *checksums = struct.unpack(f"<q{len(packed) // 4 - 2}I", packed)
+    return traits, set(checksums)

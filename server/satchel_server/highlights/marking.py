@@ -1,0 +1,54 @@
+"""Works through the memories that wait to be marked, between the indexer's batches."""
+
+from satchel_server.embedding.embedder import Embedder
+from satchel_server.errors import UnusableError, unless_erased
+from satchel_server.highlights import marker
+from satchel_server.ranking.classifying import ClassifierSource
+from satchel_server.store.base import Store
+from satchel_server.store.highlights import Highlight, Unmarked
+
+_BATCH = 32
+
+
+class Marking:
+    def __init__(self, store: Store, classifiers: ClassifierSource) -> None:
+        self._store = store
+        self._classifiers = classifiers
+        self._version = ""
+
+    def mark_batch(self, embedder: Embedder) -> int:
+        """Mark some of the memories that wait, and return how many."""
+        self._classifiers.fit_if_needed(embedder)
+        classifiers = self._classifiers.of(embedder)
+        version = f"{marker.VERSION}, {embedder.name}, {classifiers.version}, {classifiers.use_vectors}"
+        if version != self._version:
+            self._store.rebuilding.require_highlights(version)
+            self._version = version
+        built_in = marker.Marker(self._store, embedder, classifiers)
+        if batch := self._store.rebuilding.unmarked(_BATCH):
+            with unless_erased():
+                self._mark(built_in, batch)
+        return len(batch)
+
+    def _mark(self, built_in: marker.Marker, batch: list[Unmarked]) -> None:
+        unsaved: list[tuple[Unmarked, list[Highlight]]] = []
+        for waiting in batch:
+            found = _highlights(built_in, waiting)
+            if any(highlight.effect or highlight.always for highlight in found) and any(other for _, other in unsaved):
+                self._save(unsaved)  # It may replace one of these, and can only see those that are stored.
+                found = _highlights(built_in, waiting)
+            unsaved.append((waiting, found))
+        self._save(unsaved)
+
+    def _save(self, unsaved: list[tuple[Unmarked, list[Highlight]]]) -> None:
+        with self._store.transaction(unsaved[0][0].account) as transaction:
+            for waiting, found in unsaved:
+                transaction.mark(waiting, found)
+        unsaved.clear()
+
+
+def _highlights(built_in: marker.Marker, waiting: Unmarked) -> list[Highlight]:
+    try:
+        return built_in.highlights(waiting)
+    except UnusableError:  # The model refuses this text, which must not hold up the rest.
+        return []

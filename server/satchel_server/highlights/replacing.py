@@ -1,0 +1,55 @@
+"""Finds the earlier highlight that a new sentence closes or changes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from satchel_server.classifiers.linear import Chances
+from satchel_server.embedding.embedder import Vectors
+from satchel_server.index.lexicon import ASKING
+from satchel_server.index.terms import terms
+from satchel_server.store.base import Store
+from satchel_server.store.highlights import Effect, Highlight
+from satchel_server.store.loaded_highlights import SURE, HighlightSet
+
+_COMPARED = 6
+_LEAST_CONFIDENCE = 0.35
+# Likeness is the cosine, plus this much for each of up to two shared terms.
+_SHARED_TERM = 0.15
+# The likeness that an effect needs when its label is certain, and how much more when the label is unlikely.
+_NEEDED: dict[Effect, float] = {"closes": 0.45, "changes": 0.6}
+_DOUBT = 0.35
+_SAME_WISH = 0.85
+
+
+def find_replaced(
+    store: Store, earlier: HighlightSet, new: Highlight, text: str, vector: Vectors, chances: Chances
+) -> Highlight:
+    """`new`, pointing at the open highlight most like it if that is like enough."""
+    effect: Effect = "closes" if chances["closes"] > chances["changes"] else "changes"
+    if effect == "changes" and new.confidence < SURE:
+        return new
+    needed = _NEEDED[effect] + _DOUBT * (1 - chances[effect])
+    if new.always and effect == "changes":
+        needed = min(needed, _SAME_WISH)
+    kinds = ("todo", "event") if effect == "closes" else ("rule", "fact", "event")
+    is_open = earlier.having(*kinds) & ~earlier.cue & (earlier.confidence >= _LEAST_CONFIDENCE)
+    is_open &= (earlier.said_at < new.said_at) & (earlier.memories != new.memory)
+    # Marked again, a sentence finds the same highlight that it replaced before.
+    is_open &= (earlier.replaced_by < 0) | (earlier.memories[earlier.replaced_by] == new.memory)
+    rows = np.flatnonzero(is_open)
+    cosines = (earlier.vectors @ vector)[rows]
+    nearest = np.argsort(-cosines)[:_COMPARED]
+    sources = store.by_number(earlier.memories[rows[nearest]].tolist())
+    said = terms(text).keys() - ASKING
+    best = None
+    for place in nearest:
+        old = earlier.all[rows[place]]
+        if old.memory in sources:
+            shared = said & terms(sources[old.memory].text[old.start : old.start + old.chars]).keys()
+            likeness = cosines[place] + _SHARED_TERM * min(len(shared), 2)
+            if likeness >= needed:
+                best, needed = old, likeness
+    if best is None:
+        return new
+    return replace(new, effect=new.effect or effect, replaces_memory=best.memory, replaces_start=best.start)

@@ -1,0 +1,47 @@
+"""Highlights that are asked for as a whole: what is open or coming, and what is known of the user."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from satchel_server.index.base import Floats, Period
+from satchel_server.ranking.notes import Note, Notes
+from satchel_server.store.loaded_highlights import HighlightSet
+from satchel_server.store.sql.rows import to_micros
+
+_DAY = 86_400 * 10**6
+_OVERDUE_DAYS = 21  # After this, a todo with a date is taken to have been dealt with.
+_UNDATED_DAYS = 180
+_LIKELY = 0.35
+_MOST = 40
+
+
+def open_rows(highlights: HighlightSet, now: datetime, least_confidence: float) -> list[int]:
+    """Todos that are not long overdue, and events that are still to come."""
+    today, due = to_micros(now), highlights.due
+    todos = np.where(due > 0, due > today - _OVERDUE_DAYS * _DAY, highlights.said_at > today - _UNDATED_DAYS * _DAY)
+    is_open = (highlights.having("todo") & todos) | (highlights.having("event") & (due > today))
+    is_open &= highlights.standing & (highlights.confidence >= least_confidence)
+    return list(np.flatnonzero(is_open).tolist())
+
+
+def agenda(
+    notes: Notes, highlights: HighlightSet, relevance: Floats, now: datetime, periods: Sequence[Period]
+) -> list[Note]:
+    """Those due in the periods, or all if none is named. The likeliest first."""
+    rows = open_rows(highlights, now, _LIKELY)
+    spans = [(to_micros(period.start), to_micros(period.end)) for period in periods]
+    within = [row for row in rows if any(start <= highlights.due[row] < end for start, end in spans)]
+    rows = sorted(within if periods else rows, key=lambda row: -(highlights.confidence[row] + relevance[row]))[:_MOST]
+    quoted = notes.quoting(rows)
+    for row, note in quoted.items():
+        note.due = highlights.all[row].due
+    return list(quoted.values())
+
+
+def portrait(notes: Notes, highlights: HighlightSet) -> list[Note]:
+    """The surest rules and facts, for "What do you know about me?"."""
+    rows = np.flatnonzero(highlights.current & highlights.having("rule", "fact"))
+    rows = rows[np.argsort(-(highlights.confidence + highlights.always)[rows])[:_MOST]]
+    return list(notes.quoting(rows.tolist(), in_context=False).values())

@@ -1,0 +1,129 @@
+"""How each candidate passage answers to a query: by its words, its meaning, its date and the highlights in it."""
+
+import numpy as np
+
+from satchel_server.classifiers.bundle import Classifiers
+from satchel_server.embedding.embedder import Calibration
+from satchel_server.index.base import Flags, Floats, Integers, Pool, rarity
+from satchel_server.index.passages import Trait
+from satchel_server.ranking.question import Question
+from satchel_server.store.loaded_highlights import HighlightSet
+from satchel_server.store.sql.rows import to_micros
+
+_WEEK_SECONDS = 7 * 24 * 3600
+_SOURCES = 40
+
+
+class Bearing:
+    """How each highlight of the spaces bears on a query: its `likeness` is a cosine, and its `relevance` is bridged."""
+
+    def __init__(
+        self, highlights: HighlightSet, vector: Floats | None, classifiers: Classifiers, scale: Calibration
+    ) -> None:
+        self.highlights = highlights
+        self.classifiers = classifiers
+        self.likeness: Floats = np.zeros(len(highlights.all), dtype=np.float32)
+        self.relevance: Floats = self.likeness
+        if vector is not None:
+            self.likeness = scale.standardise(highlights.vectors @ vector)
+            self.relevance = scale.standardise(highlights.vectors @ classifiers.bridged(vector))
+
+    def sources(self, question: Question) -> list[int]:
+        """The memories with the most promising highlights, which are candidates whatever else they say."""
+        promise = self.relevance + 0.2 * self.highlights.confidence + due_within(self.highlights, question)
+        rows = np.argpartition(promise, -_SOURCES)[-_SOURCES:] if len(promise) > _SOURCES else np.arange(len(promise))
+        return sorted(set(self.highlights.memories[rows[self.highlights.confidence[rows] > 0]].tolist()))
+
+
+class Evidence:
+    """Each array has an entry for each passage of the pool."""
+
+    def __init__(
+        self, pool: Pool, question: Question, vector: Floats | None, calibration: Calibration, bearing: Bearing
+    ) -> None:
+        self.pool = pool
+        self.question = question
+        self.bearing = bearing
+        self.before, self.after = _neighbours(pool)
+        self.within, self.soon_after = _timing(pool, question)
+
+        worth = question.weights * rarity(np.maximum(pool.frequencies, 1), pool.total)
+        self.shares = _shares(worth)
+        self.coverage: Floats = pool.holds @ _shares(worth * (question.subject if question.subject.any() else 1))
+
+        # Words stand in for meaning while a passage has no vector, and in a language that the model cannot read.
+        self.meaning: Floats = 0.1 + 0.6 * self.coverage
+        self.embedded: Flags = np.vecdot(pool.vectors, pool.vectors) > 0
+        if not calibration.multilingual:
+            self.embedded &= ~self.has(Trait.NOT_LATIN)
+        if vector is not None:
+            cosines = calibration.standardise(pool.vectors @ vector, english=question.english)
+            self.meaning = np.where(self.embedded, cosines, self.meaning)
+
+        # Each pair of a passage and a highlight that stands in it.
+        self.holder, self.held = _pairs(pool, bearing.highlights)
+        self.denials, self.corrections = self.marked("denies"), self.marked("corrects")
+        self.lasting = self.best(bearing.highlights.confidence)
+        self.likeness = np.maximum(self.meaning, self.best(bearing.likeness) * self.embedded)
+        self.relevance = np.where(self.embedded, self.best(bearing.relevance), self.meaning * (self.lasting > 0))
+
+    def has(self, trait: Trait) -> Flags:
+        found: Flags = self.pool.traits & trait.value != 0
+        return found
+
+    def best(self, of_highlights: Floats | Flags) -> Floats:
+        """For each passage, the highest of these values among its highlights, or 0."""
+        found = np.zeros(len(self.pool.numbers))
+        np.maximum.at(found, self.holder, of_highlights[self.held].astype(float))
+        return found
+
+    def marked(self, *names: str) -> Flags:
+        """The passages with a highlight of one of these kinds or effects."""
+        found = np.zeros(len(self.pool.numbers), dtype=bool)
+        found[self.holder[self.bearing.highlights.having(*names)[self.held]]] = True
+        return found
+
+
+def due_within(highlights: HighlightSet, question: Question) -> Flags:
+    """The highlights that fall due in a period that the query names."""
+    found = np.zeros(len(highlights.all), dtype=bool)
+    for period in question.coming:
+        found |= (highlights.due >= to_micros(period.start)) & (highlights.due < to_micros(period.end))
+    return found
+
+
+def _pairs(pool: Pool, highlights: HighlightSet) -> tuple[Integers, Integers]:
+    first = highlights.sorted_memories.searchsorted(pool.memories)
+    counts = highlights.sorted_memories.searchsorted(pool.memories, side="right") - first
+    holder = np.repeat(np.arange(len(counts)), counts)
+    held = highlights.by_memory[np.arange(len(holder)) + np.repeat(first - counts.cumsum() + counts, counts)]
+    middle = highlights.starts[held] + highlights.chars[held] // 2 - pool.starts[holder]
+    inside = (middle >= 0) & (middle < pool.chars[holder])
+    return holder[inside], held[inside]
+
+
+def _shares(worth: Floats) -> Floats:
+    shares: Floats = worth / (worth.sum() or 1)
+    return shares
+
+
+def _neighbours(pool: Pool) -> tuple[Integers, Integers]:
+    """The rows before and after each row. A passage stands in for a neighbour that it lacks."""
+    rows = np.arange(len(pool.numbers))
+    order = np.argsort(pool.numbers)
+    found = order[np.minimum(np.searchsorted(pool.numbers, pool.previous, sorter=order), len(rows) - 1)]
+    linked = pool.numbers[found] == pool.previous
+    after = rows.copy()
+    after[found[linked]] = rows[linked]
+    return np.where(linked, found, rows), after
+
+
+def _timing(pool: Pool, question: Question) -> tuple[Flags, Floats]:
+    """People tell of things on the day, or in the days that follow."""
+    within, soon_after = np.zeros(len(pool.said_at), dtype=bool), np.zeros(len(pool.said_at))
+    for period in question.periods:
+        seconds = pool.said_at / 1e6
+        late = seconds - period.end.timestamp()
+        within |= (seconds >= period.start.timestamp()) & (late < 0)
+        soon_after = np.maximum(soon_after, (late >= 0) * np.exp(-np.abs(late) / _WEEK_SECONDS))
+    return within, soon_after * ~within

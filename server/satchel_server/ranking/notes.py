@@ -1,0 +1,173 @@
+"""A note is a stretch of a memory that is to be shown. Here each gets its corrections, and becomes a match."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from satchel.models import Match, Memory
+from satchel.text import words
+from satchel.visibility import Visibility
+from satchel_server.classifiers.bundle import words_only
+from satchel_server.index.base import Floats
+from satchel_server.ranking import weights
+from satchel_server.store.base import Store
+from satchel_server.store.loaded_highlights import SURE, HighlightSet
+from satchel_server.store.sql.rows import from_micros, to_micros
+
+LABEL_CHARS = 22  # About what a client adds to a note to show its date and source.
+# A message up to this long is shown whole, since its other sentences say what a highlight refers to.
+SHORT_MESSAGE = 200
+
+_MOST_COMPARED = 4
+_MOST_LIKELY_REVISIONS = 2
+
+
+@dataclass(eq=False)
+class Note:
+    memory: Memory
+    start: int
+    stop: int
+    score: float = 1
+    number: int = 0  # That of the memory, if it is known.
+    vector: Floats | None = None
+    due: int | None = None
+    is_rule: bool = False
+    context: list["Note"] = field(default_factory=list)  # Without these it could not be understood.
+    corrected_by: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return self.memory.text[self.start : self.stop]
+
+    @property
+    def cost(self) -> int:
+        return self.stop - self.start + LABEL_CHARS
+
+    def covers(self, other: "Note") -> bool:
+        same_memory = (self.memory.id, self.memory.space) == (other.memory.id, other.memory.space)
+        return same_memory and self.start <= other.start and other.stop <= self.stop
+
+
+class Notes:
+    """Makes notes of highlights, and packs notes so that none stands without what corrects it."""
+
+    def __init__(self, store: Store, highlights: HighlightSet, visibility: Visibility) -> None:
+        self._store = store
+        self._visibility = visibility
+        self._highlights = highlights
+        self._sources: dict[int, Memory] = {}
+
+    def quoting(self, rows: Sequence[int], *, in_context: bool = True) -> dict[int, Note]:
+        """A note for each of these highlights whose source is visible."""
+        sources = self._sources
+        missing = {self._highlights.all[row].memory for row in rows} - sources.keys()
+        sources |= self._store.by_number(sorted(missing))
+        found = {}
+        for row in rows:
+            highlight = self._highlights.all[row]
+            if (memory := sources.get(highlight.memory)) and self._visibility.admits(memory):
+                whole = in_context and len(memory.text) <= SHORT_MESSAGE
+                span = (0, len(memory.text)) if whole else (highlight.start, highlight.start + highlight.chars)
+                found[row] = Note(memory, *span, number=highlight.memory, vector=self._highlights.vectors[row])
+        return found
+
+    def pack(
+        self, notes: Iterable[Note], room: float, *, guess: bool = True, beside: Sequence[Note] = ()
+    ) -> list[Note]:
+        """Take each note in turn with all that must go with it, if that fits. `guess` adds likely revisions too."""
+        packed: list[Note] = []
+        for note in notes:
+            bundle = self._bundle(note, guess)
+            new = [each for each in bundle if not any(other.covers(each) for other in (*beside, *packed))]
+            if (cost := sum(each.cost for each in new)) <= room:
+                room -= cost
+                packed += new
+        return packed
+
+    def _bundle(self, note: Note, guess: bool) -> list[Note]:
+        """A note, its context, and whatever amends any of those. A rule that was replaced gives way altogether."""
+        bundle, revoked = [note, *note.context], []
+        seen: set[int] = set()
+        for each in bundle:  # The list grows, so a correction's own correction is reached.
+            rows, is_revoked = self._amending(each)
+            if guess and each is note and len(note.text) <= SHORT_MESSAGE:  # A longer one is like too many others.
+                rows += self._likely_revisions(note)
+            if is_revoked:
+                revoked.append(each)
+            for amendment in self.quoting([row for row in dict.fromkeys(rows) if row not in seen]).values():
+                # Ahead of what it amends, for a client that keeps only the best few.
+                amendment.score = min(1, each.score + 1e-6)
+                each.corrected_by.append(amendment.memory.id)
+                if not any(other.covers(amendment) for other in bundle):
+                    bundle.append(amendment)
+            seen.update(rows)
+        return [each for each in bundle if each not in revoked]
+
+    def _amending(self, note: Note) -> tuple[list[int], bool]:
+        """The rows that are known to amend a note, and whether it says nothing but a rule that they revoke."""
+        highlights, memory = self._highlights, note.memory
+        rows = highlights.amending(memory.space, memory.origin.session, to_micros(memory.said_at))
+        own = highlights.within(note.number, note.start, note.stop)
+        replacing = [int(highlights.replaced_by[row]) for row in own if highlights.replaced_by[row] >= 0]
+        rules = highlights.having("rule") & (highlights.confidence >= SURE) if replacing else None
+        is_revoked = rules is not None and len(replacing) == len(own) and bool(rules[own + replacing].all())
+        return [row for row in rows if highlights.all[row].memory != note.number] + replacing, is_revoked
+
+    def _likely_revisions(self, note: Note) -> list[int]:
+        """Later sentences that change or correct something, and are much like this note."""
+        highlights = self._highlights
+        rows, vectors = highlights.revisions
+        if note.vector is None or len(note.vector) != vectors.shape[1] or not len(rows):
+            return []
+        cosines = (vectors @ note.vector) * (highlights.said_at[rows] > to_micros(note.memory.said_at))
+        alike = np.flatnonzero(cosines >= weights.REVISION_COSINE_WITH_NAME)
+        alike = alike[np.argsort(-cosines[alike])[:_MOST_COMPARED]]
+        quoted = self.quoting(rows[alike].tolist())
+        names = _names_and_numbers(note.text) if quoted else set()
+        return [
+            row
+            for row, cosine in zip(rows[alike].tolist(), cosines[alike].tolist(), strict=True)
+            if row in quoted and (cosine >= weights.REVISION_COSINE or names & _names_and_numbers(quoted[row].text))
+        ][:_MOST_LIKELY_REVISIONS]
+
+
+def _names_and_numbers(text: str) -> set[str]:
+    spelled = [word for word in set(words(text)) if len(word) > 2]
+    return set(words_only().sentences.unknown(spelled))
+
+
+def as_matches(notes: Sequence[Note]) -> list[Match]:
+    """A match for each memory, best first. The rules in a memory make a match of their own."""
+    groups: dict[tuple[str, str, bool], list[Note]] = {}
+    for note in notes:
+        groups.setdefault((note.memory.space, note.memory.id, note.is_rule), []).append(note)
+    return sorted(map(_match, groups.values()), key=lambda match: -match.score)
+
+
+def _match(notes: list[Note]) -> Match:
+    """The notes of one memory in their own order, with an ellipsis for what lies between."""
+    memory = notes[0].memory
+    spans: list[list[int]] = []
+    for start, stop in sorted((note.start, note.stop) for note in notes):
+        if spans and start - spans[-1][1] < LABEL_CHARS and not memory.text[spans[-1][1] : start].strip():
+            spans[-1][1] = max(stop, spans[-1][1])
+        else:
+            spans.append([start, stop])
+    text = " … ".join(memory.text[start:stop] for start, stop in spans)
+    excerpt = text.strip() != memory.text.strip()
+    due = min((note.due for note in notes if note.due), default=None)
+    return Match(
+        **{**vars(memory), "text": text if excerpt else memory.text},
+        score=max(note.score for note in notes),
+        excerpt=excerpt,
+        is_rule=notes[0].is_rule,
+        due=due_date(due, memory),
+        corrected_by=sorted({other for note in notes for other in note.corrected_by} - {memory.id}),
+    )
+
+
+def due_date(due: int | None, source: Memory) -> date | None:
+    """The day on the calendar of the person who said it."""
+    return from_micros(due).astimezone(source.said_at.tzinfo).date() if due else None

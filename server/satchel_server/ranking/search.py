@@ -1,0 +1,115 @@
+"""One search from start to finish: read the query, gather candidates, score them, and choose what is shown."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from satchel.models import Match, Query
+from satchel.visibility import Visibility
+from satchel_server.classifiers.bundle import Classifiers
+from satchel_server.classifiers.linear import Chances
+from satchel_server.embedding.embedder import Calibration, Embedder, Vectors
+from satchel_server.ranking import scoring
+from satchel_server.ranking.agenda import agenda, portrait
+from satchel_server.ranking.evidence import Bearing, Evidence
+from satchel_server.ranking.notes import Note, Notes, as_matches
+from satchel_server.ranking.question import read
+from satchel_server.ranking.recalling import Recalling, room_for
+from satchel_server.ranking.resuming import Chats
+from satchel_server.ranking.selection import select
+from satchel_server.store.base import Store
+from satchel_server.store.loaded_highlights import HighlightSet
+
+_FOLLOWS_UP = 0.3
+_LIKELY_INTENT = 0.3
+_SURE_INTENT = 0.7
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a client knows of the chat in which a message was sent."""
+
+    earlier: Sequence[str] = ()  # The user's last messages, the latest last.
+    project: str = ""  # The name of the working directory.
+    own_spaces: Collection[str] = ()  # Those in which only the asker speaks.
+
+
+class Search:
+    """Without an embedder, it goes by words alone."""
+
+    def __init__(self, store: Store, account: int, embedder: Embedder | None, classifiers: Classifiers) -> None:
+        self._store = store
+        self._account = account
+        self._embedder = embedder
+        self._classifiers = classifiers
+
+    def matches(self, query: Query, situation: Situation) -> list[Match]:
+        evidence = self.weigh(query, situation)
+        return self.choose(evidence, query, situation) if evidence else []
+
+    def highlights(self, spaces: Sequence[str]) -> HighlightSet:
+        model, dimension = (self._embedder.name, self._embedder.dimension) if self._embedder else ("", 0)
+        return self._store.highlights.of(self._account, spaces, model, dimension)
+
+    def weigh(self, query: Query, situation: Situation) -> Evidence | None:
+        """The evidence on a query's candidates, if it has any."""
+        text, vector, intent = self._understand(query.text, situation.earlier)
+        question = read(text, query.now, intent, hint=" ".join([*reversed(situation.earlier), situation.project]))
+        embedder = self._embedder
+        calibration = embedder.calibration if embedder else Calibration()
+        if not (question.latin or calibration.multilingual):
+            vector = None
+        bearing = Bearing(self.highlights(query.spaces), vector, self._classifiers, calibration)
+        if vector is not None:
+            question = replace(question, sources=bearing.sources(question))
+        pool = self._store.index.gather(self._account, Visibility.of(query), question, vector)
+        return Evidence(pool, question, vector, calibration, bearing) if pool else None
+
+    def choose(self, evidence: Evidence, query: Query, situation: Situation) -> list[Match]:
+        merits = scoring.lift_later_versions(evidence, scoring.merit(evidence))
+        scores = scoring.score(evidence, merits, query)
+        if query.purpose != "recall":
+            chosen = select(self._store.index, evidence, np.flatnonzero(scores), merits, evidence.pool.chars, query)
+            excerpts = ((choice.excerpt, float(scores[choice.row])) for choice in chosen)
+            return as_matches([Note(each.memory, each.start, each.stop, score) for each, score in excerpts])
+
+        notes = Notes(self._store, evidence.bearing.highlights, Visibility.of(query))
+        room = room_for(query, evidence)
+        asked_for, certainty = self._asked_for(evidence, query, notes)
+        for note in asked_for:
+            note.score = min(1, certainty / _SURE_INTENT)
+        packed = notes.pack(asked_for, (room or np.inf) * min(1, certainty + 0.2), guess=False)
+        left = None if room is None else room - sum(note.cost for note in packed)
+        if certainty < _SURE_INTENT and (left is None or left > 0):
+            recalling = Recalling(self._store, self._account, evidence, self._classifiers, situation.own_spaces)
+            found = recalling.notes(scores, merits, query.model_copy(update={"max_chars": left}))
+            packed += notes.pack(found, left or np.inf, beside=packed)
+        return as_matches(packed)[: query.limit]
+
+    def _understand(self, text: str, earlier: Sequence[str]) -> tuple[str, Vectors | None, Chances]:
+        """The text to search for, with its vector and its intent. A follow-up is joined to what it follows."""
+        vector = self._embedder.embed_query(text) if self._embedder else None
+        intent = self._classifiers.messages.chances(text, vector)
+        if earlier and intent["followup"] >= _FOLLOWS_UP:
+            return self._understand(f"{earlier[-1]}\n{text}", earlier[:-1])
+        return text, vector, intent
+
+    def _asked_for(self, evidence: Evidence, query: Query, notes: Notes) -> tuple[list[Note], float]:
+        """The notes for a message that asks to resume, or for a period or what is open; and how surely it does."""
+        question, intent = evidence.question, evidence.question.intent
+        looks_back = intent["resume"] + intent["period"]
+        if intent["about"] >= _SURE_INTENT and not (question.subject.any() or question.periods):
+            return portrait(notes, evidence.bearing.highlights), intent["about"]
+        if max(looks_back, intent["open"]) < _LIKELY_INTENT:
+            return [], 0
+        if intent["open"] > looks_back:
+            bearing = evidence.bearing
+            found = agenda(notes, bearing.highlights, bearing.relevance, query.now, question.coming)
+            return found, intent["open"] if found else 0
+        chats = Chats(self._store, self._account, query)
+        if question.periods:
+            has_subject = evidence.pool.frequencies[chats.naming(evidence)].any() and intent["period"] < _SURE_INTENT
+            return ([], 0) if has_subject else (chats.during(question.periods), looks_back)
+        found = chats.last(evidence)
+        return found, intent["resume"] if found else 0

@@ -1,0 +1,154 @@
+"""Highlights as rows, and the queue of memories that have yet to be marked.
+
+A highlight points at a span of a memory and holds none of its text. Each change stamps the space with its next
+revision, so that a copy in memory can catch up by reading the newer rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, fields
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from satchel.models import HighlightKind, Memory
+from satchel_server.store.sql import rows
+from satchel_server.store.sql.connection import Connection
+
+# What a sentence does to others: it `changes` or `closes` an earlier highlight, `corrects` the exchange before it,
+# `frames` what follows as fiction, or `withdraws` what came before. A reply that `denies` knowing is never shown.
+Effect = Literal["changes", "closes", "corrects", "frames", "withdraws", "denies"]
+
+_MARKABLE = "status = 'active' AND type <> 'knowledge' AND kind <> 'derived'"
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Times are microseconds since 1970. A highlight without a `kind` is kept only for its `effect`."""
+
+    memory: int  # The number of its source.
+    start: int
+    chars: int
+    said_at: int
+    session: str | None
+    kind: HighlightKind | None = None
+    effect: Effect | None = None
+    confidence: float = 0  # The chance that it is lasting.
+    always: bool = False
+    cue: bool = False  # It repeats another highlight's span, under the vector of a request on which that bears.
+    due: int | None = None
+    since: int | None = None  # What it corrects or withdraws was said in its chat from this time on.
+    replaces_memory: int | None = None
+    replaces_start: int | None = None
+    model: str = ""  # The embedding model that made `vector`.
+    vector: bytes = b""  # 16-bit floats.
+
+
+@dataclass(frozen=True)
+class Unmarked:
+    """A memory that waits to be marked. An edit gives it a new `ticket`."""
+
+    ticket: int
+    account: int
+    number: int
+    memory: Memory
+
+
+_COLUMNS = [field.name for field in fields(Highlight)]
+
+
+def tables(*, serial: str, name: str, binary: str, erasable: str) -> tuple[str, ...]:
+    """`erasable` is the type of a column whose values come from `Connection.keep`."""
+    return (
+        f"""CREATE TABLE highlights (
+            number {serial}, account BIGINT NOT NULL, space {name} NOT NULL, revision BIGINT NOT NULL,
+            memory BIGINT NOT NULL, start INTEGER NOT NULL, chars INTEGER NOT NULL, said_at BIGINT NOT NULL,
+            session {name}, kind TEXT, effect TEXT, confidence DOUBLE PRECISION NOT NULL, always BOOLEAN NOT NULL,
+            cue BOOLEAN NOT NULL, due BIGINT, since BIGINT, replaces_memory BIGINT, replaces_start INTEGER,
+            model TEXT NOT NULL, vector {erasable} NOT NULL
+        )""",
+        "CREATE INDEX highlights_by_memory ON highlights (memory)",
+        "CREATE INDEX highlights_by_revision ON highlights (account, space, revision)",
+        # `removed` is the last revision at which a highlight went.
+        f"""CREATE TABLE highlight_revisions (
+            account BIGINT, space {name}, revision BIGINT NOT NULL, removed BIGINT NOT NULL,
+            PRIMARY KEY (account, space)
+        )""",
+        # What is `old` waits for what was just said, so that an import does not hold up a chat.
+        f"""CREATE TABLE unmarked (
+            ticket {serial}, memory BIGINT NOT NULL UNIQUE, account BIGINT NOT NULL, space {name} NOT NULL,
+            old BOOLEAN NOT NULL
+        )""",
+        "CREATE INDEX unmarked_in_order ON unmarked (account, space, old, memory)",
+        "CREATE INDEX memories_by_session ON memories (account, session, said_at) WHERE session IS NOT NULL",
+        # What made the terms and the highlights. A rebuild has reached the memory numbered `reached`, or is over.
+        f"CREATE TABLE index_versions (part {name} PRIMARY KEY, version TEXT NOT NULL, reached BIGINT)",
+        f"CREATE TABLE classifiers (version {name} PRIMARY KEY, weights {binary} NOT NULL)",
+    )
+
+
+def enqueue(db: Connection, number: int, memory: Memory) -> None:
+    """Have a memory marked, if it is of a kind that can be."""
+    old = memory.said_at < datetime.now(UTC) - timedelta(days=1)
+    sql = f"""INSERT INTO unmarked (memory, account, space, old)
+              SELECT number, account, space, ? FROM memories WHERE number = ? AND {_MARKABLE}"""
+    db.run(sql, old, number)
+
+
+def enqueue_all(db: Connection) -> None:
+    sql = f"""INSERT INTO unmarked (memory, account, space, old) SELECT number, account, space, TRUE FROM memories
+              WHERE {_MARKABLE} ORDER BY number ON CONFLICT (memory) DO NOTHING"""
+    db.run(sql)
+
+
+def unmarked(db: Connection, limit: int) -> list[Unmarked]:
+    """Some of those in the space that was written to last, in order, so that each can amend the ones before it."""
+    latest = db.run("SELECT account, space FROM unmarked ORDER BY ticket DESC LIMIT 1")
+    sql = f"""SELECT memory, ticket, account FROM unmarked
+              WHERE account = ? AND space = ? ORDER BY old, memory LIMIT {limit}"""
+    tickets = db.run(sql, *latest[0]) if latest else []
+    memories = rows.by_number(db, [number for number, *_ in tickets])
+    return [Unmarked(ticket, account, n, memories[n]) for n, ticket, account in tickets if n in memories]
+
+
+def dequeue(db: Connection, waiting: Unmarked) -> bool:
+    """False if the memory was edited, erased or marked by another replica since it was read."""
+    return bool(db.run("DELETE FROM unmarked WHERE ticket = ? RETURNING 1", waiting.ticket))
+
+
+def add(db: Connection, account: int, space: str, highlights: Sequence[Highlight]) -> None:
+    if not highlights:
+        return
+    revision = _next_revision(db, account, space)
+    columns = ["account", "space", "revision", *_COLUMNS]
+    sql = f"INSERT INTO highlights ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    for highlight in highlights:
+        db.run(sql, account, space, revision, *astuple(highlight)[:-1], db.keep(highlight.vector))
+
+
+def remove(db: Connection, account: int, numbers: list[int]) -> None:
+    """Erase the highlights of these memories, and take them out of the queue."""
+    db.run("DELETE FROM unmarked WHERE memory IN ?", numbers)
+    removed = db.run("DELETE FROM highlights WHERE memory IN ? RETURNING space, vector", numbers)
+    for _, vector in removed:
+        db.wipe(vector)
+    for space in {space for space, _ in removed}:
+        revision = _next_revision(db, account, space)
+        db.run("UPDATE highlight_revisions SET removed = ? WHERE account = ? AND space = ?", revision, account, space)
+
+
+def revisions(db: Connection, account: int, spaces: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Of each space that ever had highlights: its name, its revision, and the last at which one was removed."""
+    sql = "SELECT space, revision, removed FROM highlight_revisions WHERE account = ? AND space IN ? ORDER BY space"
+    return db.run(sql, account, list(spaces))
+
+
+def between(db: Connection, account: int, space: str, after: int, until: int) -> list[Highlight]:
+    """The highlights that were added after one revision, up to and including another."""
+    sql = f"""SELECT {", ".join(_COLUMNS[:-1])}, {db.kept("vector")} FROM highlights
+              WHERE account = ? AND space = ? AND revision > ? AND revision <= ? ORDER BY revision, number"""
+    return [Highlight(*row) for row in db.run(sql, account, space, after, until)]
+
+
+def _next_revision(db: Connection, account: int, space: str) -> int:
+    sql = """INSERT INTO highlight_revisions VALUES (?, ?, 1, 0) ON CONFLICT (account, space)
+             DO UPDATE SET revision = highlight_revisions.revision + 1 RETURNING revision"""
+    return int(db.run(sql, account, space)[0][0])
