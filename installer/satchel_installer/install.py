@@ -13,6 +13,7 @@ from satchel_hermes.setup import plugin_folder, steps
 from satchel_hermes.setup.changes import applied
 from satchel_hermes.setup.install_lock import install_lock
 from satchel_hermes.terminal.output import say, tell
+from satchel_installer import importable
 from satchel_installer.plan import Request, make_plan
 
 
@@ -36,7 +37,7 @@ def _install(home: Home, request: Request) -> None:
     _keep_from_others(home)
     compileall.compile_dir(home.plugin, quiet=2)  # Or the first chat would have to.
     say(f"Satchel is installed. Hermes remembers from its next chat on; `{home.command('status')}` shows how it does.")
-    for note in (steps.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home)):
+    for note in (steps.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home), *importable.offer(home)):
         say(note)
     for problem in plugin_folder.problems(home):
         tell(f"Warning: {problem}")

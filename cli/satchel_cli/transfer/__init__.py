@@ -14,13 +14,28 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a new folder, or an earlier export to refresh")
     parser.add_argument("--overwrite", action="store_true", help="replace files even if they hold what Satchel lacks")
 
-    summary = "Bring in a Satchel export, an Engram folder, a wiki, Markdown notes or Hermes's history."
-    examples = ["import ~/memory", "import ~/wiki --dry-run", "import --history"]
+    summary = "Bring in chats from ChatGPT, Claude or Hermes, another plugin's memories, notes or a Satchel export."
+    examples = [
+        "import ~/memory",
+        "import ~/wiki --dry-run",
+        "import ~/wiki --prune",
+        "import --history",
+    ]
     parser = command(subparsers, "import", _import, summary, *examples)
-    parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help="a folder, a Markdown file or a state.db")
+    parser.add_argument(
+        "path", nargs="?", type=Path, metavar="PATH", help="a folder, or a zip, JSON, Markdown or database file"
+    )
     parser.add_argument("--history", action="store_true", help="this profile's earlier chats")
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and store nothing")
     parser.add_argument("--overwrite", action="store_true", help="let the files win over changes made in Satchel")
+    parser.add_argument("--prune", action="store_true", help="also remove what has gone from the folder")
+    parser.add_argument(
+        "--user",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="whose memories to take from a file of several users",
+    )
     parser.add_argument("--include-archive", action="store_true", help="take a wiki's _archive folder too")
     parser.add_argument("--name", help="what tells these notes from other folders' (the folder's own name)")
 
@@ -34,7 +49,7 @@ def _export(options: Namespace) -> int:
 
 def _import(options: Namespace) -> int:
     from satchel_cli.transfer.importer import Importer
-    from satchel_cli.transfer.sources import recognise
+    from satchel_cli.transfer.sources import Choices, recognise
     from satchel_cli.transfer.sources.history import History
 
     if options.history == (options.path is not None):
@@ -42,5 +57,6 @@ def _import(options: Namespace) -> int:
     memory = memory_of(options)
     path = memory.home.transcripts if options.history else expanded(options.path)
     history = History(memory.config(), memory.transfer, memory.pause, memory.connection)
-    source = recognise(memory.config(), history, path, name=options.name, include_archive=options.include_archive)
-    return Importer(memory, path, dry_run=options.dry_run, overwrite=options.overwrite).run(source)
+    choices = Choices(options.name, options.include_archive, options.user, options.prune)
+    source = recognise(memory.config(), history, path, choices)
+    return Importer(memory, path, dry_run=options.dry_run, overwrite=options.overwrite, prune=options.prune).run(source)

@@ -6,10 +6,14 @@ from pathlib import Path
 
 from satchel import Capability, InvalidRequestError, Memory, SatchelError
 from satchel.models import MAX_BATCH, Changes
-from satchel_cli.transfer.items import Entry, Item, Leftovers, Notice, Skip, Source, revision_of
+from satchel_cli.transfer.items import Coverage, Entry, Item, Leftovers, Notice, Skip, Source, revision_of
+from satchel_cli.transfer.pruning import Pruning
+from satchel_cli.transfer.reading import UnreadableError
 from satchel_cli.transfer.report import Outcome, Progress, Report
 from satchel_cli.transfer.stored import Revisions, scratch_database
-from satchel_cli.transfer.verdicts import RETIRED, Known, verdict
+from satchel_cli.transfer.verdicts import PRUNED, RETIRED, Known, verdict
+from satchel_hermes.errors import UsageError
+from satchel_hermes.home.config import digest
 from satchel_hermes.memory import HomeMemory, Imported, Incoming
 from satchel_hermes.screen.screening import screened_memory
 from satchel_hermes.terminal.output import tell
@@ -28,14 +32,16 @@ class _Change:
 
 
 class Importer:
-    def __init__(self, home: HomeMemory, path: Path, *, dry_run: bool, overwrite: bool) -> None:
+    def __init__(self, home: HomeMemory, path: Path, *, dry_run: bool, overwrite: bool, prune: bool) -> None:
         self._home = home
         self._path = path
         self._config = home.config()
         self._dry_run = dry_run
         self._overwrite = overwrite
+        self._prune = prune
         self._transfer = home.transfer
         self._report = Report()
+        self._pruning = Pruning(home, path, self._report)
         self._scratch = scratch_database()
         self._scratch.execute("CREATE TABLE seen (space, id, place, status, PRIMARY KEY (space, id)) WITHOUT ROWID")
         self._revisions = Revisions(self._config, home.connection, self._scratch)
@@ -46,6 +52,10 @@ class Importer:
         self._sent_forgotten = False
 
     def run(self, source: Source) -> int:
+        if self._prune and not source.can_prune:
+            raise UsageError("--prune is for notes, an Engram folder or a Hermes home. Leave it out.")
+        if self._prune and not self._config.can(Capability.BATCH):
+            raise UsageError(f"--prune cannot tell what {self._config.service_title} holds. Use `satchel forget`.")
         tell(f"Reading {source.title}.")
         report = self._report
         try:
@@ -54,6 +64,8 @@ class Importer:
         except KeyboardInterrupt:
             report.summarise_so_far()
             tell("Run the same command again to go on; nothing will be doubled.")
+            raise
+        except UsageError:
             raise
         except SatchelError as error:
             report.summarise_so_far()
@@ -71,11 +83,17 @@ class Importer:
         if not self._dry_run:
             self._home.mirror.catch_up()
             self._home.delivery.deliver_all()  # What is compared must include what was already on its way.
-        progress = Progress("Read")
-        for entry in source.entries:
-            self._take(entry)
-            progress.advance(isinstance(entry, Item))
+        progress = self._report.progress = Progress("Read", source.share_read)
+        try:
+            for entry in source.entries:
+                self._take(entry)
+                progress.advance(isinstance(entry, Item))
+        except UnreadableError:
+            self._send()  # What came before the damage is sound.
+            raise
         self._send()
+        if self._config.can(Capability.BATCH):
+            self._pruning.run(self._was_read, prune=self._prune, overwrite=self._overwrite, dry_run=self._dry_run)
         if self._sent_forgotten:
             self._transfer.scrub()
 
@@ -87,13 +105,32 @@ class Importer:
                 self._report.notice(where, what)
             case Leftovers():
                 self._retire(entry)
+            case Coverage():
+                self._pruning.note(entry)
             case Item():
+                entry = self._under_live_id(entry)
                 try:
                     memory = screened_memory(entry.memory, self._config)
                 except InvalidRequestError as error:
                     self._report.skip(entry.where, str(error))
                 else:
                     self._weigh(entry, memory)
+
+    def _under_live_id(self, item: Item) -> Item:
+        """The service takes no erased id again, so what comes back after it was pruned needs another."""
+        if not item.memory.label:
+            return item
+        live_id = self._live_id(item.memory.id, item.memory.space)
+        return replace(item, memory=item.memory.model_copy(update={"id": live_id}))
+
+    def _live_id(self, memory_id: str, space: str) -> str:
+        while (imported := self._imported(memory_id, space)) and imported.revision == PRUNED:
+            memory_id = f"page-{digest(memory_id)}"
+        return memory_id
+
+    def _was_read(self, memory: Memory) -> bool:
+        query = "SELECT 1 FROM seen WHERE space = ? AND id = ?"
+        return self._scratch.execute(query, (memory.space, memory.id)).fetchone() is not None
 
     def _weigh(self, item: Item, memory: Memory) -> None:
         if why := self._obstacle(item):
@@ -132,7 +169,7 @@ class Importer:
             return f"it is not in the owner's space, and {config.service_title} cannot keep spaces apart"
         if memory.status != "active" and not config.can(Capability.ARCHIVE):
             return f"it is {memory.status}, and {config.service_title} keeps only current memories"
-        if memory.origin.kind == "mirror" and self._transfer.mirrors_twin_of(memory):
+        if _may_be_built_in(memory) and self._transfer.mirrors_twin_of(memory):
             return "this home mirrors the same entry from its own built-in memory"
         key = (memory.space, memory.id)
         if earlier := self._scratch.execute("SELECT place FROM seen WHERE space = ? AND id = ?", key).fetchone():
@@ -144,6 +181,9 @@ class Importer:
     def _known(self, item: Item) -> Known:
         memory_id, space = item.memory.id, item.memory.space
         imported = self._imported(memory_id, space)
+        if imported is None and item.cut_from:
+            page = self._imported(self._live_id(item.cut_from, space), space)
+            imported = page if page and page.fate == "forgotten" else None
         writes = self._transfer.unsent(item.memory)
         waiting = next((write for write in writes if write.state != "queued"), None)
         if writes and not waiting:
@@ -223,13 +263,19 @@ class Importer:
         return None
 
     def _retire(self, leftovers: Leftovers) -> None:
-        for memory_id in leftovers.ids:
+        for first_id in leftovers.ids:
+            memory_id = self._live_id(first_id, leftovers.space)
             imported = self._imported(memory_id, leftovers.space)
             if imported is None or self._dry_run:
                 return
             if imported.fate == "taken" and imported.revision != RETIRED:
                 self._transfer.retire(memory_id, leftovers.space, replace(imported, revision=RETIRED))
                 self._home.delivery.deliver_all()
+
+
+def _may_be_built_in(memory: Memory) -> bool:
+    """Other providers copy Hermes's built-in memory too."""
+    return memory.origin.kind == "mirror" or (memory.origin.kind == "import" and memory.type in ("fact", "profile"))
 
 
 def _came_by_import(memory: Memory, outcome: Outcome, known: Known) -> bool:

@@ -1,11 +1,14 @@
 """What a source hands to the importer, and how two versions of a memory are told apart."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from satchel import Memory
 from satchel_hermes.home.config import digest
+
+Absence = Literal["gone", "rewritten", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Item:
     base: str | None = None  # The revision that an export wrote, before anyone edited the file.
     dated: bool = True  # False if the date is only the file's, which changes with every copy.
     redacted: bool = False
+    cut_from: str | None = None  # The id of the page that holds it too. If that was forgotten, it stays out.
 
 
 @dataclass(frozen=True)
@@ -39,13 +43,27 @@ class Leftovers:
     space: str
 
 
-Entry = Item | Skip | Notice | Leftovers
+@dataclass(frozen=True)
+class Coverage:
+    """What the source can say of stored memories that it does not yield, where their labels begin with `label`.
+
+    `gone`: their file is no more. `rewritten`: it was read, and they are not in it. `unknown`: it could not be read.
+    The longest `label` that fits a memory counts.
+    """
+
+    label: str
+    absent_means: Absence
+
+
+Entry = Item | Skip | Notice | Leftovers | Coverage
 
 
 @dataclass(frozen=True)
 class Source:
     title: str
     entries: Iterable[Entry]
+    share_read: Callable[[], float] | None = None  # From 0 to 1, while `entries` is being read.
+    can_prune: bool = False
 
 
 def revision_of(memory: Memory) -> str:

@@ -2,8 +2,10 @@
 
 import os
 import re
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +65,10 @@ def name_in(root: Path, path: Path) -> str:
     return path.relative_to(root).as_posix()
 
 
+def modified_at(path: Path) -> datetime:
+    return datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+
+
 def is_link(path: Path) -> bool:
     """True for Windows's junctions as well. The folders above `path` must be resolved already."""
     return path.is_symlink() or (os.name == "nt" and path.resolve() != path)
@@ -79,6 +85,21 @@ def read_bytes(path: Path) -> bytes:
             return file.read(size)
     except OSError as error:
         raise UnreadableError(f"it cannot be read: {error.strerror}") from error
+
+
+def open_database(path: Path) -> sqlite3.Connection:
+    """Open another program's database without changing it."""
+    connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=30, uri=True)
+    try:
+        connection.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError:
+        connection.close()
+        if Path(f"{path}-wal").exists():
+            raise
+        # SQLite cannot put its index beside a file in a read-only folder. Without a log, it needs none.
+        connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+    connection.row_factory = sqlite3.Row
+    return connection
 
 
 def decode(content: bytes) -> str:

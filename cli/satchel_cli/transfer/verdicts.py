@@ -6,7 +6,9 @@ from satchel_cli.transfer.items import Item, Skip, revision_of, undated
 from satchel_cli.transfer.report import Outcome
 from satchel_hermes.memory import Imported, Write
 
-RETIRED = "retired"  # In place of a revision: a part of a page that has since become shorter.
+# In place of a revision.
+RETIRED = "retired"  # Archived, since its page no longer has it.
+PRUNED = "pruned"  # Erased, since its source no longer has it. Unlike what a person forgot, it may come back.
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,17 @@ class Transfer:
             self._writer.retract(tx, memory_id, space, "", archive=archive)
             tx.imports.record(memory_id, space, record)
 
+    def remove(self, memory: Memory, record: Imported) -> None:
+        """Queue the erasure of an imported memory that its source no longer has."""
+        with self._state.transaction() as tx:
+            self._writer.retract(tx, memory.id, memory.space, "", archive=False)
+            tx.imports.record(memory.id, memory.space, record)
+            tx.sources.drop(memory.id, memory.space)
+
+    def source_of(self, memory: Memory) -> Path | None:
+        with self._state.read_only() as tx:
+            return tx.sources.path_of(memory.id, memory.space)
+
     def would_hold(self, memory: Memory) -> bool:
         return hold_reason(memory.text, "import", self._config()) is not None
 

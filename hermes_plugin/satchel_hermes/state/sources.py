@@ -23,6 +23,11 @@ class Sources:
         row = (memory.id, memory.space, storable(str(path)), memory.label or memory.origin.turn)
         self._connection.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
 
+    def path_of(self, memory_id: str, space: str) -> Path | None:
+        query = "SELECT path FROM sources WHERE memory_id = ? AND space = ?"
+        row = self._connection.execute(query, (memory_id, space)).fetchone()
+        return Path(row["path"]) if row else None
+
     def drop(self, memory_id: str, space: str) -> None:
         self._connection.execute("DELETE FROM sources WHERE memory_id = ? AND space = ?", (memory_id, space))
 

@@ -9,18 +9,19 @@ from typing import Any
 
 from satchel import SatchelError
 from satchel_cli.transfer import manifest
-from satchel_cli.transfer.items import Entry, Notice, Skip, Source
+from satchel_cli.transfer.items import Coverage, Entry, Notice, Skip, Source
 from satchel_cli.transfer.reading import (
     UnreadableError,
     decode,
     frontmatter,
     listed,
+    modified_at,
     name_in,
     read_bytes,
     trimmed,
     walk,
 )
-from satchel_cli.transfer.sources import pages
+from satchel_cli.transfer.sources import dates, pages
 from satchel_hermes.home.config import Config
 
 HASHES = "memory.hashes.json"
@@ -43,7 +44,7 @@ def source(config: Config, root: Path, name: str | None) -> Source:
     except UnreadableError as error:
         raise SatchelError(f"Cannot use {root / HASHES}: {error}. `engram rehash` writes it anew.") from error
     project = next((part for part in reversed(root.parts) if part not in (".agents", ".engram")), "")
-    return Source(f"the Engram folder {root}", _Engram(config, root, name or project, hashes).entries())
+    return Source(f"the Engram folder {root}", _Engram(config, root, name or project, hashes).entries(), can_prune=True)
 
 
 class _Engram:
@@ -62,14 +63,19 @@ class _Engram:
                     self._ids[own] = own
                     for alias in (name_in(self._root, path), path.name):
                         self._ids.setdefault(alias.lower().removesuffix(".md"), own)
+        is_complete = True  # A file that cannot be read may hold any id.
         for path in self._files():
             if isinstance(path, Skip):
+                is_complete &= path.where.partition("/")[0] not in _LIVE
                 yield path
                 continue
             try:
                 yield from self._entries(path)
             except UnreadableError as error:
+                is_complete = False
                 yield Skip(name_in(self._root, path), str(error))
+        if is_complete:
+            yield Coverage(pages.label_of("engram", self._key("")), "gone")
 
     def _files(self) -> Iterator[Path | Skip]:
         def why_not(folder: Path) -> str | None:
@@ -107,9 +113,10 @@ class _Engram:
                 pages.id_of(self._key(other)) for other in dict.fromkeys(targets.values()) if other and other != own
             ]
         tags = [f"engram:{kind}", *listed(header.get("tags")), *(f"role:{role}" for role in listed(header.get("role")))]
-        yield from pages.entries(
-            self._config, pages.Page(path, where, "engram", self._key(own), _text(trimmed(body)), header, tags, fields)
+        page = pages.Page(
+            where, "engram", self._key(own), _text(trimmed(body)), modified_at(path), header, tags, fields
         )
+        yield from pages.entries(self._config, page)
 
     def _resolve(self, target: str) -> str | None:
         return self._ids.get(re.sub(r"^(?:workspace|global):|\.md$", "", target.lower().replace("\\", "/")))
@@ -125,7 +132,7 @@ def _word(header: dict[str, Any], key: str) -> str:
 def _status(header: dict[str, Any]) -> str:
     if _word(header, "lifecycle") in ("superseded", "archived"):
         return _word(header, "lifecycle")
-    until = pages.moment_of(header.get("valid_until"))
+    until = dates.moment_of(header.get("valid_until"))
     expired = until is not None and until.date() < datetime.now(UTC).date()
     return "superseded" if listed(header.get("superseded_by")) else "archived" if expired else "active"
 

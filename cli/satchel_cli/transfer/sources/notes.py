@@ -1,41 +1,43 @@
-"""A Hermes llm-wiki, or any folder of Markdown notes. Neither is held to a format, so both are read leniently."""
+"""A folder of notes: a wiki, a vault, a graph or an agent's workspace. None is held to a format, so all is lenient."""
 
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from satchel_cli.transfer import documents, manifest
-from satchel_cli.transfer.items import Entry, Notice, Skip, Source
+from satchel_cli.transfer.items import Absence, Coverage, Entry, Notice, Skip, Source
 from satchel_cli.transfer.reading import (
     UnreadableError,
     decode,
     frontmatter,
     listed,
+    modified_at,
     name_in,
     read_bytes,
     trimmed,
     walk,
 )
-from satchel_cli.transfer.sources import engram, pages
+from satchel_cli.transfer.sources import dates, engram, layouts, lists, logseq, pages
 from satchel_hermes.home.config import Config
 
-SUFFIXES = (".md", ".markdown", ".txt")
+SUFFIXES = (".md", ".markdown", ".txt", ".org")
+MEMORY_FILES = {"MEMORY.md": "fact", "USER.md": "profile"}  # Hermes's and OpenClaw's, with the type of their entries.
 
 _ARCHIVE = "_archive"
-_WIKI_FOLDERS = {"entities", "concepts", "comparisons", "queries", "raw"}
-_NAVIGATION = re.compile(r"(?i)(?:schema|index|log(?:[-_.\d][^/]*)?)\.md|_meta")
+_KINDS = ("wiki", "notes")
 _TAKEN_ELSEWHERE = {"title", "tags", "type", "created", "updated", "date", "ingested", "sha256"}
+_ENTRY_DELIMITER = re.compile(r"(?m)^§[ \t]*$")
 
 
 def source(config: Config, path: Path, name: str | None, include_archive: bool) -> Source:
     root = path if path.is_dir() else path.parent
-    notes = _Notes(config, root, name or root.name, _is_wiki(root), include_archive)
+    notes = _Notes(config, root, name or root.name, include_archive)
     if path.is_file():
-        return Source(f"the note {path}", notes.page(path))
-    return Source(f"the {'wiki' if notes.is_wiki else 'notes in'} {path}", notes.entries())
+        return Source(f"the note {path}", notes.page(path), can_prune=True)
+    title = f"the {'wiki' if notes.kind == 'wiki' else 'notes in'} {path}"
+    return Source(title, notes.entries(), lambda: notes.share_read, can_prune=True)
 
 
 def is_hermes_home(folder: Path) -> bool:
@@ -55,63 +57,111 @@ def why_foreign(folder: Path) -> str | None:
     return "it holds installed packages" if folder.name in ("node_modules", "site-packages") else None
 
 
-@dataclass(frozen=True)
 class _Notes:
-    config: Config
-    root: Path
-    name: str
-    is_wiki: bool
-    include_archive: bool
+    def __init__(self, config: Config, root: Path, name: str, include_archive: bool) -> None:
+        self._config = config
+        self._root = root
+        self._name = name
+        self._include_archive = include_archive
+        self._layout = layouts.Layout(root)
+        self._graph = logseq.Graph(root) if logseq.is_graph(root) else None
+        self.kind = "wiki" if self._layout.wiki else "notes"
+        self.share_read = 0.0
 
     def entries(self) -> Iterator[Entry]:
-        for path in walk(self.root, self._why_not_enter):
+        yield from self._coverage("", "gone")
+        found = list(walk(self._root, self._why_not_enter))
+        if self._graph:
+            self._graph.learn_blocks(path for path in found if isinstance(path, Path) and _is_text(path))
+        for number, path in enumerate(found):
+            self.share_read = number / len(found)
             if isinstance(path, Skip):
                 yield path
-            elif why := "it is not Markdown or text" if path.suffix.lower() not in SUFFIXES else self._navigates(path):
-                yield Skip(name_in(self.root, path), why)
+                yield from self._keep_unless_unwanted(path.where.removesuffix("/"))
+            elif why := self._why_no_note(path) if _is_text(path) else "it is not Markdown or text":
+                yield Skip(name_in(self._root, path), why)
             else:
                 yield from self.page(path)
 
     def page(self, path: Path) -> Iterator[Entry]:
-        where = name_in(self.root, path)
+        where = name_in(self._root, path)
         try:
             yield from self._read(path, where)
         except UnreadableError as error:
             yield Skip(where, str(error))
+            yield from self._coverage(f"{where}#", "unknown")
 
     def _read(self, path: Path, where: str) -> Iterator[Entry]:
-        text = decode(read_bytes(path))
-        if documents.is_document(text):
+        raw = decode(read_bytes(path))
+        if documents.is_document(raw):
             raise UnreadableError("it is a file of a Satchel export; import it by its own path")
+        problem = None
         try:
-            header, body = frontmatter(text)
+            header, body = frontmatter(raw)
         except UnreadableError as error:
-            yield Notice(where, f"{error}, so it is taken as text")
-            header, body = {}, text
+            header, body, problem = {}, raw, error
+        why_blank = layouts.why_blank(raw, body)
+        if self._graph or path.suffix.lower() == ".org":
+            header, body = (self._graph or logseq.Graph(self._root)).read(path, header, body)
+        is_memory = where in MEMORY_FILES or (path.name in MEMORY_FILES and bool(_ENTRY_DELIMITER.search(body)))
+        text = trimmed(body) if is_memory else _text(path, header, body)
+        if why_blank or not text:
+            yield Skip(where, why_blank or "it has no text of its own")
+            yield from self._coverage(f"{where}#", "gone")
+            return
+        if problem:
+            yield Notice(where, f"{problem}, so it is taken as text")
+
         # A page keeps its memory when it moves to the archive, unless a new page has taken its place.
         was_at = where.removeprefix(f"{_ARCHIVE}/")
-        key = f"{self.name}:{where if (self.root / was_at).exists() else was_at}"
+        key = f"{self._name}:{where if (self._root / was_at).exists() else was_at}"
         tags = [tag.lstrip("#") or tag for tag in (*listed(header.get("tags")), *listed(header.get("type")))]
-        fields = {"type": "knowledge", "status": "active" if was_at == where else "archived"}
-        kind = "wiki" if self.is_wiki else "notes"
-        yield from pages.entries(
-            self.config, pages.Page(path, where, kind, key, _text(path, header, body), header, tags, fields)
-        )
+        fields = {
+            "type": MEMORY_FILES[path.name] if is_memory else "knowledge",
+            "status": "active" if was_at == where else "archived",
+        }
+        title = text.partition("\n")[0]
+        day = self._layout.day_of(path) or (dates.day_in(title) if title.startswith("#") else None)
+        page = pages.Page(where, self.kind, key, text, modified_at(path), header, tags, fields, day)
+        if is_memory:
+            yield from pages.facts_only(self._config, page, _memory_entries)
+        else:
+            yield from pages.entries_with_facts(self._config, page)
 
     def _why_not_enter(self, folder: Path) -> str | None:
-        if folder == self.root / _ARCHIVE and not self.include_archive:
+        if folder == self._root / _ARCHIVE and not self._include_archive:
             return "it is the archive; --include-archive takes it"
-        return self._navigates(folder) or why_foreign(folder)
+        return why_foreign(folder) or self._why_no_note(folder)
 
-    def _navigates(self, path: Path) -> str | None:
-        return (
-            "it is the wiki's navigation" if self.is_wiki and _NAVIGATION.fullmatch(name_in(self.root, path)) else None
-        )
+    def _why_no_note(self, path: Path) -> str | None:
+        if self._graph and self._graph.hides(path):
+            return "Logseq does not show it"
+        return self._layout.why_no_note(path)
+
+    def _keep_unless_unwanted(self, where: str) -> Iterator[Coverage]:
+        """What could not be entered or read has not gone. Templates that an older Satchel took may be pruned."""
+        if where == ".":
+            yield from self._coverage("", "unknown")
+        elif not self._why_no_note(self._root / where):
+            yield from self._coverage(f"{where}/", "unknown")
+            yield from self._coverage(f"{where}#", "unknown")
+
+    def _coverage(self, beginning: str, absent_means: Absence) -> Iterator[Coverage]:
+        for kind in _KINDS:  # A folder may have been taken for the other kind before.
+            name = beginning.removesuffix("#")
+            label = pages.label_of(kind, f"{self._name}:{name}")
+            yield Coverage(label + beginning.removeprefix(name), absent_means)
 
 
-def _is_wiki(root: Path) -> bool:
-    names = {path.name.lower() for path in root.iterdir()}
-    return bool(names & _WIKI_FOLDERS) and ("schema.md" in names or {"index.md", "log.md"} <= names)
+def _is_text(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def _memory_entries(text: str) -> list[str]:
+    """Hermes parts its entries with a line that holds §. People and other agents write Markdown."""
+    if _ENTRY_DELIMITER.search(text):
+        return [entry.strip() for entry in _ENTRY_DELIMITER.split(text) if entry.strip()]
+    return lists.every_fact(text)
 
 
 def _text(path: Path, header: dict[str, Any], body: str) -> str:
@@ -120,7 +170,7 @@ def _text(path: Path, header: dict[str, Any], body: str) -> str:
     properties = "\n".join(
         f"{key}: {_plain(value)}" for key, value in header.items() if value and key not in _TAKEN_ELSEWHERE
     )
-    if not (body or properties):
+    if not properties and (not body or layouts.only_embeds(body)):
         return ""
     title = _plain(header.get("title", "" if body.startswith("# ") else path.stem))
     heading = "" if title.casefold() in body.partition("\n")[0].casefold() else f"# {title}"

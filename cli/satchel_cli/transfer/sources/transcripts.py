@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from satchel import SatchelError
-from satchel_cli.transfer.reading import UnreadableError
+from satchel_cli.transfer.reading import UnreadableError, open_database
 from satchel_hermes.hermes.identities import caller_of
 from satchel_hermes.hermes.wrappers import spoken
 from satchel_hermes.home.transcripts import text_of
@@ -40,7 +40,7 @@ class Transcripts:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
-            self._connection = _open(path)
+            self._connection = open_database(path)
             self._session_columns, self._message_columns = map(self._columns, ("sessions", "messages"))
         except sqlite3.Error as error:
             raise self._unreadable(error) from error
@@ -87,20 +87,6 @@ class Transcripts:
 
     def _unreadable(self, error: sqlite3.Error) -> SatchelError:
         return SatchelError(f"Cannot read {self._path}: {error}. Check the file with `hermes doctor`.")
-
-
-def _open(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=30, uri=True)
-    try:
-        connection.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError:
-        connection.close()
-        if Path(f"{path}-wal").exists():
-            raise
-        # SQLite cannot put its index beside a file in a read-only folder. Without a log, it needs none.
-        connection = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
-    connection.row_factory = sqlite3.Row
-    return connection
 
 
 def _selected(known: set[str], *wanted: str) -> str:
