@@ -3,10 +3,13 @@ FROM python:3.13-slim
 
 ENV HF_HOME=/opt/models PYTHONUNBUFFERED=1
 
+# Give `many` for a service that will use the multilingual model.
+ARG MODEL_LANGUAGES=english
+
 COPY . /src
 # The model is part of the image, so that a replica starts without reaching huggingface.co.
 RUN pip install --no-cache-dir "/src[postgres]" \
-    && python -m satchel_server.fetch_model \
+    && python -m satchel_server.fetch_model "$MODEL_LANGUAGES" \
     && useradd --system --uid 10001 satchel \
     && install -d -o satchel /data \
     && chown -R satchel /opt/models

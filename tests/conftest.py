@@ -28,6 +28,9 @@ def _isolated_session(tmp_path_factory):
             if not name.startswith(("SATCHEL_TEST_", "SATCHEL_LIVE_")):
                 patch.delenv(name)
         patch.setenv("HERMES_HOME", str(tmp_path_factory.mktemp("default-home")))
+        for name in ("LC_ALL", "LC_MESSAGES", "LANG"):  # An install chooses its model by the locale.
+            if name in os.environ:
+                patch.setenv(name, "C.UTF-8")
         patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each process would compile all that it imports.
         yield
@@ -49,7 +52,8 @@ def _stop_services(folder):
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    with ServiceProcess(tmp_path_factory.mktemp("service")) as running:
+    # What one test writes must not change the model for the next.
+    with ServiceProcess(tmp_path_factory.mktemp("service"), arguments=["--languages", "english"]) as running:
         wait_until_indexed(running.client())
         yield running
 

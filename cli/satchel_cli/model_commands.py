@@ -3,10 +3,12 @@
 import os
 import time
 from argparse import Namespace
+from collections.abc import Callable, Mapping
 from contextlib import closing
 
-from satchel import Capability, Memory, UnsupportedError
-from satchel_cli.service_options import add_models, add_option, model_settings
+from satchel import Capability, Memory, SatchelError, UnsupportedError
+from satchel.model_settings import LANGUAGES_VARIABLE, languages
+from satchel_cli.service_options import add_languages, add_models, add_option, model_settings
 from satchel_hermes.commands.arguments import Subparsers, add_json, add_spaces, command, memory_of, spaces_of
 from satchel_hermes.commands.sync import await_indexing
 from satchel_hermes.errors import UsageError
@@ -30,6 +32,7 @@ def register(subparsers: Subparsers) -> None:
     reindex = command(subparsers, "reindex", _reindex, summary, "reindex", hosted)
     add_option(reindex, "--database", "PATH_OR_URL", "a hosted service's, in place of this home's private one", "")
     add_models(reindex, "embedding")
+    add_languages(reindex)
 
 
 def _reflect(options: Namespace) -> int:
@@ -47,40 +50,48 @@ def _reflect(options: Namespace) -> int:
 
 
 def _reindex(options: Namespace) -> int:
-    model = _reindex_hosted(options) if options.database else _reindex_private(options)
+    if options.database:
+        model = _reindex_database(options.database, model_settings(options))
+    else:
+        model = _reindex_private(options)
     say(f"Every passage has a vector from {model}.")
     return 0
 
 
-def _reindex_hosted(options: Namespace) -> object:
-    from satchel_server.reindex import Reindexing
-    from satchel_server.store import open_store
-
-    with closing(open_store(options.database, create=False)) as store:
-        reindexing = Reindexing(store.index, model_settings(options))
-        reported = time.monotonic()
-        for _ in reindexing.embed():
-            if time.monotonic() - reported > _REPORT_SECONDS:
-                reported = time.monotonic()
-                tell(f"Indexing: {counted(store.index.unembedded_total(), 'passage')} to go.")
-    return reindexing.model
-
-
 def _reindex_private(options: Namespace) -> object:
-    """The service does the embedding, and so goes on if this command is interrupted."""
+    """The service takes its share of the embedding, and goes on if this command is interrupted."""
     memory = memory_of(options)
     config, home = memory.config(), service_home(memory.config())
     if not config.is_private:
         raise UsageError("This home has no private service. Whoever hosts its service runs this with --database.")
     if any(value.strip() != os.environ.get(name, "").strip() for name, value in model_settings(options).items()):
-        raise UsageError(f"A private service takes its model from {home.env}. Set SATCHEL_EMBEDDING_MODEL there.")
+        raise UsageError(
+            f"A private service takes its model from {home.env}. Set SATCHEL_EMBEDDING_MODEL there, "
+            f"or run `{home.command('config languages WHICH')}`."
+        )
     if cache := config.settings.install.model_cache:
         os.environ["HF_HUB_CACHE"] = cache
+    settings = PrivateService(home).model_settings(config)
+    settings[LANGUAGES_VARIABLE] = languages(home.path) or config.variables.get(LANGUAGES_VARIABLE, "")
+    memory.connection.account()  # Starts the service, with the settings as they now are.
+    model = _reindex_database(str(home.state / "memory.db"), settings, begun=memory.connection.account)
+    await_indexing(memory.connection)
+    return model
+
+
+def _reindex_database(database: str, settings: Mapping[str, str], begun: Callable[[], object] = lambda: None) -> object:
     from satchel_server.reindex import Reindexing
     from satchel_server.store import open_store
 
-    memory.connection.account()  # Starts the service, with the settings as they now are.
-    with closing(open_store(str(home.state / "memory.db"), create=False)) as store:
-        reindexing = Reindexing(store.index, PrivateService(home).model_settings(config))
-    await_indexing(memory.connection)
+    with closing(open_store(database, create=False)) as store:
+        reindexing = Reindexing(store, settings)
+        begun()
+        reported = time.monotonic()
+        try:
+            for _ in reindexing.embed():
+                if time.monotonic() - reported > _REPORT_SECONDS:
+                    reported = time.monotonic()
+                    tell(f"Indexing: {counted(reindexing.remaining(), 'passage')} to go.")
+        except SatchelError as error:
+            raise SatchelError(f"{error} No vector is lost, and `satchel reindex` goes on from here.") from error
     return reindexing.model

@@ -5,7 +5,15 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from satchel import SatchelError
-from satchel_cli.service_options import account_name, add_database, add_models, add_option, address, model_settings
+from satchel_cli.service_options import (
+    account_name,
+    add_database,
+    add_languages,
+    add_models,
+    add_option,
+    address,
+    model_settings,
+)
 from satchel_hermes.commands.arguments import Subparsers, command, whole_number
 from satchel_hermes.terminal.output import confirm, counted, say, tell
 
@@ -35,6 +43,7 @@ def _register_serve(subparsers: Subparsers) -> None:
     add_option(serve, "--connections", "N", "the most connections to PostgreSQL", 10, whole_number(1, 1000))
     add_option(serve, "--grace-seconds", "N", "how long requests get to finish at shutdown", 5, whole_number(1, 3600))
     add_models(serve, "embedding", "llm")
+    add_languages(serve)
 
 
 def _register_keys(subparsers: Subparsers) -> None:

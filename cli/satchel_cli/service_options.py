@@ -4,6 +4,8 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
+from satchel.model_settings import LANGUAGES
+
 _MAX_NAME = 256
 _MODEL_OPTIONS = {
     "embedding_model": ("NAME_OR_FOLDER", "the embedding model: on Hugging Face, on disk, or at --embedding-url"),
@@ -49,9 +51,21 @@ def add_models(parser: ArgumentParser, *kinds: str) -> None:
             add_option(parser, f"--{name.replace('_', '-')}", metavar, meaning, "")
 
 
+def add_languages(parser: ArgumentParser) -> None:
+    meaning = "when to use the multilingual model, unless a model is named: auto (the default), english or many"
+    add_option(parser, "--languages", "WHICH", meaning, "", _languages)
+
+
 def model_settings(options: Namespace) -> dict[str, str]:
-    given = {f"SATCHEL_{name.upper()}": getattr(options, name) for name in _MODEL_OPTIONS if name in options}
+    names = (*_MODEL_OPTIONS, "languages")
+    given = {f"SATCHEL_{name.upper()}": getattr(options, name) for name in names if name in options}
     return {**os.environ, **given}
+
+
+def _languages(text: str) -> str:
+    if text.strip().lower() not in ("", *LANGUAGES):
+        raise ArgumentTypeError(f"give one of {', '.join(LANGUAGES)}")
+    return text
 
 
 def address(text: str) -> str:

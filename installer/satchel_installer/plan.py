@@ -1,5 +1,6 @@
 """Works out everything that an install will change, before it changes anything."""
 
+import os
 import shlex
 import sqlite3
 import sys
@@ -17,6 +18,7 @@ from satchel_hermes.service.private_service import host_is_gone, host_of, servic
 from satchel_hermes.setup import activation, copies, destination, hermes_config, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
+from satchel_hermes.setup.languages import expects_another_language
 from satchel_hermes.terminal.output import ask_hidden, is_interactive, tell
 from satchel_installer import adopt, owners, plugin, private, sign_in
 
@@ -52,7 +54,12 @@ def make_plan(home: Home, request: Request) -> Plan:
         private.require_server_extra()
     if linked := _owners(home, request, earlier):
         chosen = replace(chosen, settings={**chosen.settings, "owners": linked})
-    config = activation.configure(home, chosen, earlier, _record(chosen, host, request.dry_run))
+    languages = earlier.languages if earlier and "languages" in earlier.model_fields_set else None
+    if languages is None and chosen.service == PRIVATE and host is None and expects_another_language(home):
+        languages = "many"
+        chosen = replace(chosen, settings={**chosen.settings, "languages": languages})
+    multilingual = languages == "many" and host is None and not _names_a_model(home)
+    config = activation.configure(home, chosen, earlier, _record(chosen, host, request.dry_run, multilingual))
     sign_in.require_support(config, for_token=request.generate_token)
     if not config.is_private:
         config = _checked(config, may_ask=request.share_with is None)
@@ -124,10 +131,14 @@ def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]
     return list(dict.fromkeys([*(earlier.owners if earlier else []), *checked]))
 
 
-def _record(chosen: Destination, host: Home | None, dry_run: bool) -> Mapping[str, str | None]:
+def _names_a_model(home: Home) -> bool:
+    return bool({**os.environ, **envfile.read(home.env)}.get("SATCHEL_EMBEDDING_MODEL", "").strip())
+
+
+def _record(chosen: Destination, host: Home | None, dry_run: bool, multilingual: bool) -> Mapping[str, str | None]:
     if chosen.service != PRIVATE:
         return dict.fromkeys(("python", "model_cache", "service_home"))
-    cache = None if dry_run else private.fetch_model()
+    cache = None if dry_run else private.fetch_model(multilingual=multilingual)
     record = {"python": sys.executable, "service_home": str(host.path) if host else None}
     return record | ({"model_cache": cache} if cache else {})
 

@@ -17,11 +17,12 @@ def require_server_extra() -> None:
         )
 
 
-def fetch_model() -> str | None:
+def fetch_model(*, multilingual: bool) -> str | None:
     """Download the embedding model, with progress on stderr, and return the cache that holds it."""
-    tell("Fetching the embedding model from huggingface.co, unless it is already here.")
+    model = "multilingual model (220 MB)" if multilingual else "embedding model"
+    tell(f"Fetching the {model} from huggingface.co, unless it is already here.")
     done = subprocess.run(
-        [sys.executable, "-P", "-X", "utf8", "-m", "satchel_server.fetch_model"],
+        [sys.executable, "-P", "-X", "utf8", "-m", "satchel_server.fetch_model", *(["many"] if multilingual else [])],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -24,7 +24,7 @@ from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
 from satchel_server import keys
 from satchel_server.embedding.embedder import OnnxEmbedder
-from satchel_server.index.indexer import identify
+from satchel_server.index.loaded_model import identify
 from satchel_server.store import open_store
 
 SIZES = (1_000, 10_000, 100_000)

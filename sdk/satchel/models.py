@@ -224,6 +224,7 @@ class Account(Model):
     indexing: int = Field(0, description="Passages found by keyword but not yet by meaning.")
     distilling: int = Field(0, description="Turns and sessions that the service's language model has yet to read.")
     semantic_search: Literal["ready", "loading", "unavailable"] = "ready"
+    model_change: str | None = Field(None, description="What is being done to change the embedding model.")
     problem: str | None = Field(None, description="What is degraded, and its cure.")
     sends_text_to: list[str] = Field([], description="Hosts of the models to which the service passes text.")
     meetings: bool = False

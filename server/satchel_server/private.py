@@ -64,17 +64,20 @@ def _start(state: Path, new_key: bool) -> None:
     folder = StateFolder(state)
     if loss := folder.loss():  # Starting afresh would hide the loss.
         raise SatchelError(f"The database {folder.database} is {loss}. Restore it, or run `satchel repair`.")
+    languages = model_settings.languages(state.parent)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        _publish(state / "service.json", listener.getsockname()[1])
+        _publish(state / "service.json", listener.getsockname()[1], languages)
         if not serving.acquire(5):
             raise SatchelError(f"Another program holds {state / 'service.lock'}. Stop it, and try again.")
         try:
-            _serve(state, listener, serving, key, new_key, idle_seconds)
+            _serve(state, listener, serving, key, new_key, idle_seconds, languages)
         finally:
             serving.release()
 
 
-def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_key: bool, idle_seconds: float) -> None:
+def _serve(
+    state: Path, listener: socket.socket, lock: FileLock, key: str, new_key: bool, idle_seconds: float, languages: str
+) -> None:
     from satchel_server.keys import digest
     from satchel_server.operations.service import Service
     from satchel_server.serve import run, start_logging
@@ -92,6 +95,8 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
         # No text may go on to a model that the user has taken out of `.env`. The next client starts a new service.
         if started_with and not started_with.startswith(model_settings.stamp(state.parent / ".env")):
             return True
+        if model_settings.languages(state.parent) != languages:
+            return True
         try:
             found = lock_file.stat()
         except OSError:
@@ -107,7 +112,8 @@ def _serve(state: Path, listener: socket.socket, lock: FileLock, key: str, new_k
             empty_log(folder.database)  # Or SQLite would play it onto a restored file, and damage that.
         return service.idle_seconds >= idle_seconds
 
-    with closing(Service(store, os.environ)) as service:
+    settings = {**os.environ, model_settings.LANGUAGES_VARIABLE: languages} if languages else os.environ
+    with closing(Service(store, settings)) as service:
         _adopt(service.store.accounts, key, new_key)
         if caller := store.accounts.authenticate(digest(key)):
             folder.record_account(caller.account_id, caller.account_name)
@@ -149,9 +155,15 @@ def _idle_seconds() -> float:
         raise SatchelError(f"SATCHEL_IDLE_SECONDS must be a number of seconds, such as {_IDLE_SECONDS}.") from None
 
 
-def _publish(path: Path, port: int) -> None:
+def _publish(path: Path, port: int, languages: str) -> None:
     draft = path.with_suffix(".tmp")
-    facts = {"port": port, "pid": os.getpid(), "version": __version__, "models": os.environ.get(model_settings.STAMP)}
+    facts = {
+        "port": port,
+        "pid": os.getpid(),
+        "version": __version__,
+        "models": os.environ.get(model_settings.STAMP),
+        "languages": languages,
+    }
     try:
         draft.write_text(json.dumps(facts), encoding="utf-8")
         draft.replace(path)

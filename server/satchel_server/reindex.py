@@ -5,27 +5,41 @@ from collections.abc import Iterator, Mapping
 
 from satchel_server.embedding.choice import Choice
 from satchel_server.errors import ModelError
-from satchel_server.index.base import SearchIndex
-from satchel_server.index.indexer import embed_batch, identify
+from satchel_server.index import which_model
+from satchel_server.index.loaded_model import BATCH, LoadedModel
+from satchel_server.index.model_change import stage_and_swap
+from satchel_server.store.base import Store
 
 _POLL_SECONDS = 0.5
 
 
 class Reindexing:
-    """The old vectors are dropped only once the new model has loaded and made one of its own."""
+    """The old vectors serve until the new ones are whole."""
 
-    def __init__(self, index: SearchIndex, settings: Mapping[str, str]) -> None:
-        self._index = index
-        self._embedder = Choice(settings).load()
-        self.model = identify(self._embedder)
-        index.adopt(self.model, replace=True)
+    def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
+        self._store = store
+        recorded, staged = store.index.model(), store.staging.model()
+        self._loaded = LoadedModel(which_model.wanted(Choice(settings), recorded, staged))
+        self.model = self._loaded.identity
+        if not self.model.fits(store.index.model()):
+            store.staging.begin(self.model)
+        elif staged:
+            store.staging.discard()
+
+    def remaining(self) -> int:
+        is_staging = self._store.staging.model() is not None
+        return self._store.staging.backlog() if is_staging else self._store.index.unembedded_total()
 
     def embed(self) -> Iterator[None]:
         """Yields between batches. Services that have this model take their share, and finish if this is stopped."""
-        while self.model.fits(self._index.model()):
-            if not embed_batch(self._index, self._embedder, self.model):
-                if not self._index.unembedded_total():
-                    return
+        index = self._store.index
+        yield from stage_and_swap(self._store.staging, self._loaded)
+        while self.model.fits(index.model()):
+            if texts := index.unembedded(BATCH):
+                index.save_vectors(list(texts), self._loaded.embed(list(texts.values())), made_by=self.model)
+            elif index.unembedded_total():
                 time.sleep(_POLL_SECONDS)
+            else:
+                return
             yield
         raise ModelError("The database was given to another model meanwhile. Run one `satchel reindex` at a time.")

@@ -5,6 +5,7 @@ import pytest
 
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
+from satchel_server.embedding.model_files import MULTILINGUAL_DOWNLOAD_MB
 from support.installing import CONFIG, ENV, found, key_of, lived_in_home, satchel, settings_of
 
 pytestmark = pytest.mark.usefixtures("no_model")
@@ -89,3 +90,30 @@ def test_installing_does_not_hide_a_lost_database_and_repair_works_without_it(ho
     retired.write_text(json.dumps(settings))
     satchel(home, "repair", "--yes")
     satchel(home, "install")
+
+
+@pytest.mark.parametrize(
+    ("env", "hermes_language", "expected"),
+    [
+        ({"LC_ALL": "de_DE.UTF-8"}, "en", "many"),
+        ({"LC_ALL": "en_IN.UTF-8"}, "zh-hant", "many"),
+        ({"LC_ALL": "C.UTF-8", "HERMES_LANGUAGE": "ja"}, "en", "many"),
+        ({"LC_ALL": "en_GB.UTF-8", "LANG": "fr_FR.UTF-8"}, "en", None),
+    ],
+)
+def test_an_install_chooses_many_languages_by_the_locale_or_hermes(home, env, hermes_language, expected):
+    (home / "config.yaml").write_text(f"display:\n  language: {hermes_language}\n")
+
+    done = satchel(home, "install", env=env)
+
+    assert settings_of(home).get("languages") == expected
+    assert (f"multilingual model ({MULTILINGUAL_DOWNLOAD_MB} MB)" in done.stderr) == bool(expected)
+
+
+def test_an_install_keeps_the_languages_that_were_set(home):
+    satchel(home, "install")
+    satchel(home, "config", "languages", "english")
+
+    satchel(home, "install", env={"LC_ALL": "de_DE.UTF-8"})
+
+    assert settings_of(home)["languages"] == "english"

@@ -21,10 +21,12 @@ def register(subparsers: Subparsers) -> None:
 def await_indexing(connection: Connection) -> None:
     """Wait until the service can find everything by meaning, and report progress meanwhile."""
     reported = progressed = time.monotonic()
-    last = None
+    last = change = None
     while (account := connection.account()).indexing or account.semantic_search != "ready":
         now = time.monotonic()
-        if account.indexing != last:
+        if account.model_change and account.model_change != change:
+            tell(change := account.model_change)
+        if account.indexing != last or account.model_change:  # A download shows no progress, and ends if it stalls.
             last, progressed = account.indexing, now
         if account.semantic_search == "unavailable" or now - progressed > _STALLED_SECONDS:
             raise SatchelError(
@@ -34,6 +36,8 @@ def await_indexing(connection: Connection) -> None:
             reported = now
             tell(f"Indexing: {counted(account.indexing, 'passage')} to go.")
         time.sleep(_POLL_SECONDS)
+    if account.problem:
+        tell(f"Warning: {account.problem}")
 
 
 def _sync(options: Namespace) -> int:

@@ -121,6 +121,8 @@ class Status:
         if not config.is_private:
             result.sends_text_to.append(result.url or config.service_title)
         result.sends_text_to += account.sends_text_to
+        if account.model_change:
+            result.notes.append(account.model_change)
         if account.problem:
             result.problems.append(account.problem)
         if account.read_only:

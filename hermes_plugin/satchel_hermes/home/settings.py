@@ -101,6 +101,9 @@ class Settings(_Section):
     mirror_remove: Annotated[Literal["delete", "archive"], _AnyCase] = Field(
         "delete", description="What becomes of the copy of an entry removed from built-in memory."
     )
+    languages: Annotated[Literal["auto", "english", "many"], _AnyCase] = Field(
+        "auto", description="Whether the private service uses the multilingual model; auto follows what you write."
+    )
     install: Installation = Field(default_factory=Installation)
 
     @property

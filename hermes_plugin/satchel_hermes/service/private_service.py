@@ -135,6 +135,8 @@ class PrivateService:
             return not announced
         stamp = model_settings.stamp(self._home.env)
         outdated = not started_with.startswith(stamp)
+        if "languages" in announced:  # Version 0.1.0 has no such setting.
+            outdated |= announced["languages"] != model_settings.languages(self._home.path)
         # An environment has its say once, so that two programs with different ones do not take turns for ever.
         if self._from_environment(config) and not self._compared_environment:
             outdated |= started_with != _stamped(stamp, self.model_settings(config))

@@ -51,12 +51,13 @@ def changes_for(config: Config) -> list[Change]:
     )
     edits = (Edit(home.settings, settings.serialized(new)), Edit(home.retired_settings, None))
     owners = f", owners {', '.join(new.owners)}" if new.owners else ""
+    languages = f", languages {new.languages}" if new.languages != "auto" else ""
     previous = new.install.previous_provider
     return [
         *([env] if names or home.env.exists() else []),
         Change(
             home.settings,
-            f"service {new.service}{f' at {new.url}' if new.url else ''}, space {new.space}{owners}",
+            f"service {new.service}{f' at {new.url}' if new.url else ''}, space {new.space}{owners}{languages}",
             tuple(edit for edit in edits if edit.is_needed()),
         ),
         Change.of(

@@ -29,6 +29,12 @@ def is_disabled(home: Home) -> bool:
     return _is(disabled, "sequence") and any(item.value == PROVIDER for item in disabled.value)
 
 
+def language(home: Home) -> str | None:
+    """The value of `display.language`, in which Hermes speaks."""
+    node = _value(_value(_read(home)[1], "display"), "language")
+    return str(node.value) if _is(node, "scalar") and not _is_null(node) else None
+
+
 def selecting(home: Home, provider: str | None) -> bytes:
     """The file with `memory.provider` set, or taken out for None. UTF-16, which Hermes cannot read, becomes UTF-8."""
     text, root = _read(home)

@@ -112,13 +112,15 @@ def _add_reads(app: FastAPI, service: Service) -> None:
     def account(request: Request) -> Response:
         """What the key opens, and the state of search."""
         caller: Caller = request.scope["caller"]
+        service.search.review()
         return _json(
             Account(
                 id=caller.account_id,
                 name=caller.account_name,
                 read_only=caller.read_only,
-                indexing=service.backlog(caller.account),
                 semantic_search=service.search.state,
+                indexing=service.backlog(caller.account),
+                model_change=service.search.model_change,
                 distilling=service.distiller.owed(caller.account) if service.distiller else 0,
                 problem=service.problem(caller.account),
                 sends_text_to=service.sends_text_to,

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from satchel.model_settings import LANGUAGES, LANGUAGES_VARIABLE
 from satchel_server.embedding import probes
 from satchel_server.embedding.bert import BertEmbedder, DefaultOnNumpy
 from satchel_server.embedding.embedder import Calibration, Embedder, OnnxEmbedder, Vectors, unit
@@ -29,7 +30,13 @@ class Choice:
 
     def __init__(self, settings: Mapping[str, str]) -> None:
         url = settings.get("SATCHEL_EMBEDDING_URL", "").strip()
-        self._model = settings.get("SATCHEL_EMBEDDING_MODEL", "").strip() or DEFAULT_MODEL
+        named = settings.get("SATCHEL_EMBEDDING_MODEL", "").strip()
+        languages = settings.get(LANGUAGES_VARIABLE, "").strip().lower() or "auto"
+        if languages not in LANGUAGES:
+            raise ModelError(f"{LANGUAGES_VARIABLE} must be one of {', '.join(LANGUAGES)}.")
+        self.is_named = bool(named)
+        self.is_automatic = not named and languages == "auto"
+        self._model = named or (MULTILINGUAL_MODEL if languages == "many" else DEFAULT_MODEL)
         self._query_prefix = _prefix(settings, "SATCHEL_EMBEDDING_QUERY_PREFIX")
         self._passage_prefix = _prefix(settings, "SATCHEL_EMBEDDING_PASSAGE_PREFIX")
         self._remote = None
@@ -41,6 +48,11 @@ class Choice:
         # A folder may move, or lie elsewhere on another replica.
         folder = None if url else folder_of(self._model)
         self.name = folder.name if folder else self._model
+
+    @classmethod
+    def of(cls, model: str) -> "Choice":
+        """A model that runs on this machine."""
+        return cls({"SATCHEL_EMBEDDING_MODEL": model})
 
     def load(self) -> Embedder:
         try:

@@ -14,10 +14,14 @@ class Marking:
     def __init__(self, store: Store, classifiers: ClassifierSource) -> None:
         self._store = store
         self._classifiers = classifiers
+        self._embedder: Embedder | None = None
         self._version = ""
 
     def mark_batch(self, embedder: Embedder) -> int:
         """Mark some of the memories that wait, and return how many."""
+        if embedder is not self._embedder:  # Under the same name too, a new model has the store drop what it had.
+            self._embedder, self._version = embedder, ""
+            self._classifiers.forget_fitted()
         self._classifiers.fit_if_needed(embedder)
         classifiers = self._classifiers.of(embedder)
         version = f"{marker.VERSION}, {embedder.name}, {classifiers.version}, {classifiers.use_vectors}"

@@ -146,5 +146,5 @@ class SearchIndex(ABC):
         """The model that made the vectors."""
 
     @abstractmethod
-    def adopt(self, model: VectorModel, *, replace: bool = False) -> None:
-        """Record the model, unless another has made vectors. With `replace`, those are dropped, to be made anew."""
+    def adopt(self, model: VectorModel) -> None:
+        """Record the model, unless another has made vectors. To replace those, see `staging`."""

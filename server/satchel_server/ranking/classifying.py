@@ -44,6 +44,9 @@ class ClassifierSource:
         self._rebuilding.keep_classifiers(_version(embedder), fitting.fit(embed).to_bytes())
         self._fitted.clear()
 
+    def forget_fitted(self) -> None:
+        self._fitted.clear()
+
     def _kept(self, embedder: Embedder) -> Classifiers | None:
         version = _version(embedder)
         if version not in self._fitted:

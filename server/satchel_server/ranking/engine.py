@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 _REST_SECONDS = 10  # How long searches leave an endpoint alone once it has failed one of them.
 _REMEMBERED_SECONDS = 300
+_REVIEW_SECONDS = 1.5
 
 
 class SearchEngine:
@@ -31,7 +32,7 @@ class SearchEngine:
         except ModelError as error:
             choice, self.misconfigured = Choice({}), f"Search by meaning cannot start. {error}"
         self.host = choice.host
-        self._indexer = Indexer(store.index, choice)
+        self._indexer = Indexer(store.index, store.staging, store.latest_messages, choice)
         self._failure: tuple[float, str] | None = None
 
     def start(self, also: Callable[[Embedder], int] | None = None) -> None:
@@ -46,9 +47,12 @@ class SearchEngine:
     def search(self, account: int, query: Query, situation: Situation | None = None) -> list[Match]:
         situation = situation or Situation()
         self._indexer.tried_loading.wait(min(query.wait, 1) if self.host else query.wait)
-        embedder, matches = self._indexer.embedder, None
-        if embedder and not self._indexer.mismatch and not self._failed_within(_REST_SECONDS):
+        embedder, matches = self._indexer.serving, None
+        if embedder and not self._failed_within(_REST_SECONDS):
             matches = self._by_meaning(embedder, account, query, situation)
+            successor = self._indexer.serving
+            if matches is None and successor and successor is not embedder:
+                matches = self._by_meaning(successor, account, query, situation)
         return self._search(account, None).matches(query, situation) if matches is None else matches
 
     def highlights(self, account: int, spaces: Sequence[str]) -> HighlightSet:
@@ -59,24 +63,35 @@ class SearchEngine:
         """Called after each committed write."""
         self._indexer.wake()
 
+    def review(self) -> None:
+        """Called before reporting on search, so that the report is up to date."""
+        self._indexer.review(_REVIEW_SECONDS)
+
     def backlog(self, account: int) -> int:
-        return self._store.index.backlog(account)
+        # In the order in which work passes from one to the next, so that none slips between the counts.
+        return self._store.index.backlog(account) + self._indexer.change.backlog(account)
+
+    @property
+    def model_change(self) -> str | None:
+        return self._indexer.describe_change()
 
     @property
     def state(self) -> Literal["ready", "loading", "unavailable"]:
-        if self._indexer.embedder:
-            return "ready" if self._indexer.fits() else "unavailable"
+        indexer = self._indexer
+        if indexer.fits():
+            return "loading" if indexer.is_settling and not indexer.problem else "ready"
         return "unavailable" if self.problem else "loading"
 
     @property
     def problem(self) -> str | None:
         indexer = self._indexer
-        return self.misconfigured or indexer.mismatch or indexer.problem or self._failed_within(_REMEMBERED_SECONDS)
+        lasting = self.misconfigured or indexer.change.problem or indexer.standing_mismatch or indexer.problem
+        return lasting or self._failed_within(_REMEMBERED_SECONDS)
 
     @property
     def busy(self) -> bool:
         """Whether passages are being embedded, which keeps a private service from exiting."""
-        return self._indexer.busy
+        return self._indexer.busy or self._indexer.change.is_under_way
 
     def close(self) -> None:
         self._indexer.close()
@@ -93,11 +108,16 @@ class SearchEngine:
             logger.warning("%s", self._failure[1])
             return None
         except Exception:
-            if self._indexer.fits():
+            if self._serves(embedder):
                 raise
             return None
         self._failure = None
-        return matches if self._indexer.fits() else None
+        if self.host:
+            self._indexer.review()
+        return matches if self._serves(embedder) else None
+
+    def _serves(self, embedder: Embedder) -> bool:
+        return self._indexer.fits() and self._indexer.serving is embedder
 
     def _failed_within(self, seconds: float) -> str | None:
         failure = self._failure

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
 from satchel_server.index.base import SearchIndex
+from satchel_server.index.staging import Staging
 from satchel_server.store.accounts import Accounts
 from satchel_server.store.jobs import Jobs
 from satchel_server.store.loaded_highlights import LoadedHighlights
@@ -29,6 +30,7 @@ class Store(ABC):
     """Threads share one store. Failures are raised as a `Refusal`: 503, or 507 for a full disk."""
 
     index: SearchIndex
+    staging: Staging
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -98,6 +100,15 @@ class Store(ABC):
         sql = f"account = ? AND space IN ? AND {schema.IN_PROFILE} ORDER BY pinned DESC, said_at DESC LIMIT ?"
         with self._database.read() as db:
             return rows.numbered(db, sql, account, list(spaces), limit)
+
+    def latest_messages(self, limit: int) -> dict[int, str]:
+        """The openings of the memories last stored in any account, by their numbers, without answers and pages."""
+        with self._database.read() as db:
+            sql = f"""SELECT number, substr({db.TEXT}, 1, 300) FROM memories
+                      WHERE number > (SELECT max(number) FROM memories) - {10 * limit}
+                      AND coalesce(role, '') <> 'assistant' AND type <> 'knowledge'
+                      ORDER BY number DESC LIMIT {limit}"""
+            return dict(db.run(sql))
 
     def spaces(self, account: int) -> list[Space]:
         """The spaces that hold memories, by name."""

@@ -1,10 +1,15 @@
 import sys
+from contextlib import closing
 
 import pytest
 
+from satchel import Memory
+from satchel_server.ranking.engine import SearchEngine
+from satchel_server.store import open_store
 from support.models import PRIVATE_KEY, ScriptedModel
+from support.paraphrases import PAIRS
 from support.profile import Profile
-from support.service import ServiceProcess, without_model
+from support.service import ServiceProcess, wait_until, without_model
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +47,29 @@ def private(tmp_path, monkeypatch):
     profile = Profile(tmp_path / "home", None, PRIVATE_KEY, service="local", install={"python": sys.executable})
     yield profile
     profile.close()
+
+
+@pytest.fixture
+def store(database):
+    with closing(open_store(database())) as opened:
+        opened.accounts.add_key("ines", b"")
+        with opened.transaction(1) as transaction:
+            for fact, _ in PAIRS:
+                transaction.insert(Memory(text=fact, type="episode"))
+        yield opened
+
+
+@pytest.fixture
+def start(store):
+    """Starts the search side of a service, and waits until it has done what it can."""
+    engines = []
+
+    def start(settings):
+        engines.append(engine := SearchEngine(store, settings))
+        engine.start()
+        wait_until(lambda: engine.problem or (engine.state == "ready" and not engine.backlog(1)))
+        return engine
+
+    yield start
+    for engine in engines:
+        engine.close()

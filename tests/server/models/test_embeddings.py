@@ -11,62 +11,22 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from satchel import Memory
-from satchel.models import Query
 from satchel_server.embedding.bert import BertEmbedder
 from satchel_server.embedding.choice import Choice
 from satchel_server.embedding.embedder import OnnxEmbedder
 from satchel_server.embedding.model_files import DEFAULT_MODEL, model_files
 from satchel_server.embedding.runtime import save_optimised
 from satchel_server.errors import ModelError
-from satchel_server.index.indexer import identify
-from satchel_server.ranking.engine import SearchEngine
+from satchel_server.index.loaded_model import identify
 from satchel_server.reindex import Reindexing
 from satchel_server.store import open_store
 from support import life
-from support.models import KEY, PRIVATE_KEY, hashed_words
+from support.embedding import ASKED, CAR, endpoint, found, knows_cars
+from support.models import PRIVATE_KEY, hashed_words
 from support.paraphrases import PAIRS
 from support.service import SATCHEL, ServiceProcess, wait_until, wait_until_indexed
 
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"  # Of which the default model is an 8-bit export.
-CAR, ASKED = "I drive a red Skoda estate", "Which automobile?"
-
-
-def endpoint(model, name="small"):
-    return {"SATCHEL_EMBEDDING_URL": model.url, "SATCHEL_EMBEDDING_MODEL": name, "SATCHEL_EMBEDDING_KEY": KEY}
-
-
-def knows_cars(dimension):
-    return lambda text: hashed_words(text.replace(ASKED, CAR), dimension)
-
-
-@pytest.fixture
-def store(database):
-    with closing(open_store(database())) as opened:
-        opened.accounts.add_key("ines", b"")
-        with opened.transaction(1) as transaction:
-            for fact, _ in PAIRS:
-                transaction.insert(Memory(text=fact, type="episode"))
-        yield opened
-
-
-@pytest.fixture
-def start(store):
-    """Starts the search side of a service, and waits until it has done what it can."""
-    engines = []
-
-    def start(settings):
-        engines.append(engine := SearchEngine(store, settings))
-        engine.start()
-        wait_until(lambda: engine.problem or (engine.state == "ready" and not engine.backlog(1)))
-        return engine
-
-    yield start
-    for engine in engines:
-        engine.close()
-
-
-def found(engine, text, purpose="search"):
-    return [match.text for match in engine.search(1, Query(text=text, purpose=purpose))]
 
 
 @pytest.mark.parametrize(
@@ -88,17 +48,19 @@ def test_another_model_mixes_nothing_and_deletes_nothing_until_it_is_told_to(sto
     assert found(first, ASKED)[0] == CAR
 
     model.embed = embed
-    for _ in Reindexing(store.index, endpoint(model, name)).embed():
+    for _ in Reindexing(store, endpoint(model, name)).embed():
         assert found(second, "Skoda")[0] == CAR
-    assert second.state == "ready" and found(second, ASKED)[0] == CAR
+    wait_until(lambda: second.state == "ready")
+    assert found(second, ASKED)[0] == CAR
     model.embed = knows_cars(48)
     assert found(first, ASKED) == [] and "`satchel reindex`" in first.problem
 
 
 def test_a_batch_of_the_old_model_is_not_saved_after_a_reindex(store, model):
-    old = Reindexing(store.index, endpoint(model, "old")).model
+    old = identify(Choice(endpoint(model, "old")).load())
+    store.index.adopt(old)
     numbers = list(store.index.unembedded(5))
-    Reindexing(store.index, endpoint(model, "new"))
+    store.staging.swap(Reindexing(store, endpoint(model, "new")).model)
 
     store.index.save_vectors(numbers, np.eye(5, 48), made_by=old)
 
@@ -130,7 +92,7 @@ def test_a_passage_that_the_model_refuses_is_set_aside_and_the_rest_go_on(store,
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("failure", [400, 429, 500])
 def test_no_passage_is_set_aside_while_the_model_fails_for_every_text(store, model, failure):
-    reindexing = Reindexing(store.index, endpoint(model))
+    reindexing = Reindexing(store, endpoint(model))
     model.embed = lambda text: failure
 
     with pytest.raises(ModelError, match=str(failure)):
@@ -242,7 +204,7 @@ def test_a_hosted_service_is_reindexed_while_it_runs(database, model, tmp_path):
         store.accounts.add_key("ines", b"")
         with store.transaction(1) as transaction:
             transaction.insert(Memory(text=CAR))
-        list(Reindexing(store.index, endpoint(model, "old")).embed())
+        list(Reindexing(store, endpoint(model, "old")).embed())
     model.embed = knows_cars(64)
 
     with ServiceProcess(tmp_path, database=url, arguments=flags) as service:

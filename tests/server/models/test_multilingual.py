@@ -4,7 +4,7 @@ import pytest
 from satchel_server.embedding import multilingual, probes
 from satchel_server.embedding.choice import Choice
 from satchel_server.embedding.model_files import MULTILINGUAL_DOWNLOAD_MB, MULTILINGUAL_MODEL, model_files
-from satchel_server.index.indexer import identify
+from satchel_server.index.loaded_model import identify
 
 FACTS = [
     "My grandmother keeps bees behind her house.",

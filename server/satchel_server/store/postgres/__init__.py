@@ -12,6 +12,7 @@ from satchel_server.store.base import Store
 from satchel_server.store.postgres import schema, url
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.search import PostgresIndex
+from satchel_server.store.postgres.staging import PostgresStaging
 from satchel_server.store.transaction import Transaction
 
 
@@ -40,6 +41,7 @@ class PostgresStore(Store):
             raise SatchelError(f"Cannot open the database ({cause}). {cure}") from None
         super().__init__(Database(settings, connections))
         self.index = PostgresIndex(self._database)
+        self.staging = PostgresStaging(self._database)
         self._turns: dict[int, threading.Lock] = {}
 
     @contextmanager

@@ -114,9 +114,9 @@ class PostgresIndex(SearchIndex):
         with self._database.read() as db:
             return vector_model.read(db)
 
-    def adopt(self, model: VectorModel, *, replace: bool = False) -> None:
+    def adopt(self, model: VectorModel) -> None:
         with self._database.write() as db:
-            adopt(db, model, replace=replace)
+            adopt(db, model)
 
 
 def _thread_number(account: int, space: str, session: str) -> int:

@@ -13,7 +13,7 @@ _MOST_DIMENSIONS = 4000
 # A replica that dies leaves its batch to the others after this long.
 _LEASE_SECONDS = 20
 # Copied from `passages`, so that a search for neighbours is filtered as it goes, without a join.
-_FILTERS = "passage, account, space, essay, type, active, turn_of, said_at"
+FILTERS = "passage, account, space, essay, type, active, turn_of, said_at"
 
 TABLES = (
     """CREATE TABLE vectors (
@@ -32,22 +32,21 @@ TABLES = (
 )
 
 
-def adopt(db: Connection, model: VectorModel, *, replace: bool) -> None:
-    """Call inside a transaction. Searches go on meanwhile; writes wait while the queue is filled."""
+def check_dimension(model: VectorModel) -> None:
     if model.dimension > _MOST_DIMENSIONS:
         raise ModelError(f"pgvector indexes at most {_MOST_DIMENSIONS} dimensions. Choose another model than {model}.")
 
-    def clear() -> None:
-        db.run("SET LOCAL statement_timeout = 0")
-        db.run("LOCK TABLE passages IN SHARE MODE")
-        db.run("UPDATE unembedded SET leased_until = DEFAULT")
-        db.run("INSERT INTO unembedded SELECT passage, account FROM vectors")
-        db.run("TRUNCATE vectors")
-        db.run(f"ALTER TABLE vectors ALTER vector TYPE halfvec({model.dimension})")
 
+def adopt(db: Connection, model: VectorModel) -> None:
+    """Call inside a transaction."""
+    check_dimension(model)
     db.run("LOCK TABLE vector_model IN EXCLUSIVE MODE")
     has_vectors = bool(db.run("SELECT FROM vectors LIMIT 1"))
-    vector_model.adopt(db, model, replace=replace, has_vectors=has_vectors, clear=clear)
+    if vector_model.adopt(db, model, has_vectors=has_vectors) and not has_vectors:
+        db.run("LOCK TABLE passages IN SHARE MODE")
+        db.run("UPDATE unembedded SET leased_until = DEFAULT")
+        db.run("TRUNCATE vectors")
+        db.run(f"ALTER TABLE vectors ALTER vector TYPE halfvec({model.dimension})")
 
 
 def lease(db: Connection, limit: int) -> dict[int, str]:
@@ -77,6 +76,6 @@ def save(db: Connection, numbers: Sequence[int], vectors: Floats, made_by: Vecto
     ]
     waiting = {number for (number,) in db.run("DELETE FROM unembedded WHERE passage IN ? RETURNING passage", held)}
     db.run_each(
-        f"INSERT INTO vectors ({_FILTERS}, vector) SELECT {_FILTERS}, ? FROM passages WHERE passage = ?",
+        f"INSERT INTO vectors ({FILTERS}, vector) SELECT {FILTERS}, ? FROM passages WHERE passage = ?",
         [(HalfVector(vector), number) for number, vector in zip(numbers, vectors, strict=True) if number in waiting],
     )

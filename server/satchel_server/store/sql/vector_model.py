@@ -1,7 +1,5 @@
 """The record of the model that made a store's vectors."""
 
-from collections.abc import Callable
-
 from satchel_server.index.base import VectorModel
 from satchel_server.store.sql.connection import Connection
 
@@ -11,15 +9,17 @@ def read(db: Connection) -> VectorModel | None:
     return VectorModel(*found[0]) if found else None
 
 
-def adopt(db: Connection, model: VectorModel, *, replace: bool, has_vectors: bool, clear: Callable[[], None]) -> None:
-    """Record the model as `SearchIndex.adopt` describes. The caller must keep others from saving vectors meanwhile."""
+def adopt(db: Connection, model: VectorModel, *, has_vectors: bool) -> bool:
+    """Record the model as `SearchIndex.adopt` describes, and say whether that was done.
+
+    The caller must keep others from saving vectors meanwhile.
+    """
     recorded = read(db)
-    if recorded and (model.fits(recorded) or (has_vectors and not replace)):
-        return
-    if recorded or not has_vectors:
-        clear()
+    if recorded and (model.fits(recorded) or has_vectors):
+        return False
     db.run("DELETE FROM vector_model")
     db.run("INSERT INTO vector_model VALUES (?, ?)", model.name, model.signature)
+    return True
 
 
 def admits(db: Connection, made_by: VectorModel | None) -> bool:

@@ -11,6 +11,7 @@ from satchel_server.store.base import Store
 from satchel_server.store.sqlite import schema
 from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.search import SqliteIndex
+from satchel_server.store.sqlite.staging import SqliteStaging
 from satchel_server.store.sqlite.transaction import SqliteTransaction
 
 
@@ -30,6 +31,7 @@ class SqliteStore(Store):
             cure = "Check the path and its permissions, or restore the file from a backup."
             raise SatchelError(f"Cannot open the database {path} ({cause}). {cure}") from error
         self.index = SqliteIndex(self._database)
+        self.staging = SqliteStaging(self._database)
 
     @contextmanager
     def transaction(self, account: int) -> Iterator[SqliteTransaction]:

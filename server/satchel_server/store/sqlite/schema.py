@@ -3,7 +3,7 @@
 from satchel.errors import SatchelError
 from satchel_server.store import highlights
 from satchel_server.store.sql import schema
-from satchel_server.store.sqlite import cells, search
+from satchel_server.store.sqlite import cells, search, staging
 from satchel_server.store.sqlite.database import Connection
 
 _APPLICATION_ID = int.from_bytes(b"Stch")
@@ -14,7 +14,10 @@ _SHARED = schema.tables(serial=_SERIAL, name="TEXT", binary="BLOB", body="INTEGE
 
 MIGRATIONS: dict[str, tuple[str, ...]] = {
     "1-memories": (cells.TABLE, *_SHARED, *search.TABLES),
-    "2-highlights": highlights.tables(serial=_SERIAL, name="TEXT", binary="BLOB", erasable="INTEGER"),
+    "2-highlights": (
+        *highlights.tables(serial=_SERIAL, name="TEXT", binary="BLOB", erasable="INTEGER"),
+        *staging.TABLES,
+    ),
 }
 
 

@@ -19,7 +19,7 @@ from satchel.visibility import Visibility
 from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
 from satchel_server.index.passages import Passage, checksum, passages, thread
 from satchel_server.store.sql import vector_model
-from satchel_server.store.sqlite import cells, rows
+from satchel_server.store.sqlite import cells, rows, staging
 from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.gathering import TYPES, gather, thread_number
 from satchel_server.store.sqlite.loaded import ERASED, FIELDS, LoadedIndex
@@ -86,6 +86,7 @@ class SqliteIndex(SearchIndex):
             db.execute(sql, (revision, new.status == "active", number))
 
     def remove(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
+        staging.erase(db, number)
         for held in db.execute("SELECT terms, vector FROM passages WHERE memory = ?", (number,)).fetchall():
             for cell in filter(None, held):
                 cells.wipe(db, cell)
@@ -153,10 +154,10 @@ class SqliteIndex(SearchIndex):
         with self._database.read() as db:
             return vector_model.read(db)
 
-    def adopt(self, model: VectorModel, *, replace: bool = False) -> None:
+    def adopt(self, model: VectorModel) -> None:
         with self._database.write() as db:
             has_vectors = bool(db.run("SELECT 1 FROM passages WHERE vector LIMIT 1"))
-            vector_model.adopt(db, model, replace=replace, has_vectors=has_vectors, clear=lambda: _drop_vectors(db))
+            vector_model.adopt(db, model, has_vectors=has_vectors)
 
     def _catch_up(self, account: int, loaded: _LoadedAccount, spaces: Sequence[str]) -> dict[str, LoadedIndex]:
         """The loaded indexes of those spaces that were ever written to."""
@@ -196,12 +197,6 @@ def _read_changes(db: sqlite3.Connection, number: int, index: LoadedIndex) -> No
     while batch := found.fetchmany(_ROWS_AT_ONCE):
         numbers, vectors = zip(*batch, strict=True)
         index.put_vectors(numbers, np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(numbers), -1))
-
-
-def _drop_vectors(db: sqlite3.Connection) -> None:
-    for (cell,) in db.execute("SELECT vector FROM passages WHERE vector").fetchall():
-        cells.wipe(db, cell)
-    db.execute("UPDATE passages SET vector = NULL WHERE vector")
 
 
 def _next_revision(db: sqlite3.Connection, account: int, space: str) -> tuple[int, int]:
