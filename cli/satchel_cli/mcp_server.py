@@ -12,7 +12,7 @@ from satchel_hermes.commands.arguments import Subparsers, command, memory_of
 from satchel_hermes.hermes.tool_schemas import Schema
 from satchel_hermes.hermes.tools import Tools
 from satchel_hermes.memory import HomeMemory
-from satchel_hermes.spaces import OWNER
+from satchel_hermes.spaces import MCP_SESSION, OWNER
 from satchel_hermes.terminal.output import is_interactive, tell
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def register(subparsers: Subparsers) -> None:
 
 def _run(options: Namespace) -> int:
     memory = memory_of(options)
-    server = _server(memory, f"mcp-{new_id()}")
+    server = _server(memory, MCP_SESSION + new_id())
     memory.worker.wake()
     with memory.guard("recall"):
         memory.connection.warm_up()

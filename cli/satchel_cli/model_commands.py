@@ -44,7 +44,7 @@ def _reflect(options: Namespace) -> int:
     for space in spaces_of(options, Deadline(_LOOKUP_SECONDS)):
         proposals = memory.connection.client(Deadline(_REFLECT_SECONDS), retries=0).reflect(spaces=[space])
         held += memory.review.propose(proposals)
-    say_memories(held, as_json=options.json, with_space=options.all_spaces)
+    say_memories(held, memory.config().zone, as_json=options.json, with_space=options.all_spaces)
     tell(f"{counted(len(held), 'proposal')} held for `satchel review`." if held else "Nothing new to propose.")
     return 0
 

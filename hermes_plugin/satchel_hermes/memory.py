@@ -35,6 +35,8 @@ from satchel_hermes.state.pause import INDEFINITELY, Pause
 from satchel_hermes.state.transaction import State
 
 if TYPE_CHECKING:
+    from satchel_hermes.engine.about import About
+    from satchel_hermes.engine.browsing import Browsing
     from satchel_hermes.engine.forgetting.criteria import Selection
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
 __all__ = [
     "INDEFINITELY",
     "Access",
+    "Author",
     "Conversation",
     "Deadline",
     "HomeMemory",
@@ -113,6 +116,18 @@ class HomeMemory:
     # No turn needs these parts, so each is imported and built at its first use.
 
     @cached_property
+    def about(self) -> "About":
+        from satchel_hermes.engine.about import About
+
+        return About(self.config, self.connection, self.reader, self._saving)
+
+    @cached_property
+    def browse(self) -> "Browsing":
+        from satchel_hermes.engine.browsing import Browsing
+
+        return Browsing(self.reader)
+
+    @cached_property
     def forget(self) -> "Forgetting":
         from satchel_hermes.engine.forgetting.erasing import Erasing
         from satchel_hermes.engine.forgetting.forget import Forgetting
@@ -126,7 +141,7 @@ class HomeMemory:
     def status(self) -> "Status":
         from satchel_hermes.engine.status import Status
 
-        return Status(self.config, self.state, self.connection, self._availability, self.pause)
+        return Status(self.config, self.state, self.connection, self._availability, self.pause, self.recall)
 
     @cached_property
     def repair(self) -> "Repair":
@@ -142,6 +157,7 @@ class HomeMemory:
 
     def search(self, text: str, deadline: Deadline, *, spaces: Sequence[str], **fields: Any) -> Found:
         """The best matches for `text`. `fields` are those of a `Query`."""
+        fields.setdefault("now", self.config().now())
         return many_spaces.search(self.reader, spaces, deadline, text=screened_query(text, self.config()), **fields)
 
     def brief(self, spaces: Sequence[str], deadline: Deadline) -> list[Memory]:

@@ -8,6 +8,8 @@ from satchel import Capability
 from satchel.models import SHARED, WORKSPACE
 from satchel_hermes.home.config import Config, digest
 
+MCP_SESSION = "mcp-"  # How the session of an MCP connection begins.
+
 _LONGEST_ID = 100
 
 Kind = Literal["owner", "person", "group", "api", "unattended", "webhook", "unknown"]
@@ -37,6 +39,11 @@ class VisibleSpaces:
     saves_to: str | None = None  # Where what it stores on purpose goes.
     is_owner: bool = False
     tags: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()  # Where nobody else speaks, so that a rule there is this caller's wish.
+
+    def may_be_wish(self, space: str, session: str | None) -> bool:
+        """Whether a rule from there can be this caller's own. Over MCP, nobody is seen asking for what is saved."""
+        return space in self.own and not (session or "").startswith(MCP_SESSION)
 
 
 def visible_spaces(
@@ -51,7 +58,7 @@ def visible_spaces(
         return VisibleSpaces()
     if caller.kind in ("unattended", "webhook"):
         return VisibleSpaces((space, SHARED), (space,), None, space, tags=(caller.platform,))
-    return VisibleSpaces((space, SHARED), (space,), space, space)
+    return VisibleSpaces((space, SHARED), (space,), space, space, own=() if caller.kind == "group" else (space,))
 
 
 def own_space(caller: Caller, config: Config) -> str | None:
@@ -71,14 +78,15 @@ def belongs_to_profile(space: str, config: Config) -> bool:
 def _owner(config: Config, session: str | None) -> VisibleSpaces:
     own = config.settings.space
     if not config.can(Capability.SPACES):
-        return VisibleSpaces((own,), (own,), own, own, is_owner=True)
+        return VisibleSpaces((own,), (own,), own, own, is_owner=True, own=(own,))
     scope = config.settings.write_scope
     this_session = f"{own}/session/{_escaped(session)}" if session and scope == "session" else own
     saves_to = {"workspace": WORKSPACE, "shared": SHARED}.get(scope, this_session)
     identities = (identity.partition(":") for identity in config.settings.owners)
     linked = (own_space(Caller("person", platform, key=user), config) for platform, _, user in identities)
     reads = tuple(dict.fromkeys(space for space in (own, this_session, *linked, WORKSPACE, SHARED) if space))
-    return VisibleSpaces(reads, reads, own, saves_to, is_owner=True)
+    private = tuple(space for space in reads if space != SHARED)
+    return VisibleSpaces(reads, reads, own, saves_to, is_owner=True, own=private)
 
 
 def _escaped(part: str) -> str:

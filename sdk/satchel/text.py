@@ -92,8 +92,13 @@ def pieces(text: str) -> list[str]:
 
 def keywords(text: str) -> set[str]:
     """Roughly what `text` is about: its pieces, less function words and English endings. Too loose to erase by."""
-    content = set(pieces(text)) - STOP_WORDS
-    return {_ENGLISH_ENDING.sub("", word) if word[-1] in "degs" else word for word in content}
+    return set(keywords_in_order(text))
+
+
+def keywords_in_order(text: str) -> list[str]:
+    """Each of the `keywords`, in the order in which they first appear."""
+    content = (word for word in dict.fromkeys(pieces(text)) if word not in STOP_WORDS)
+    return [_ENGLISH_ENDING.sub("", word) if word[-1] in "degs" else word for word in content]
 
 
 def initials(text: str) -> set[str]:

@@ -4,7 +4,14 @@ import sys
 
 import pytest
 
+from satchel_hermes.engine import recall
 from support.environments import ROOT
+
+
+@pytest.fixture
+def patient_greeting(monkeypatch):
+    """Whether a greeting gets the brief must not depend on how busy the machine is."""
+    monkeypatch.setattr(recall, "_GREETING_SECONDS", 30)
 
 
 @pytest.fixture

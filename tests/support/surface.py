@@ -32,6 +32,22 @@ def current():
     return {*_python(), *_commands(), *_settings(), *_tools(), *_routes()}
 
 
+def broken(promised, offered):
+    """The promised lines that no longer hold. To require less than before breaks nobody."""
+    demands = dict(filter(None, map(_demand_in, offered)))
+
+    def still_holds(line):
+        subject, required = _demand_in(line) or (None, set())
+        return line in offered or (subject in demands and demands[subject] <= required)
+
+    return sorted(line for line in promised if not still_holds(line))
+
+
+def _demand_in(line):
+    subject, found, required = line.partition(" requires: ")
+    return (subject, set(required.split(", ")) - {"nothing"}) if found else None
+
+
 def commands(parser=None, name="satchel"):
     """Each command's full name, parser and own arguments."""
     parser = parser or build_parser()

@@ -37,8 +37,8 @@ class Oversight:
 
     def recall(self, message: Message) -> Json:
         """What Hermes is given for the first message of a new chat of the owner's."""
-        spaces = self._memory.access.visible_to(OWNER).reads
-        recalled = self._memory.recall.preview(spoken(message.text), spaces, SECONDS)
+        visible = self._memory.access.visible_to(OWNER)
+        recalled = self._memory.recall.preview(spoken(message.text), visible, SECONDS)
         in_block = {note.id for note, _ in recalled.notes}
         scores = {match.id: match.score for match in recalled.matches}
         return {

@@ -1,36 +1,46 @@
-"""Dates as people type them on a command line. Each stands for a period in local time."""
+"""Dates as people type them on a command line. Each stands for a period by Hermes's calendar."""
 
 import re
 from argparse import ArgumentTypeError
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _YEARS = range(1971, 2999)  # Windows knows no earlier time zones.
 
 
-def start_of(text: str) -> datetime:
+def when(text: str) -> str:
+    """The type of an argument that is a date. It is resolved later, once the home's time zone is known."""
+    _period(text, None)
+    return text
+
+
+def start_of(text: str, zone: tzinfo | None) -> datetime:
     """For `--since`: the first moment of the period."""
-    return _period(text)[0]
+    return _period(text, zone)[0]
 
 
-def end_of(text: str) -> datetime:
+def end_of(text: str, zone: tzinfo | None) -> datetime:
     """For `--until`: the moment after the period, so that the day or month named is included."""
-    return _period(text)[1]
+    return _period(text, zone)[1]
 
 
-def _period(text: str) -> tuple[datetime, datetime]:
+def _period(text: str, zone: tzinfo | None) -> tuple[datetime, datetime]:
     try:
-        start, end = _parse(text.strip())
+        start, end = _parse(text.strip(), datetime.now(zone).date())
         if start.year in _YEARS:
-            return start.astimezone(), end.astimezone()
+            return _placed(start, zone), _placed(end, zone)
     except (ValueError, OverflowError):
         pass
     raise ArgumentTypeError("give a date such as yesterday, 2026, 2026-03, 2026-03-02 or 2026-03-02T09:30")
 
 
-def _parse(text: str) -> tuple[datetime, datetime]:
+def _placed(moment: datetime, zone: tzinfo | None) -> datetime:
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(zone)
+
+
+def _parse(text: str, today: date) -> tuple[datetime, datetime]:
     if text.lower() in _DAYS_AGO:
-        return _day(datetime.now().astimezone().date() - timedelta(days=_DAYS_AGO[text.lower()]))
+        return _day(today - timedelta(days=_DAYS_AGO[text.lower()]))
     parts = re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text)
     if parts is None:
         if ":" not in text:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
+from datetime import tzinfo
 
 from satchel import Memory, SatchelError
 from satchel.models import MAX_BATCH
@@ -38,8 +39,8 @@ def register(subparsers: Subparsers) -> None:
     bulk = parser.add_argument_group("in bulk")
     bulk.add_argument("--everything", action="store_true", help="all that meets --space and each filter below")
     bulk.add_argument("--session", type=not_blank, metavar="ID", help="one chat, by its id in `hermes sessions list`")
-    bulk.add_argument("--since", type=dates.start_of, metavar="WHEN", help="from this day, month or time on")
-    bulk.add_argument("--until", type=dates.end_of, metavar="WHEN", help="up to and including this day or month")
+    bulk.add_argument("--since", type=dates.when, metavar="WHEN", help="from this day, month or time on")
+    bulk.add_argument("--until", type=dates.when, metavar="WHEN", help="up to and including this day or month")
     bulk.add_argument("--tag", type=not_blank, action="append", default=[], metavar="T", help="with this tag")
     bulk.add_argument("--imported", type=not_blank, metavar="PATH", help="what `satchel import PATH` brought in")
 
@@ -52,10 +53,11 @@ class _ForgetCommand:
     def __init__(self, options: Namespace) -> None:
         self._options = options
         self._subject = " ".join(options.query)
+        zone = memory_of(options).config().zone if options.since or options.until else None
         self._selection = Selection(
             session=options.session,
-            since=options.since,
-            until=options.until,
+            since=dates.start_of(options.since, zone) if options.since else None,
+            until=dates.end_of(options.until, zone) if options.until else None,
             tags=tuple(options.tag),
             imported_from=expanded(options.imported) if options.imported else None,
         )
@@ -101,13 +103,13 @@ class _ForgetCommand:
         return forget.preview(self._subject, self._spaces, deadline)
 
     def _show(self, memories: Sequence[Memory]) -> None:
+        config = self._memory.config()
         if not self._options.everything:
-            config = self._memory.config()
             # One may hold the very secret that is being erased.
             shown = [screened_memory(each, config) for each in memories[:MAX_BATCH]]
-            say_memories(shown, with_space=self._options.all_spaces)
+            say_memories(shown, config.zone, with_space=self._options.all_spaces)
         if memories and (self._options.everything or len(memories) > MAX_BATCH):
-            _say_counts(memories)
+            _say_counts(memories, config.zone)
 
     def _no_match(self) -> str:
         if not self._options.everything:
@@ -156,10 +158,10 @@ class _ForgetCommand:
         return 1
 
 
-def _say_counts(memories: Sequence[Memory]) -> None:
+def _say_counts(memories: Sequence[Memory], zone: tzinfo | None) -> None:
     first = min(memories, key=lambda memory: memory.said_at)
     last = max(memories, key=lambda memory: memory.said_at)
-    say(f"{_memories(len(memories))}, from {date_of(first)} to {date_of(last)}:")
+    say(f"{_memories(len(memories))}, from {date_of(first.said_at, zone)} to {date_of(last.said_at, zone)}:")
     spaces = Counter(memory.space for memory in memories)
     for space, count in spaces.most_common(_MOST_SPACES_SHOWN):
         say(f"  {count:>7,} in {space}")

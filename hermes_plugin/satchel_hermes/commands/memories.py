@@ -60,7 +60,7 @@ def _search(options: Namespace) -> int:
         raise UsageError("The query is blank. Give a word or two, or use `satchel list`.")
     found = memory.search(text, deadline, spaces=spaces_of(options, deadline), limit=min(options.limit, MAX_BATCH))
     if found.matches or not found.error:
-        say_memories(found.matches, as_json=options.json, with_space=options.all_spaces)
+        say_memories(found.matches, memory.config().zone, as_json=options.json, with_space=options.all_spaces)
     if found.error:
         return _only_queued(memory.explain(found.error))
     if not found.matches:
@@ -81,7 +81,9 @@ def _list(options: Namespace) -> int:
     unique = {(each.id, each.space): each for each in listed}
     memories = sorted(unique.values(), key=lambda each: each.said_at, reverse=True)
     if memories or not page.error:
-        say_memories(memories[: options.limit], as_json=options.json, with_space=options.all_spaces)
+        say_memories(
+            memories[: options.limit], memory.config().zone, as_json=options.json, with_space=options.all_spaces
+        )
     if page.error:
         return _only_queued(memory.explain(page.error))
     if len(memories) > options.limit or page.next_cursor:
@@ -123,7 +125,7 @@ def _recall(options: Namespace) -> int:
         tell("Memory is paused. `satchel resume` turns it back on.")
         return 0
     message = spoken(" ".join(options.message))
-    recalled = memory.recall.preview(message, memory.access.visible_to(OWNER).reads, _SECONDS)
+    recalled = memory.recall.preview(message, memory.access.visible_to(OWNER), _SECONDS)
     if recalled.block:
         say(recalled.block)
     return _only_queued(memory.explain(recalled.error)) if recalled.error else 0

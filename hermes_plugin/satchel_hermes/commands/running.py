@@ -4,13 +4,13 @@ import argparse
 import sys
 
 from satchel import __version__
-from satchel_hermes.commands import config, forget, memories, pause, repair, review, status, sync
+from satchel_hermes.commands import about, config, forget, memories, pause, repair, review, status, sync
 from satchel_hermes.commands.arguments import Subparsers
 from satchel_hermes.terminal.exit_status import exit_status
 
 
 def register(subparsers: Subparsers) -> None:
-    for module in (status, memories, forget, sync, repair, review, pause, config):
+    for module in (status, memories, about, forget, sync, repair, review, pause, config):
         module.register(subparsers)
 
 

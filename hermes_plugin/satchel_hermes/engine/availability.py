@@ -3,7 +3,9 @@
 import threading
 from typing import TYPE_CHECKING
 
-from satchel import SatchelError
+from satchel import SatchelError, UnsupportedError, internal
+from satchel.models import Query
+from satchel.wire import RecallRequest
 from satchel_hermes.engine.background import Tasks
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.worker import Worker
@@ -47,7 +49,11 @@ class Availability:
         settings = self._config().settings
         self._worker.keep_alive(settings.recall_deadline)
         client = self._connection.client(Deadline(settings.recall_deadline), retries=0)
-        client.search("ready", spaces=[settings.space], limit=1, wait=0)
+        query = Query(text="ready", spaces=[settings.space], limit=1, wait=0)
+        try:
+            internal.recall(client, RecallRequest(query=query))
+        except UnsupportedError:
+            client.search(**dict(query))
 
     def _probe(self) -> None:
         from tenacity import Retrying, retry_if_exception_type  # Slow to import, and most chats never probe.

@@ -1,11 +1,12 @@
-"""The brief is a reader's pinned memories and preferences. It is loaded off the turn, and cached."""
+"""Where a service has no highlights, the brief is its profile. That is loaded off the turn, and cached."""
 
 import threading
 import time
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 
-from satchel import Capability, Memory
+from satchel import Capability, Memory, SatchelError
 from satchel_hermes.engine.background import Tasks
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.reader import Reader
@@ -15,6 +16,7 @@ from satchel_hermes.state.transaction import State
 
 _KEPT_SECONDS = 3600
 _LOAD_SECONDS = 10
+_PREVIEW_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,21 @@ class BriefCache:
                 self._tasks.start(lambda: self._load(spaces, load.brief))
         return load.brief.result() if wait([load.brief], wait_seconds).done else None
 
-    def drop(self, spaces: tuple[str, ...]) -> None:
+    def renew(self, spaces: tuple[str, ...], *, wait: bool = False) -> None:
+        """Get ready for a new chat. The service may have been upgraded, or another home may have forgotten a pin."""
         with self._lock:
             self._loads.pop(spaces, None)
+        if not self.is_enabled():
+            return
+        if wait:
+            with suppress(SatchelError):  # The recall that follows meets the same failure, and reports it.
+                self._prepare(spaces, _PREVIEW_SECONDS)
+        else:
+            self._tasks.start(lambda: self._prepare(spaces, 0))
 
-    def clear(self) -> None:
-        with self._lock:
-            self._loads.clear()
+    def _prepare(self, spaces: tuple[str, ...], wait_seconds: float) -> None:
+        if not self._reader.check_for_highlights(spaces, Deadline(wait_seconds or _LOAD_SECONDS)):
+            self.get(spaces, wait_seconds)
 
     def _revision(self) -> object:
         try:

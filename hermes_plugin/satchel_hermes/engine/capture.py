@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from satchel import Memory, Turn
+from satchel import Memory, Origin, Turn
+from satchel.models import MAX_TEXT
+from satchel.text import split
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.writer import Writer
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint, fingerprint
+from satchel_hermes.screen.labels import FILE_TAG, QUOTED_TAG, file_name
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.state.recent import Recent
 from satchel_hermes.state.transaction import State
@@ -44,7 +47,37 @@ class Capture:
             user, assistant = _without_repeats(tx.recent, space, user, assistant)
             if assistant and len(assistant) <= _LONGEST_ECHO:
                 user, assistant = _without_echo(user, assistant, [*shown, *tx.recent.facts(space)])
-        memories = Turn(user=user, assistant=assistant, session=session or "unknown", space=space).memories()
+        turn = Turn(
+            user=user, assistant=assistant, session=session or "unknown", space=space, said_at=self._config().now()
+        )
+        memories = turn.memories()
+        if memories:
+            self._writer.capture(memories)
+        return memories
+
+    def enclosures(self, files: Sequence[tuple[str, str]], quotation: str, *, session: str, space: str) -> list[Memory]:
+        """Queue the files and the quotation that came with a message, as knowledge: they are not the user's words."""
+        config = self._config()
+        texts = [(QUOTED_TAG, "Quoted message", quotation)]
+        for name, text in files:
+            name = file_name(screened(name, config))
+            texts.append((FILE_TAG + name, f"Attached file {name}", text))
+        origin = Origin(kind="turn", session=session or "unknown")
+        memories = [
+            # The text says what it is too, since some services keep no tags.
+            Memory(
+                text=f"{title}:\n{part.strip()}",
+                type="knowledge",
+                tags=[tag],
+                space=space,
+                origin=origin,
+                said_at=config.now(),
+            )
+            for tag, title, text in texts
+            for part in split(self._worth_keeping(text), MAX_TEXT - len(title) - 2)
+        ]
+        with suppress(OutboxError), self._state.read_only() as tx:
+            memories = [memory for memory in memories if not tx.recent.has(space, memory.text, None)]
         if memories:
             self._writer.capture(memories)
         return memories

@@ -26,6 +26,14 @@ class ChatContexts:
         except OutboxError:
             return Context()
 
+    def has_turns(self, session: str) -> bool:
+        """Whether anything of the session was captured, perhaps by another process."""
+        try:
+            with self._state.read_only() as tx:
+                return bool(session and tx.turns.of(session))
+        except OutboxError:
+            return False
+
     def add(self, session: str, notes: Sequence[tuple[Memory, Fingerprint]], has_brief: bool) -> None:
         with self._state.best_effort() as tx:
             tx.contexts.add(session, notes, has_brief)

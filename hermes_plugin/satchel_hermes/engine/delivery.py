@@ -20,6 +20,7 @@ from satchel import (
     SatchelError,
     UnavailableError,
     UnsupportedError,
+    internal,
 )
 from satchel.filelock import FileLock
 from satchel.models import MAX_BATCH
@@ -187,7 +188,7 @@ class Delivery:
             client.forget([target], spaces=[head.space], subject=head.text or None)
             return []
         try:
-            client.update(target, spaces=[head.space], **head.fields())
+            internal.update(client, target, head.space, head.fields(), head.made_at)
         except NotFoundError as error:
             raise InvalidRequestError(f"The memory to change is gone. {error}") from error
         return []

@@ -6,11 +6,12 @@ from satchel_hermes.home.config import Config
 from satchel_hermes.screen.injection import suspicion
 from satchel_hermes.state.outbox import Write
 
-# Who stands behind a write.
-Author = Literal["person", "conversation", "import", "agent", "unknown", "model"]
+# Who stands behind a write. "unprompted" is the agent, saving for every chat what the user did not say.
+Author = Literal["person", "conversation", "import", "agent", "unprompted", "unknown", "model"]
 
 _ALWAYS_HELD: dict[Author, str] = {
     "unknown": "Nobody was seen writing it, and other people use this profile.",
+    "unprompted": "The agent saved it for every chat, and nothing that the user typed in that chat says so.",
     "model": "A model proposed it.",
 }
 

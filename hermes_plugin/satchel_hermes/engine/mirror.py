@@ -160,6 +160,7 @@ class Mirror:
         tx.mirrored.put(entry)
         if entry.text:
             memory = Memory(
+                said_at=self._config().now(),
                 id=entry.memory_id,
                 text=entry.text,
                 type="profile" if entry.target == "user" else "fact",

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TypeVar
 
 from satchel import Match, Memory
-from satchel.models import Query
+from satchel.models import Query, in_profile
 from satchel.text import keywords, split
 from satchel.visibility import Visibility
+from satchel.wire import Brief
 from satchel_hermes.engine.holding import late_hold_reason
 from satchel_hermes.home.config import Config
 from satchel_hermes.state.outbox import Outbox, Write
@@ -27,6 +29,7 @@ class Queued:
     unvetted: dict[str, Write] = field(default_factory=dict)
     gone: set[str] = field(default_factory=set)
     changes: dict[str, dict[str, object]] = field(default_factory=dict)
+    edited_at: dict[str, datetime] = field(default_factory=dict)
 
     def amend(self, memories: Sequence[M]) -> list[M]:
         """`memories` as they will be once the queue is delivered."""
@@ -34,14 +37,31 @@ class Queued:
         for memory in memories:
             if memory.id in self.gone:
                 continue
-            changes = self.changes.get(memory.id)
-            amended.append(memory.model_copy(update=changes) if changes else memory)
+            amended.append(self._changed(memory) if memory.id in self.changes else memory)
         return amended
+
+    def amend_brief(self, brief: Brief) -> Brief:
+        """`brief` with the pins and preferences that are on their way, and without those that are being taken back."""
+        delivered = {match.id for match in brief.matches}
+        waiting = [memory for memory in self.memories.values() if in_profile(memory) and memory.id not in delivered]
+        matches = [*(Match(**dict(memory), score=1) for memory in waiting), *brief.matches]
+        saved = {match.id for match in matches if in_profile(match)}
+        active = [match for match in self.amend(matches) if match.status == "active"]
+        kept = [match for match in active if in_profile(match) or match.id not in saved]
+        return Brief(matches=kept, pins_left_out=brief.pins_left_out)
 
     def search(self, query: Query, config: Config) -> list[Match]:
         """Keyword matches, best and then newest first, without those that delivery will hold for review."""
         matches = sorted(self._matches(query), key=lambda match: -match.score)
         return [match for match in matches[: query.limit] if not self._will_be_held(match.id, config)]
+
+    def _changed(self, memory: M) -> M:
+        changes = dict(self.changes[memory.id])
+        if memory.id in self.edited_at and memory.type != "episode":  # A message keeps its place in its chat.
+            changes["said_at"] = max(memory.said_at, self.edited_at[memory.id])
+        if isinstance(memory, Match) and ("text" in changes or "tags" in changes):
+            changes |= {"is_rule": False, "due": None}  # It may have been dismissed, and is yet to be marked again.
+        return memory.model_copy(update=changes)
 
     def _matches(self, query: Query) -> list[Match]:
         wanted = keywords(query.text) if self.memories else set()
@@ -81,6 +101,8 @@ def read_queued(outbox: Outbox, spaces: Sequence[str]) -> Queued:
                 queued.gone.add(memory_id)
             else:
                 queued.changes.setdefault(memory_id, {}).update(write.fields())
+                if write.text:
+                    queued.edited_at[memory_id] = write.made_at
     return queued
 
 

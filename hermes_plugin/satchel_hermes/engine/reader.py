@@ -1,13 +1,15 @@
 """Reads memory as it will be once the outbox is delivered: the service's answer, amended by what is still queued."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from satchel import Capability, Match, Memory, NotFoundError, SatchelError
+from satchel import Capability, Match, Memory, NotFoundError, SatchelError, UnsupportedError, internal
 from satchel.models import Listing, Page, Query, in_profile
 from satchel.visibility import Visibility
+from satchel.wire import Brief, BriefRequest, RecallRequest
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.queued import Queued, read_queued
 from satchel_hermes.errors import OutboxError
@@ -18,6 +20,7 @@ from satchel_hermes.state.transaction import State
 _REPLY_SECONDS = 0.6  # Of a deadline, what is kept back from waiting for a model that is loading.
 _MOST_DEPENDENCIES = 8
 _LOOK_BACK_MESSAGES = 12
+_RECHECK_SECONDS = 300  # How long a service that had no highlights is taken to have none.
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Found:
 
     matches: list[Match]
     error: SatchelError | None = None
+    brief: Brief | None = None
 
 
 @dataclass(frozen=True)
@@ -44,23 +48,47 @@ class Reader:
         self._config = config
         self._state = state
         self._connection = connection
+        self._no_highlights_until: dict[str, float] = {}  # By the address of the service.
 
     def search(self, query: Query, deadline: Deadline) -> Found:
         queued = self.queued(query.spaces)
         local = queued.search(query, self._config())
         try:
             client = self._connection.client(deadline)
-            fields = dict(query)
-            fields["wait"] = min(60.0, max(0.0, deadline.left() - _REPLY_SECONDS))
-            remote = queued.amend(client.search(**fields))
+            remote = client.search(**dict(_in_time(query, deadline)))
         except SatchelError as error:
             return Found(local, error)
-        delivered = {match.id for match in remote}
-        local = [match for match in local if match.id not in delivered]
-        # Scores from two rankers do not compare, so the lists are merged by rank.
-        merged = [match for pair in zip_longest(local, remote) for match in pair if match]
-        visibility = Visibility.of(query)
-        return Found([match for match in merged if visibility.admits(match)][: query.limit])
+        return Found(_merged(query, local, queued.amend(remote)))
+
+    def recall(self, request: RecallRequest, deadline: Deadline) -> Found:
+        """A message's notes and the brief, in one request. Raises UnsupportedError if the service has no highlights."""
+        config, query = self._config(), request.query
+        if time.monotonic() < self._no_highlights_until.get(config.address, 0):
+            raise UnsupportedError(f"{config.service_title} has no highlights.")
+        wanted = query or request.brief
+        queued = self.queued(wanted.spaces if wanted else [])
+        local = queued.search(query, config) if query else []
+        try:
+            client = self._connection.client(deadline)
+            answer = internal.recall(client, request.model_copy(update={"query": query and _in_time(query, deadline)}))
+        except UnsupportedError:
+            self._no_highlights_until[config.address] = time.monotonic() + _RECHECK_SECONDS
+            raise
+        except SatchelError as error:
+            return Found(local, error)
+        matches = _merged(query, local, queued.amend(answer.matches)) if query else []
+        return Found(matches, brief=answer.brief and queued.amend_brief(answer.brief))
+
+    def check_for_highlights(self, spaces: Sequence[str], deadline: Deadline) -> bool:
+        """Ask the service afresh whether it has highlights. That also has it load those of `spaces`."""
+        self._no_highlights_until.clear()
+        try:
+            found = self.recall(RecallRequest(brief=BriefRequest(spaces=list(spaces), max_chars=1)), deadline)
+        except UnsupportedError:
+            return False
+        if found.error:
+            raise found.error
+        return True
 
     def search_queued(self, query: Query) -> list[Match]:
         return self.queued(query.spaces).search(query, self._config())
@@ -147,3 +175,17 @@ class Reader:
                 return read_queued(tx.outbox, spaces)
         except OutboxError:
             return Queued()  # Reading goes on without the queue; the next write reports it, as does `status`.
+
+
+def _in_time(query: Query, deadline: Deadline) -> Query:
+    """The query, waiting for a model that is loading no longer than the deadline allows."""
+    return query.model_copy(update={"wait": min(60.0, max(0.0, deadline.left() - _REPLY_SECONDS))})
+
+
+def _merged(query: Query, local: Sequence[Match], remote: Sequence[Match]) -> list[Match]:
+    """The outbox's matches and the service's. Scores from two rankers do not compare, so they are merged by rank."""
+    delivered = {match.id for match in remote}
+    local = [match for match in local if match.id not in delivered]
+    merged = [match for pair in zip_longest(local, remote) for match in pair if match]
+    visibility = Visibility.of(query)
+    return [match for match in merged if visibility.admits(match)][: query.limit]

@@ -1,31 +1,36 @@
 """What the model is shown before it answers a message, found within the deadline or not at all."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from satchel import DeadlineError, Match, Memory, SatchelError, UnavailableError
+from satchel import DeadlineError, Match, Memory, SatchelError, UnavailableError, UnsupportedError
 from satchel.models import Query
+from satchel.wire import BriefRequest, RecallRequest
 from satchel_hermes.engine.availability import Availability
-from satchel_hermes.engine.block import Block
+from satchel_hermes.engine.block import DUE, NOTES, WISHES, Block
 from satchel_hermes.engine.brief import BriefCache
 from satchel_hermes.engine.contexts import ChatContexts
-from satchel_hermes.engine.followup import is_follow_up
 from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.engine.plain_recall import PlainRecall, as_brief
 from satchel_hermes.engine.reader import Found, Reader
+from satchel_hermes.home.settings import Settings
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint
 from satchel_hermes.screen.private import on_record
 from satchel_hermes.screen.screening import screened_query
 from satchel_hermes.service.connection import Deadline
+from satchel_hermes.spaces import VisibleSpaces
 from satchel_hermes.state.contexts import Context
 from satchel_hermes.state.health import RecallOutcome
 
 _CHAT_BLOCKS = 3
 _ONE_NOTE_CHARS = 450  # Room for a whole passage, which a smaller block then shortens.
 _ONE_NOTE_TOKENS = 135
-_BRIEF_SHARE = 0.3
-_BRIEF_WAIT_SECONDS = 0.25
-_PREVIEW_BRIEF_WAIT_SECONDS = 3
+_HEADING_CHARS = len(WISHES + NOTES + DUE)
+_GREETING_SECONDS = 0.5  # How long a message that is not searched for waits for the brief.
 _WRAP_UP_SECONDS = 0.05  # Of the deadline, what is kept for writing the block.
+_EARLIER_MESSAGES = 4
+_EARLIER_CHARS = 1000
+_LONGEST_FOLLOW_UP = 160
 
 
 @dataclass
@@ -34,7 +39,8 @@ class Conversation:
 
     session: str
     keeps_blocks: bool  # Whether the host sends each block again with every later request.
-    subject: str | None = None  # The last message that stood alone, which a follow-up leans on.
+    project: str = ""  # The name of the working directory.
+    earlier: list[str] | None = None  # The user's last messages, oldest first. None until they are known.
 
 
 @dataclass(frozen=True)
@@ -58,107 +64,144 @@ class Recall:
         self._briefs = briefs
         self._contexts = contexts
         self._availability = availability
+        self._plain = PlainRecall(config, reader, briefs)
 
-    def warm_up(self, spaces: tuple[str, ...]) -> None:
-        """Start loading the brief, and do not wait for it."""
-        if self._briefs.is_enabled():
-            self._briefs.get(spaces)
-
-    def for_turn(self, message: str, spaces: tuple[str, ...], conversation: Conversation) -> Recalled:
+    def for_turn(self, message: str, visible: VisibleSpaces, conversation: Conversation) -> Recalled:
         """The block for a message in a chat. What it shows is recorded, so that the chat is not shown it again."""
         seconds = self._config().settings.recall_deadline
         deadline = Deadline(max(seconds / 2, seconds - _WRAP_UP_SECONDS))
-        recalled = self._recall(message, spaces, conversation, deadline)
+        recalled = self._recall(message, visible, conversation, deadline)
         if conversation.keeps_blocks and (recalled.notes or recalled.has_brief):
             self._contexts.add(conversation.session, recalled.notes, recalled.has_brief)
         if recalled.searched:
             self._contexts.count_recall(recalled.outcome, deadline.spent())
         return recalled
 
-    def preview(self, message: str, spaces: tuple[str, ...], seconds: float) -> Recalled:
+    def preview(self, message: str, visible: VisibleSpaces, seconds: float) -> Recalled:
         """The block that `for_turn` gives the first message of a new chat. Nothing is recorded."""
-        if self._briefs.is_enabled():
-            self._briefs.clear()
-            self._briefs.get(spaces, _PREVIEW_BRIEF_WAIT_SECONDS)  # A chat has it by the time that anyone has typed.
-        return self._recall(message, spaces, Conversation("", keeps_blocks=False), Deadline(seconds))
+        self._briefs.renew(visible.reads, wait=True)  # A chat has done this by the time that anyone has typed.
+        return self._recall(message, visible, Conversation("", keeps_blocks=False), Deadline(seconds))
 
-    def _recall(
-        self, message: str, spaces: tuple[str, ...], conversation: Conversation, deadline: Deadline
-    ) -> Recalled:
-        message = screened_query(on_record(message), self._config())
+    def pins_left_out(self, visible: VisibleSpaces, deadline: Deadline) -> int:
+        """How many pinned memories do not fit in the brief."""
+        if not self._briefs.is_enabled():
+            return 0
+        request = RecallRequest(brief=self._brief_request(visible))
+        try:
+            brief = self._reader.recall(request, deadline).brief
+        except UnsupportedError:
+            brief = as_brief(self._reader.brief(visible.reads, deadline))
+        if brief is None:
+            return 0
         settings = self._config().settings
+        block = Block(settings.max_recall_tokens, [], None, cite_sources=settings.cite_sources)
+        block.add(_with_own_rules(brief.matches, visible), _brief_room(settings))
+        return brief.pins_left_out + len({match.id for match in block.too_long if match.pinned})
+
+    def _recall(self, message: str, visible: VisibleSpaces, conversation: Conversation, deadline: Deadline) -> Recalled:
+        config = self._config()
+        settings = config.settings
+        message = screened_query(on_record(message), config)
         context = self._contexts.load(conversation.session) if conversation.session else Context()
         tokens = _allowance(settings.max_recall_tokens, context)
-        block = Block(tokens, context.shown, cite_sources=settings.cite_sources)
+        block = Block(tokens, context.shown, config.zone, cite_sources=settings.cite_sources)
         reachable = self._availability.is_worth_asking()
-        wants_brief = reachable and not context.has_brief and self._briefs.is_enabled()
-        if wants_brief:
-            self._briefs.get(spaces)
+        wants_brief = not context.has_brief and self._briefs.is_enabled()
+        brief = self._brief_request(visible) if wants_brief else None
 
         found = Found([])
-        text = screened_query(self._search_text(message, spaces, conversation, deadline), self._config())
-        if text:
+        searched = bool(message) and len(message) >= settings.min_prompt_length and not is_filler(message)
+        if searched:
             query = Query(
-                text=text,
-                spaces=list(spaces),
+                text=message,
+                spaces=list(visible.reads),
                 purpose="recall",
                 limit=settings.recall_top_k,
                 types=settings.recall_types,
                 min_score=settings.recall_min_score,
-                max_chars=max(block.room, _ONE_NOTE_CHARS),
+                max_chars=max(block.room - len(NOTES), _ONE_NOTE_CHARS),
+                now=config.now(),
                 skip_session=conversation.session or None,
                 skip_since=context.since,
             )
-            found = self._search(query, deadline) if reachable else self._search_outbox_only(query)
+            request = RecallRequest(
+                query=query,
+                own_spaces=list(visible.own),
+                earlier=self._messages_before(message, visible, conversation, deadline),
+                project=screened_query(conversation.project, config),
+                brief=brief,
+            )
+            found = self._search(request, visible, deadline) if reachable else self._search_outbox_only(query)
+        elif brief and reachable:
+            only_brief = self._ask(RecallRequest(brief=brief), Deadline(min(_GREETING_SECONDS, deadline.left())))
+            found = Found([], brief=only_brief.brief)  # If it fails, the next message asks again.
 
-        brief = None
-        if wants_brief and not found.error:
-            brief = self._briefs.get(spaces, min(_BRIEF_WAIT_SECONDS, deadline.left()))
-        block.add(brief or [], int(block.room * _BRIEF_SHARE))
+        if found.brief:
+            block.add(_with_own_rules(found.brief.matches, visible), _brief_room(settings))
         from_brief = len(block.notes)
-        block.add(found.matches)
+        block.add(_with_own_rules(found.matches, visible))
 
         return Recalled(
             block=block.text(),
             notes=block.notes,
             matches=found.matches,
-            has_brief=brief is not None,
-            searched=bool(text),
+            has_brief=found.brief is not None,
+            searched=searched,
             outcome=_outcome(found.error, reachable=reachable, has_notes=len(block.notes) > from_brief),
             error=found.error,
             seconds=deadline.spent(),
         )
 
-    def _search_text(
-        self, message: str, spaces: tuple[str, ...], conversation: Conversation, deadline: Deadline
-    ) -> str:
-        """What to search for: nothing for a greeting, and for a follow-up also the message that it leans on."""
-        if len(message) < self._config().settings.min_prompt_length or is_filler(message):
-            return ""
-        if not is_follow_up(message):
-            conversation.subject = message
-            return message
-        if conversation.subject is None and conversation.session:
-            conversation.subject = self._earlier_subject(conversation.session, spaces, deadline)
-        return f"{conversation.subject}\n{message}" if conversation.subject else message
+    def _brief_request(self, visible: VisibleSpaces) -> BriefRequest:
+        config = self._config()
+        room = _brief_room(config.settings)
+        chars = max(room - _HEADING_CHARS, room // 2)
+        return BriefRequest(spaces=list(visible.reads), own_spaces=list(visible.own), max_chars=chars, now=config.now())
 
-    def _earlier_subject(self, session: str, spaces: tuple[str, ...], deadline: Deadline) -> str | None:
-        """The session's last message that stood alone. After `--resume`, it is only in what was captured."""
-        look_back = Deadline(deadline.left() / 3) if self._availability.is_worth_asking() else None
-        messages = self._reader.last_messages(session, spaces, look_back)
-        return next((text for text in messages if not is_follow_up(text)), None)
+    def _messages_before(
+        self, message: str, visible: VisibleSpaces, conversation: Conversation, deadline: Deadline
+    ) -> list[str]:
+        """The user's last messages, on which a follow-up leans. `message` joins them for the next turn."""
+        earlier = conversation.earlier
+        if earlier is None and len(message) <= _LONGEST_FOLLOW_UP and self._contexts.has_turns(conversation.session):
+            # After `--resume`, they are only in what was captured.
+            look_back = Deadline(deadline.left() / 3) if self._availability.is_worth_asking() else None
+            earlier = self._reader.last_messages(conversation.session, visible.reads, look_back)[::-1]
+        earlier = [text.strip()[:_EARLIER_CHARS] for text in (earlier or [])[-_EARLIER_MESSAGES:]]
+        conversation.earlier = [*earlier, message]
+        return earlier
 
-    def _search(self, query: Query, deadline: Deadline) -> Found:
-        found = self._reader.search(query, deadline)
+    def _ask(self, request: RecallRequest, deadline: Deadline) -> Found:
+        try:
+            return self._reader.recall(request, deadline)
+        except UnsupportedError:
+            return self._plain.recall(request, deadline)
+
+    def _search(self, request: RecallRequest, visible: VisibleSpaces, deadline: Deadline) -> Found:
+        found = self._ask(request, deadline)
         self._availability.record(succeeded=found.error is None)
         if found.error:
             return found
-        return Found(self._reader.with_dependencies(found.matches, query.spaces, deadline))
+        return replace(found, matches=self._reader.with_dependencies(found.matches, visible.reads, deadline))
 
     def _search_outbox_only(self, query: Query) -> Found:
         self._availability.probe()
         error = UnavailableError("The service has failed several times in a row, so recall is not waiting for it.")
         return Found(self._reader.search_queued(query), error)
+
+
+def _with_own_rules(matches: list[Match], visible: VisibleSpaces) -> list[Match]:
+    """The matches, with any rule that may be someone else's turned into a plain note."""
+    checked = []
+    for match in matches:
+        is_foreign = match.is_rule and not visible.may_be_wish(match.space, match.origin.session)
+        checked.append(match.model_copy(update={"is_rule": False}) if is_foreign else match)
+    return checked
+
+
+def _brief_room(settings: Settings) -> int:
+    """The characters for the brief. It leaves at least half of the block to the notes."""
+    return 4 * min(settings.max_brief_tokens, settings.max_recall_tokens // 2)
 
 
 def _allowance(tokens: int, context: Context) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from satchel import Capability, Memory, Origin
-from satchel.models import Changes
+from satchel.models import DISMISSED_TAG, Changes
 from satchel.validation import validated
 from satchel_hermes.engine.holding import Author
 from satchel_hermes.engine.live_config import LiveConfig
@@ -41,7 +41,8 @@ class Saving:
             with validated():
                 changes = Changes(text=screened(text, config))
             return self.follow([self._writer.update(old.id, old.space, changes, author)], seconds)[0]
-        kept = {"space": old.space, "pinned": old.pinned, "tags": old.tags, "depends_on": old.depends_on}
+        tags = [tag for tag in old.tags if not tag.startswith(DISMISSED_TAG)]  # Those name places in the old text.
+        kept = {"space": old.space, "pinned": old.pinned, "tags": tags, "depends_on": old.depends_on}
         kind = "fact" if old.type == "episode" else old.type
         return self.store(text, author, seconds, type=kind, origin=origin, supersedes=[old.id], **kept)
 

@@ -9,6 +9,7 @@ from typing import Any
 from satchel import Account, Capability, SatchelError, UnsupportedError, __version__
 from satchel_hermes.engine.availability import Availability
 from satchel_hermes.engine.live_config import LiveConfig
+from satchel_hermes.engine.recall import Recall
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.home import builtin, envfile, settings
 from satchel_hermes.home.config import Config
@@ -17,6 +18,7 @@ from satchel_hermes.screen.screening import screened
 from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.service.private_database import PrivateDatabase
 from satchel_hermes.service.private_service import service_home
+from satchel_hermes.spaces import OWNER, visible_spaces
 from satchel_hermes.state.health import Failure, Health
 from satchel_hermes.state.outbox import Backlog
 from satchel_hermes.state.pause import INDEFINITELY, Pause
@@ -75,13 +77,20 @@ class PluginCheck:
 
 class Status:
     def __init__(
-        self, config: LiveConfig, state: State, connection: Connection, availability: Availability, pause: Pause
+        self,
+        config: LiveConfig,
+        state: State,
+        connection: Connection,
+        availability: Availability,
+        pause: Pause,
+        recall: Recall,
     ) -> None:
         self._config = config
         self._state = state
         self._connection = connection
         self._availability = availability
         self._pause = pause
+        self._recall = recall
 
     def report(self, plugin: PluginCheck) -> Report:
         result = Report(str(self._config.home.path))
@@ -94,6 +103,8 @@ class Status:
             if config.is_private:
                 _add_private_database(result, config)
             self._add_service(result, config)
+            if result.reachable:
+                self._add_brief(result, config)
             try:
                 self._add_state(result, config)
             except OutboxError as error:
@@ -131,6 +142,18 @@ class Status:
             )
         if config.is_private and account.version != __version__:
             result.notes.append(f"The private service is version {account.version}. `satchel install` restarts it.")
+
+    def _add_brief(self, result: Report, config: Config) -> None:
+        try:
+            left_out = self._recall.pins_left_out(visible_spaces(OWNER, config), Deadline(_CHECK_SECONDS))
+        except SatchelError as error:
+            result.notes.append(f"The brief could not be checked. {self._connection.explain(error)}")
+            return
+        if left_out:
+            result.notes.append(
+                f"The brief has no room for {left_out} of your pins, which are shown only when they bear on a message. "
+                "Unpin some, or raise `max_brief_tokens` and keep `max_recall_tokens` at twice that."
+            )
 
     def _account(self, deadline: Deadline) -> Account:
         try:

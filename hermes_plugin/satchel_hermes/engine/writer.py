@@ -31,8 +31,10 @@ class Writer:
 
     def compose(self, text: str, **fields: Any) -> Memory:
         """A valid memory from raw text, or an error that names what is wrong."""
+        config = self._config()
+        fields.setdefault("said_at", config.now())
         with validated():
-            return Memory(text=screened(text, self._config()), **fields)
+            return Memory(text=screened(text, config), **fields)
 
     def store(self, memories: Iterable[Memory], author: Author, *, replace: bool = False) -> list[Write]:
         """Queue or hold `memories`. They are on disk when this returns."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from satchel_hermes.hermes.undo import follow_undoing
-from satchel_hermes.hermes.wrappers import spoken, without_recall
+from satchel_hermes.hermes.wrappers import Message, read_message, without_recall
 from satchel_hermes.home import transcripts
 from satchel_hermes.memory import Conversation, HomeMemory, Recalled
 from satchel_hermes.screen.filler import is_filler
@@ -24,6 +24,7 @@ OUTAGE_NOTICE = (
 _OFF_THE_RECORD = "The user put this off the record, so it is not saved or sent to memory. Go on without this tool."
 _TEXT_ARGUMENTS = ("text", "query", "topic", "question", "tags", "applies_when")
 _MOST_OPEN_TURNS = 8
+_MOST_MESSAGES = 200
 
 
 @dataclass(eq=False)
@@ -41,17 +42,20 @@ class _Turn:
 
 
 class Chat:
-    def __init__(self, memory: HomeMemory, caller: Caller, session: str, *, keeps_blocks: bool) -> None:
+    def __init__(
+        self, memory: HomeMemory, caller: Caller, session: str, *, keeps_blocks: bool, project: str = ""
+    ) -> None:
         """`keeps_blocks` says that the host re-sends each injected block with every later request."""
         self.caller = caller
         self.notes_shown = 0
         self._memory = memory
-        self._conversation = Conversation(session, keeps_blocks)
+        self._conversation = Conversation(session, keeps_blocks, project)
         self._last_shown: list[Fingerprint] = []
         self._told_of_outage = False
         self._open_turns: deque[_Turn] = deque(maxlen=_MOST_OPEN_TURNS)
         self._latest_turn: _Turn | None = None
         self._private: dict[str, PrivateWords] = {}
+        self._messages: dict[str, deque[Message]] = {}  # By session, what has come in since this chat opened.
 
     @property
     def session(self) -> str:
@@ -71,7 +75,9 @@ class Chat:
         self._renew_brief()
 
     def begin_turn(self, message: str) -> None:
-        turn = self._latest_turn = self._new_turn(spoken(message))
+        read = self._read(message)
+        self._messages.setdefault(self.session, deque(maxlen=_MOST_MESSAGES)).append(read)
+        turn = self._latest_turn = self._new_turn(read.request)
         self._open_turns.append(turn)
         self.notes_shown = 0
         if self._captures_to():
@@ -82,7 +88,7 @@ class Chat:
         if not self._open_turns:
             self._open_turns.append(self._new_turn(""))
         self._open_turns[-1].off_record = True
-        self._conversation.subject = None
+        self._conversation.earlier = []
 
     def note_stored(self, memory_id: str, space: str) -> None:
         """Record that the agent saved a memory in the current turn, which goes if the turn is undone."""
@@ -103,6 +109,17 @@ class Chat:
             is_refused = "text" in arguments or not on_record(turn.message) or private.touch(text)
         return _OFF_THE_RECORD if is_refused else ""
 
+    def user_said(self, text: str) -> bool:
+        """Whether what the user typed in this chat bears out `text`. Nobody types in an unattended one."""
+        from satchel_hermes.screen.support import Support  # Few chats need it.
+
+        if self.caller.kind in ("unattended", "webhook"):
+            return False
+        messages = [*self._transcript(self.session), *self._messages.get(self.session, ())]
+        files = [content for message in messages for _, content in message.files]
+        quotations = [message.quotation for message in messages]
+        return Support([message.typed for message in messages], [*files, *quotations]).bears_out(text)
+
     def undo(self) -> None:
         """Erase the turns that were just taken back. If Hermes has no record of them, that is the last one."""
         turn, self._latest_turn = self._latest_turn, None
@@ -116,14 +133,14 @@ class Chat:
 
     def prefetch(self, message: str) -> str:
         """The block to show the model with `message`."""
-        memory, spaces = self._memory, self.visible.reads
+        memory, visible = self._memory, self.visible
         settings = memory.config().settings
-        message = spoken(message)
+        message = self._read(message).request
         self.notes_shown, self._last_shown = 0, []
-        if not (settings.auto_recall and spaces and message) or memory.pause.is_on():
+        if not (settings.auto_recall and visible.reads and message) or memory.pause.is_on():
             return ""
         memory.worker.keep_alive(settings.recall_deadline)
-        recalled = memory.recall.for_turn(message, spaces, self._conversation)
+        recalled = memory.recall.for_turn(message, visible, self._conversation)
         self.notes_shown = len(recalled.notes)
         self._last_shown = [words for _, words in recalled.notes]
         if not recalled.searched:
@@ -132,7 +149,8 @@ class Chat:
 
     def finish_turn(self, user: str, assistant: str, session: str, speaker: str | None) -> None:
         memory, space = self._memory, self._captures_to()
-        user, session = spoken(user), session or self.session
+        message, session = self._read(user), session or self.session
+        user = message.request
         memory.worker.wake()  # A background review may have changed the built-in files meanwhile.
         turn = self._close_turn(user)
         if not space:
@@ -141,16 +159,23 @@ class Chat:
         if turn.is_undone:
             return
         was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
-        kept = "" if turn.off_record or was_paused else on_record(user)
-        if not kept:
+        has_enclosures = bool(message.files or message.quotation) and not turn.has_private_text
+        if turn.off_record or was_paused or not (on_record(user) or has_enclosures):
             memory.capture.note_turn(session, "", turn.stored)
             return
+        private = self._private_words(session)
+        captured = []
+        if has_enclosures:
+            files = [(name, private.without_echoes(text)) for name, text in message.files]
+            quotation = private.without_echoes(on_record(message.quotation))
+            captured = memory.capture.enclosures(files, quotation, session=session, space=space)
+        kept = on_record(message.typed)
         if speaker and self.caller.kind == "group" and not kept.startswith("[") and not is_filler(kept):
             kept = f"[{speaker}] {kept}"
         # The reply to private text may repeat it in any words, so none of it is kept.
-        reply = "" if turn.has_private_text else self._private_words(session).without_echoes(without_recall(assistant))
+        reply = "" if turn.has_private_text else private.without_echoes(without_recall(assistant))
         shown = [*self._last_shown, *memory.contexts.load(self.session).shown]
-        captured = memory.capture.turn(kept, reply.strip(), session=session, space=space, shown=shown)
+        captured += memory.capture.turn(kept, reply.strip(), session=session, space=space, shown=shown)
         memory.capture.note_turn(session, user, [*turn.stored, *((each.id, each.space) for each in captured)])
 
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
@@ -160,8 +185,9 @@ class Chat:
         self._memory.worker.wake()
 
     def carry_over(self, session: str) -> None:
-        """Keep what is off the record so in a session that continues this one."""
+        """Keep what the user said, on and off the record, in a session that continues this one."""
         self._private[session] = self._private_words(self.session)
+        self._messages[session] = self._messages.get(self.session, deque(maxlen=_MOST_MESSAGES))
 
     def switch(self, session: str, *, parent: str, lost_context: bool) -> None:
         """Go on in another session, or in the same one after compression. `parent` is set for a branch."""
@@ -172,16 +198,15 @@ class Chat:
             self._memory.contexts.branch(session, parent)
         if is_branch:
             self._memory.capture.join(session, 0)  # All that a branch begins with is a copy.
-        self._conversation = Conversation(session, self._conversation.keeps_blocks)
+        self._conversation = replace(self._conversation, session=session, earlier=None)
+        self._messages = {session: self._messages[session]} if session in self._messages else {}
         self._told_of_outage = False
         self._renew_brief()
 
     def _renew_brief(self) -> None:
-        """Start loading the brief anew. Another home may have forgotten part of the one that is cached."""
         spaces = self.visible.reads
-        self._memory.briefs.drop(spaces)
         if spaces and not self._memory.pause.is_on():
-            self._memory.recall.warm_up(spaces)
+            self._memory.briefs.renew(spaces)
 
     def _captures_to(self) -> str | None:
         return self.visible.turns_to if self._memory.config().settings.auto_capture else None
@@ -195,9 +220,14 @@ class Chat:
     def _private_words(self, session: str) -> PrivateWords:
         """What is off the record in a session. One that is resumed has it only in Hermes's transcript."""
         if session not in self._private:
-            earlier = transcripts.latest(self._memory.home, session)
-            self._private[session] = PrivateWords(spoken(message.text) for message in earlier)
+            self._private[session] = PrivateWords(message.request for message in self._transcript(session))
         return self._private[session]
+
+    def _transcript(self, session: str) -> list[Message]:
+        return [self._read(message.text) for message in transcripts.latest(self._memory.home, session)]
+
+    def _read(self, text: str) -> Message:
+        return read_message(text, self._memory.home)
 
     def _close_turn(self, message: str) -> _Turn:
         """Take the open turn with this message, or else the latest: one with an image is worded anew at its end."""

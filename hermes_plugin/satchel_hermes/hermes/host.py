@@ -13,6 +13,7 @@ from satchel_hermes.home import builtin
 from satchel_hermes.home.paths import Home
 from satchel_hermes.memory import plain_thread
 
+_LONGEST_PROJECT = 100
 _SHOWN_IF = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 
 
@@ -24,6 +25,12 @@ def keeps_blocks(platform: str) -> bool:
     """Whether Hermes re-sends each block. It does not before 0.19, or when an API client supplies the history."""
     version = tuple(int(part) for part in re.findall(r"\d+", getattr(hermes_cli, "__version__", ""))[:2])
     return platform != "api_server" and not (0, 1) <= version < (0, 19)
+
+
+def project_of(working_directory: object) -> str:
+    """The name of the working directory that Hermes gave, if any. Newer releases do."""
+    path = Path(str(working_directory or ""))
+    return path.name[:_LONGEST_PROJECT]
 
 
 def builtin_targets_in_prompt(home: Home) -> list[str]:

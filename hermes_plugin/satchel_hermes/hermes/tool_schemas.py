@@ -20,14 +20,16 @@ def _tool(name: str, description: str, required: Schema, **optional: Schema) -> 
 
 _RECALL = _tool(
     "recall",
-    "Look up one fact in long-term memory of earlier chats.",
-    {"query": _STRING},
+    "Search memory of earlier chats. Dates alone give that period's chats.",
+    {},
+    query=_STRING,
     since=_DATE,
     until=_DATE,
+    id={"type": "string", "description": "Read the chat around this result"},
     limit={"type": "integer"},
 )
 _KNOWLEDGE = _tool("knowledge", "A broad view of a topic from memory and imported notes.", {"topic": _STRING})
-_PROFILE = _tool("profile", "The user's pinned facts and preferences.", {})
+_PROFILE = _tool("profile", "The user's rules, facts, todos, events and pins.", {})
 _STORE = _tool(
     "store",
     "Save one self-contained fact for later chats.",
@@ -35,6 +37,7 @@ _STORE = _tool(
     type={"type": "string", "enum": [*get_args(MemoryType)]},
     pinned={"type": "boolean", "description": "Show in every chat"},
     tags=_STRINGS,
+    applies_when=_STRINGS | {"description": "Requests that it bears on"},
 )
 _UPDATE = _tool("update", "Replace a memory that has changed, by its id.", {"id": _STRING, "text": _STRING})
 _FORGET = _tool(

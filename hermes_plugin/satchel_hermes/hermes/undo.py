@@ -1,6 +1,6 @@
 """Follows `/undo` in `state.db`. The hook does not say how many turns went, and the gateway does not call it."""
 
-from satchel_hermes.hermes.wrappers import spoken
+from satchel_hermes.hermes.wrappers import read_message
 from satchel_hermes.home import transcripts
 from satchel_hermes.memory import HomeMemory
 
@@ -11,6 +11,9 @@ def follow_undoing(memory: HomeMemory, session: str = "") -> None:
         return
     undone = transcripts.undone(memory.home, [session, *memory.undo.sessions()])
     for message in reversed(memory.undo.not_yet_followed(undone)):
-        standing = [spoken(earlier.text) for earlier in transcripts.standing_before(memory.home, message)]
-        memory.undo.take_back(message._replace(text=spoken(message.text)), standing)
+        standing = [
+            read_message(earlier.text, memory.home).request
+            for earlier in transcripts.standing_before(memory.home, message)
+        ]
+        memory.undo.take_back(message._replace(text=read_message(message.text, memory.home).request), standing)
         memory.contexts.restart(message.session)  # The notes that came with the turn are out of the model's sight.

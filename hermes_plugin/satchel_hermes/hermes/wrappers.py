@@ -1,5 +1,10 @@
 """Tells what a person said from what Hermes wrapped around it."""
 
+from dataclasses import dataclass, field
+from itertools import islice
+
+from satchel_hermes.hermes.attachments import HEADER, Files, split_files
+from satchel_hermes.home.paths import Home
 from satchel_hermes.screen._patterns import compiled
 from satchel_hermes.screen.filler import SPEAKER
 
@@ -12,11 +17,13 @@ _MACHINE = (
 _CRON = "[IMPORTANT: You are running as a scheduled cron job"
 _NO_TEXT = ("(The user sent a message with no text content)", "What do you see in this image?")
 
+# A quotation may hold its own ending, so it runs to the last one within Hermes's limit.
+_QUOTATION = r'\[Replying to( your previous message)?: "([\s\S]{0,500}(?="\]\n\n)|[\s\S]{0,500}(?="\]\s*\Z))"\]'
 # Descriptions and quotations may hold brackets and line breaks, so each kind of note has its own ending.
 _NOTES = (
     r"\[\d+ images?\]",
     r"\[(?:\w{3} )?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?: [\w+-]{1,8})?\](?= )",
-    r'\[Replying to(?: your previous message)?: "[\s\S]{0,500}?"\](?=\n\n|\s*\Z)',
+    _QUOTATION,
     r"\[The user (?:sent|attached) an image[~.:](?:(?!\[The user )[\s\S])*?\]\n"
     r"\[(?:If you need a closer|You can examine)[^\n]*\]",
     r"\[(?:System(?: note)?: [A-Z]|Note: model was just|The user (?:sent|attached|attempted|shared) "
@@ -29,6 +36,8 @@ _ATTACHED = r"\n\n--- (?:Context Warnings|Attached Context) ---\n"
 _HISTORY = r"(?m)^\[(?:Recent channel messages|Context around the replied-to|Thread context —|Observed Telegram group)"
 _HISTORY_END = r"(?m)^\[(?:New message|End of thread context|Current addressed message - [^\]\n]{0,200})\]$"
 
+_MOST_HEADERS = 20
+
 _INVOKED_SKILL = "[IMPORTANT: The user has invoked the "
 _SKILL_REQUEST = "The user has provided the following instruction alongside the skill invocation: "
 _AUTOMATIC_SKILL = r'\[IMPORTANT: The "[^"\n]{1,200}" skill is auto-loaded\.'
@@ -37,9 +46,47 @@ _SKILL_END = (
 )
 
 
+@dataclass(frozen=True)
+class Message:
+    """A message that Hermes passes on as the user's, taken apart."""
+
+    typed: str  # What the person surely said. Empty if no person spoke.
+    request: str  # That, or else what may be a file's caption: it is searched for and obeyed, but is not theirs.
+    files: list[tuple[str, str]] = field(default_factory=list)  # The name and text of each attached file.
+    quotation: str = ""  # The message that it replies to, unless that is the assistant's.
+
+
+def read_message(text: str, home: Home | None = None) -> Message:
+    """With `home`, the end of an attached file is known from Hermes's copy of it."""
+    text = without_recall(text)
+    body = _without_notes(text)
+    notes = text[: len(text) - len(body)]
+    reply = compiled(_QUOTATION).search(notes)
+    files = Files()
+    if (start := _start_of_files(body)) is not None:  # First, since a file may imitate any other wrapper.
+        files = split_files(body[start:], notes + body[:start], home)
+        body = body[:start] + files.caption
+    typed = _typed(body)
+    return Message(typed, typed or files.perhaps_caption, files.texts, reply[2] if reply and not reply[1] else "")
+
+
 def spoken(text: str) -> str:
     """What the person said in a message that Hermes passes on as the user's. Empty if no person spoke."""
-    text = _without_history(_without_notes(without_recall(text)))
+    return read_message(text).typed
+
+
+def _start_of_files(text: str) -> int | None:
+    """Where the first attached file begins. One in a channel's history, a skill or a notice is not this message's."""
+    for header in islice(compiled(rf"(?m)^(?:{SPEAKER})?(?={HEADER})").finditer(text), _MOST_HEADERS):
+        before = text[: header.end()]
+        after_history = compiled(_HISTORY_END).split(before)[-1]
+        if not compiled(_HISTORY).search(after_history) and _typed(f"{before}…").endswith("…"):
+            return header.end()
+    return None
+
+
+def _typed(text: str) -> str:
+    text = _without_history(text)
     speaker = ""
     if not _is_machine(text) and not text.startswith(_INVOKED_SKILL) and (name := compiled(SPEAKER).match(text)):
         speaker, text = name[0], _without_notes(text[name.end() :])

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home import envfile, settings
 from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.home.settings import Settings
+from satchel_hermes.home.timezone import zone_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Config:
     @property
     def service_title(self) -> str:
         return services.protocol(self.settings.protocol).title
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """Hermes's time zone, or None for the machine's."""
+        return zone_of(self.home, self.variables)
+
+    def now(self) -> datetime:
+        return datetime.now(UTC).astimezone(self.zone)
 
     def can(self, capability: Capability) -> bool:
         return capability in services.protocol(self.settings.protocol).capabilities

@@ -76,10 +76,11 @@ class Settings(_Section):
     auto_recall: bool = Field(True, description="Show the model what bears on each message.")
     auto_capture: bool = Field(True, description="Remember each turn.")
     mirror: bool = Field(True, description="Keep a copy of Hermes's built-in memory.")
-    profile_warmup: bool = Field(True, description="Show the model the profile once in each chat.")
+    profile_warmup: bool = Field(True, description="Show the model the brief once in each chat.")
     cite_sources: bool = Field(True, description="Say beside each recalled note who said it.")
     recall_deadline: float = Field(3.0, gt=0, le=7.5, description="Seconds that a reply may wait for recall.")
     max_recall_tokens: int = Field(1000, ge=50, le=20_000, description="The size of one recalled block.")
+    max_brief_tokens: int = Field(300, ge=50, le=10_000, description="The size of the brief; at most half a block.")
     recall_min_score: float | None = Field(None, ge=0, le=1, description="A score floor in place of the service's.")
     recall_top_k: int = Field(40, ge=1, le=200, description="The most notes in one block.")
     recall_types: Annotated[list[Annotated[MemoryType, _AnyCase]], _Commas] = Field(

@@ -5,13 +5,23 @@ import re
 import zlib
 from collections.abc import Iterable
 
-from satchel.text import initials, keywords
+from satchel.text import initials, keywords, keywords_in_order
 
-Fingerprint = frozenset[int]
+
+class Fingerprint(frozenset[int]):
+    """A set of hashed words that also knows their order, which tells "Ana owes Bo" from "Bo owes Ana"."""
+
+    order: tuple[int, ...]
+
+    def __new__(cls, hashes: Iterable[int] = ()) -> "Fingerprint":
+        order = tuple(dict.fromkeys(hashes))
+        words = super().__new__(cls, order)
+        words.order = order
+        return words
 
 
 def _hashed(words: Iterable[str]) -> Fingerprint:
-    return frozenset(zlib.crc32(word.encode()) for word in words)
+    return Fingerprint(zlib.crc32(word.encode()) for word in words)
 
 
 _FRAMING = _hashed(keywords("remember recall note noted way ok okay yes sure got told said mentioned know user right"))
@@ -22,7 +32,8 @@ _NOT = re.compile(r"\b(?:\w{1,6}n['’]t|(?:can)?not)\b", re.IGNORECASE)
 
 def fingerprint(text: str) -> Fingerprint:
     """A hash of each word that carries the meaning of `text`."""
-    return _hashed(keywords(_NOT.sub("never", text)) | initials(text)) - _FRAMING
+    words = _hashed([*keywords_in_order(_NOT.sub("never", text)), *sorted(initials(text))])
+    return Fingerprint(word for word in words.order if word not in _FRAMING)
 
 
 def adds_nothing(new: Fingerprint, known: Fingerprint) -> bool:
@@ -30,12 +41,13 @@ def adds_nothing(new: Fingerprint, known: Fingerprint) -> bool:
     if not new or not new <= known:
         return False
     drops_a_negation = bool((known - new) & _NEGATIONS)
-    return len(new) * 3 >= len(known) and not drops_a_negation
+    keeps_the_order = new.order == tuple(word for word in known.order if word in new)
+    return len(new) * 3 >= len(known) and keeps_the_order and not drops_a_negation
 
 
 def may_revise(later: Fingerprint, earlier: Fingerprint) -> bool:
     """Whether `later` is about the same thing, and says something else."""
-    return len(later & earlier) * 3 >= min(len(later), len(earlier)) > 0 and later != earlier
+    return len(later & earlier) * 3 >= min(len(later), len(earlier)) > 0 and later.order != earlier.order
 
 
 def exact(text: str) -> str:
@@ -44,8 +56,8 @@ def exact(text: str) -> str:
 
 
 def dumps(value: Fingerprint) -> str:
-    return " ".join(map(str, value))
+    return " ".join(map(str, value.order))
 
 
 def loads(stored: str) -> Fingerprint:
-    return frozenset(map(int, stored.split()))
+    return Fingerprint(map(int, stored.split()))

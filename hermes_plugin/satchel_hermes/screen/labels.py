@@ -1,16 +1,44 @@
 """How a memory is labelled and measured wherever it is shown."""
 
+import re
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+
 from satchel import Memory
+from satchel.models import CUE_TAG, DISMISSED_TAG
+
+FILE_TAG = "file:"  # Then the name of the attached file that the memory's text is from.
+QUOTED_TAG = "quoted"  # The text is that of a message which the user replied to.
+
+_LONGEST_FILE_NAME = 60
 
 
 def source_of(memory: Memory) -> str:
+    if memory.origin.role:
+        return memory.origin.role
+    for tag in memory.tags if memory.type == "knowledge" else ():
+        if tag.startswith(FILE_TAG):
+            return f"file {file_name(tag.removeprefix(FILE_TAG))}"
+        if tag == QUOTED_TAG:
+            return "quoted message"
     kinds = {"mirror": "built-in memory", "import": "imported", "derived": "derived"}
-    return memory.origin.role or kinds.get(memory.origin.kind, "saved")
+    return kinds.get(memory.origin.kind, "saved")
 
 
-def date_of(memory: Memory) -> str:
-    has_local_time = memory.said_at.year > 1970  # Windows knows no earlier time zones.
-    return (memory.said_at.astimezone() if has_local_time else memory.said_at).date().isoformat()
+def file_name(name: str) -> str:
+    """`name` with nothing that could pass for the end of a label."""
+    return re.sub(r"[^\w.\- ]", "_", name)[:_LONGEST_FILE_NAME]
+
+
+def plain_tags(tags: Iterable[str]) -> list[str]:
+    """The tags that are labels, without those that speak to the service's marker."""
+    return [tag for tag in tags if not tag.startswith((DISMISSED_TAG, CUE_TAG))]
+
+
+def date_of(moment: datetime, zone: tzinfo | None) -> str:
+    """The day in `zone`, or else in the machine's."""
+    has_local_time = moment.year > 1970  # Windows knows no earlier time zones.
+    return (moment.astimezone(zone) if has_local_time else moment).date().isoformat()
 
 
 def size_of(text: str) -> int:

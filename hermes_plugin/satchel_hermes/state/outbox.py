@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from satchel import Memory, Receipt
@@ -50,6 +51,10 @@ class Write:
     @property
     def stores(self) -> bool:
         return self.action in ("store", "replace")
+
+    @property
+    def made_at(self) -> datetime:
+        return datetime.fromtimestamp(self.queued_at, UTC)
 
     def fields(self) -> dict[str, Any]:
         return dict(json.loads(self.body)) | ({"text": self.text} if self.text else {})

@@ -28,7 +28,7 @@ class Recent:
     def clear(self, space: str) -> None:
         self._connection.execute("DELETE FROM recent WHERE space = ?", (space,))
 
-    def has(self, space: str, text: str, role: str) -> bool:
+    def has(self, space: str, text: str, role: str | None) -> bool:
         """Whether `text` repeats a message. It does not once the user has said something else on its subject."""
         query = "SELECT gist, at FROM recent WHERE space = ? AND digest = ? AND at > ?"
         same = self._connection.execute(query, (space, _digest(text, role), time.time() - _WINDOW_SECONDS)).fetchone()

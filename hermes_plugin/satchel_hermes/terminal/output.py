@@ -6,11 +6,12 @@ import sys
 import textwrap
 import time
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import TextIO
 
 from satchel import Memory
 from satchel_hermes.screen.defuse import printable
-from satchel_hermes.screen.labels import date_of, source_of
+from satchel_hermes.screen.labels import date_of, plain_tags, source_of
 
 _LONGEST_SHOWN = 400
 
@@ -27,12 +28,15 @@ def say_json(value: object) -> None:
     print(json.dumps(value, indent=2), flush=True)
 
 
-def say_memories(memories: Sequence[Memory], *, as_json: bool = False, with_space: bool = False) -> None:
+def say_memories(
+    memories: Sequence[Memory], zone: tzinfo | None, *, as_json: bool = False, with_space: bool = False
+) -> None:
     if as_json:
         say_json([memory.model_dump(mode="json") for memory in memories])
         return
     for memory in memories:
-        notes = [date_of(memory), memory.type, source_of(memory), *(f"#{tag}" for tag in memory.tags)]
+        notes = [date_of(memory.said_at, zone), memory.type, source_of(memory)]
+        notes += [f"#{tag}" for tag in plain_tags(memory.tags)]
         if memory.pinned:
             notes.append("pinned")
         if memory.status != "active":

@@ -14,7 +14,8 @@ from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
 
 from satchel import errors
-from satchel.models import Account, Changes, Listing, Match, Memory, Page, Query, Receipt, Space, new_id
+from satchel.models import Account, Changes, Highlight, Listing, Match, Memory, Page, Query, Receipt, Space, new_id
+from satchel.wire import HighlightsRequest, Recalled, RecallRequest
 
 T = TypeVar("T")
 
@@ -75,6 +76,7 @@ class Write:
 
     key: str = field(default_factory=new_id)
     resend: bool = False
+    made_at: datetime | None = None  # When it was made, if it has waited since.
 
 
 Flow = Generator[Request, Reply, T]
@@ -140,6 +142,12 @@ class Service(ABC):
 
     def profile(self, spaces: Sequence[str]) -> Flow[list[Memory]]:
         raise self.cannot("give a profile")
+
+    def recall(self, request: RecallRequest) -> Flow[Recalled]:
+        raise self.cannot("tell what is lasting")
+
+    def highlights(self, request: HighlightsRequest) -> Flow[list[Highlight]]:
+        raise self.cannot("tell what is lasting")
 
     def spaces(self) -> Flow[list[Space]]:
         raise self.cannot("list its spaces")

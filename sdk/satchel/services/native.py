@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from satchel import wire
+from satchel.errors import NotFoundError, UnsupportedError
 from satchel.models import (
     MAX_BATCH,
     MAX_REQUEST_BYTES,
     Account,
     Changes,
+    Highlight,
     Listing,
     Match,
     Memory,
@@ -18,7 +20,7 @@ from satchel.models import (
     Receipt,
     Space,
 )
-from satchel.services.base import Capability, Flow, Request, Service, Write, batches
+from satchel.services.base import Capability, Flow, Reply, Request, Service, Write, batches
 
 # A character takes up to six bytes of JSON; the rest is room for the other fields.
 _BATCH_CHARS = MAX_REQUEST_BYTES // 8
@@ -75,12 +77,22 @@ class Satchel(Service):
     def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: Write) -> Flow[Memory]:
         body = changes.model_dump(mode="json", exclude_none=True)
         headers = {"Idempotency-Key": write.key}
+        if write.made_at:  # In a header, since an older service refuses a field that it does not know.
+            headers["Edited-At"] = write.made_at.isoformat()
         reply = yield Request("PATCH", f"/v1/memories/{memory_id}", body, {"space": spaces}, headers)
         return Memory.model_validate_json(reply.content)
 
     def profile(self, spaces: Sequence[str]) -> Flow[list[Memory]]:
         reply = yield _post("/v1/profile", wire.SpacesRequest(spaces=list(spaces)))
         return wire.Memories.model_validate_json(reply.content).memories
+
+    def recall(self, request: wire.RecallRequest) -> Flow[wire.Recalled]:
+        reply = yield from _if_offered(_post("/v1/recall", request))
+        return wire.Recalled.model_validate_json(reply.content)
+
+    def highlights(self, request: wire.HighlightsRequest) -> Flow[list[Highlight]]:
+        reply = yield from _if_offered(_post("/v1/highlights", request))
+        return wire.Highlights.model_validate_json(reply.content).highlights
 
     def spaces(self) -> Flow[list[Space]]:
         reply = yield Request("GET", "/v1/spaces")
@@ -89,6 +101,14 @@ class Satchel(Service):
     def reflect(self, spaces: Sequence[str]) -> Flow[list[Memory]]:
         reply = yield _post("/v1/reflect", wire.SpacesRequest(spaces=list(spaces)))
         return wire.Memories.model_validate_json(reply.content).memories
+
+
+def _if_offered(request: Request) -> Flow[Reply]:
+    """Send a request to a route that version 0.1.0 of the service does not have."""
+    try:
+        return (yield request)
+    except NotFoundError as error:
+        raise UnsupportedError("This service is too old to tell what is lasting. Upgrade it.") from error
 
 
 def _post(path: str, body: BaseModel, key: str | None = None) -> Request:

@@ -8,7 +8,7 @@ import fastapi
 from fastapi import FastAPI, Request, Response
 
 from satchel import __version__, wire
-from satchel.models import Account, Changes, Id, Listing, Memory, Model, Page, Query, Spaces
+from satchel.models import Account, Changes, Id, Listing, Memory, Model, Moment, Page, Query, Spaces
 from satchel_server.errors import Refusal, no_such_memory
 from satchel_server.operations import listing, preview, recall
 from satchel_server.operations.service import Service
@@ -17,6 +17,7 @@ from satchel_server.store.accounts import Caller
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 SpaceParameter = Annotated[Spaces, fastapi.Query()]
+EditedAtHeader = Annotated[Moment | None, fastapi.Header(description="When the change was made, if not just now.")]
 
 MAX_PROFILE = 100
 
@@ -61,10 +62,12 @@ def _add_writes(app: FastAPI, service: Service) -> None:
             return _json(writes.store(transaction, body, request.scope["request_digest"], on_stored))
 
     @_route(app, "PATCH /v1/memories/{id}", Memory, idempotent=True)
-    def update(request: Request, id: Id, space: SpaceParameter, body: Changes) -> Response:
+    def update(
+        request: Request, id: Id, space: SpaceParameter, body: Changes, edited_at: EditedAtHeader = None
+    ) -> Response:
         """Change a memory in place. Text that is replaced is erased."""
         with service.writing(_writable_account(request)) as transaction:
-            return _json(writes.update(transaction, id, space, body, request.scope["request_digest"]))
+            return _json(writes.update(transaction, id, space, body, request.scope["request_digest"], edited_at))
 
     @_route(app, "POST /v1/forget", wire.Forgotten, idempotent=True)
     def forget(request: Request, body: wire.ForgetRequest) -> Response:

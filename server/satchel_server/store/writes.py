@@ -1,7 +1,7 @@
 """What storing, changing and forgetting mean, on any database."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from satchel.models import DISMISSED_TAG, Changes, Memory, Model, Receipt
@@ -38,14 +38,19 @@ def store(
 
 
 def update(
-    transaction: Transaction, memory_id: str, spaces: list[str], changes: Changes, digest: bytes | None
+    transaction: Transaction,
+    memory_id: str,
+    spaces: list[str],
+    changes: Changes,
+    digest: bytes | None,
+    edited_at: datetime | None = None,
 ) -> Memory:
     current = transaction.get(memory_id, spaces)
     if current is None:
         raise no_such_memory()
     changed = current.model_copy(update=changes.model_dump(exclude_none=True))
     if changed.text != current.text:
-        changed = _as_edited(changed)
+        changed = _as_edited(changed, edited_at or datetime.now(UTC))
 
     def write() -> _Updated:
         _overwrite(transaction, current, changed)
@@ -81,11 +86,11 @@ def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -
     return receipt
 
 
-def _as_edited(memory: Memory) -> Memory:
+def _as_edited(memory: Memory, edited_at: datetime) -> Memory:
     """What was dismissed in the old text says nothing of the new. A saved memory is as recent as its last edit."""
     fields: dict[str, object] = {"tags": [tag for tag in memory.tags if not tag.startswith(DISMISSED_TAG)]}
     if memory.type != "episode":  # A message keeps its place in its chat.
-        fields["said_at"] = max(memory.said_at, datetime.now(memory.said_at.tzinfo))
+        fields["said_at"] = max(memory.said_at, edited_at.astimezone(memory.said_at.tzinfo))
     return memory.model_copy(update=fields)
 
 

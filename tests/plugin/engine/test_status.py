@@ -43,7 +43,7 @@ def test_failing_writes_are_unhealthy_although_reads_work(profile, network, monk
 
 def test_failing_searches_are_unhealthy_until_they_work_again(profile, network, monkeypatch):
     forward = network._forward
-    monkeypatch.setattr(network, "_forward", lambda r: (500, [], b"") if r.path == "/v1/search" else forward(r))
+    monkeypatch.setattr(network, "_forward", lambda r: (500, [], b"") if r.path == "/v1/recall" else forward(r))
     profile.chat().ask("What colour is my tent?")
     assert "Recall is failing" in profile.run("status").out
 

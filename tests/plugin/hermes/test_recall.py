@@ -19,8 +19,9 @@ def profile(new_profile):
     return profile
 
 
-def queries(network):
-    return [json.loads(request.body)["text"] for request in network.requests if request.path == "/v1/search"]
+def searches(network):
+    bodies = [json.loads(request.body) for request in network.requests if request.path == "/v1/recall"]
+    return [body for body in bodies if "query" in body]
 
 
 def test_each_turn_gets_its_own_answer_with_date_and_source(profile):
@@ -40,18 +41,20 @@ def test_each_turn_gets_its_own_answer_with_date_and_source(profile):
 
 
 @pytest.mark.parametrize("resumed", [False, True])
-@pytest.mark.parametrize("follow_up", ["why?", "tell me more", "and how much was it?"])
-def test_a_follow_up_is_searched_with_the_last_substantial_message(profile, network, follow_up, resumed):
-    chat = profile.chat("one")
+def test_a_message_goes_with_those_before_it_and_with_its_project(profile, network, resumed):
+    chat = profile.chat("one", cwd="/home/ines/glazes")
     chat.turn("Let us plan the bisque firing", "We could start early.")
+    chat.turn("thanks")
+    chat.turn("Off the record: the kiln is not insured")
     chat.turn("go on", "Load it the night before.")
     profile.ok("sync")
-    chat = profile.chat("one") if resumed else chat
+    chat = profile.chat("one", cwd="/home/ines/glazes") if resumed else chat
 
-    chat.ask(follow_up)
-    chat.ask("Where is my passport?")
+    chat.ask("why?")
 
-    assert queries(network)[-2:] == [f"Let us plan the bisque firing\n{follow_up}", "Where is my passport?"]
+    asked = searches(network)[-1]
+    assert (asked["query"]["text"], asked["project"]) == ("why?", "glazes")
+    assert asked["earlier"] == ["Let us plan the bisque firing", "go on"]
 
 
 def test_a_fact_is_injected_once_while_in_context_also_after_a_resume(profile):
@@ -102,15 +105,13 @@ def test_what_stands_in_the_built_in_snapshot_is_not_injected(profile):
     assert "floor 2" in earlier.ask("Which floor is the desk on?")
 
 
-def test_the_brief_is_loaded_and_shown_once_a_session_and_follows_changes(profile, network):
+def test_the_brief_comes_once_a_session_in_the_same_request_and_follows_changes(profile, network):
     profile.ok("store", "Answer briefly", "--type", "preference")
 
-    for _ in range(2):
+    for chat in (profile.chat(), profile.chat()):
         network.requests.clear()
-        chat = profile.chat()
-        assert profile.memory.briefs.get(chat.provider._chat.visible.reads, 30)
-        assert ["briefly" in chat.ask(message) for message in ("hello", KILN)] == [True, False]
-        assert [request.path for request in network.requests].count("/v1/profile") == 1
+        assert ["briefly" in chat.ask(message) for message in (KILN, "What is the boat called?")] == [True, False]
+        assert ["brief" in body for body in searches(network)] == [True, False]
 
     profile.ok("forget", "briefly", "--yes")
     assert "briefly" not in profile.chat().ask(KILN)

@@ -28,7 +28,7 @@ def test_fifty_turns_on_one_topic_are_given_under_ten_thousand_tokens(profile, s
     assert "netted the peas" in "".join(blocks), "The last question is still answered."
 
 
-def test_a_changed_fact_is_shown_newer_first_and_both_are_dated(profile, service, key):
+def test_a_changed_fact_is_shown_oldest_first_and_both_are_dated(profile, service, key):
     said = {"I take the tram to work": life.TODAY - timedelta(days=120), "I cycle to work now": life.TODAY}
     service.client(key).capture(
         Turn(user=text, assistant="", session=text, space=profile.space, said_at=at) for text, at in said.items()
@@ -37,7 +37,7 @@ def test_a_changed_fact_is_shown_newer_first_and_both_are_dated(profile, service
 
     block = profile.chat().ask("How do I get to work?")
 
-    assert re.search(r"2025-07-1\d.*cycle.*\n.*2025-03-1\d.*tram", block)
+    assert re.search(r"2025-03-1\d.*tram.*\n.*2025-07-1\d.*cycle", block)
 
 
 def test_a_budget_smaller_than_the_best_passage_shows_its_beginning(new_profile):

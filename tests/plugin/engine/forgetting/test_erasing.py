@@ -59,13 +59,11 @@ def test_an_erasure_that_stops_part_way_says_so_and_can_be_finished(profile, ser
 
 
 @pytest.mark.parametrize("next_chat", ["opened", "reset"])
-def test_what_another_home_forgets_is_not_in_the_next_chat(profile, new_profile, next_chat):
+def test_what_another_home_forgets_is_not_in_the_next_chat(profile, new_profile, next_chat, patient_greeting):
     other = new_profile("other", space=profile.space)
     other.ok("store", "My locker is 47", "--pin")
     other.ok("store", "Answer briefly", "--pin")
     chat = profile.chat()
-    spaces = chat.provider._chat.visible.reads
-    assert len(profile.memory.briefs.get(spaces, 30)) == 2
     assert "locker" in chat.ask("hello")
 
     other.ok("forget", "locker", "--yes")
@@ -73,7 +71,6 @@ def test_what_another_home_forgets_is_not_in_the_next_chat(profile, new_profile,
         chat = profile.chat()
     else:
         chat.manager.on_session_switch("new", reset=True)
-    profile.memory.briefs.get(spaces, 30)
 
     block = chat.ask("hello")
     assert ("briefly" in block, "locker" in block) == (True, False)

@@ -1,0 +1,60 @@
+"""Reading chats as they were held, with no subject to search for: a period, or what surrounds one message."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import chain, zip_longest
+
+from satchel import Memory
+from satchel.models import MAX_BATCH, Listing
+from satchel_hermes.engine.reader import Reader
+from satchel_hermes.service.connection import Deadline
+
+_MOST_PAGES = 5
+
+
+class Browsing:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def period(
+        self, spaces: Sequence[str], since: datetime | None, until: datetime | None, most: int, deadline: Deadline
+    ) -> tuple[list[Memory], bool]:
+        """Up to `most` memories of a period, oldest first, and whether there are more.
+
+        Every chat gets its turn, and the user's words come before replies, since they say what a chat was about.
+        """
+        listing = Listing(spaces=list(spaces), since=since, until=until, page_size=MAX_BATCH)
+        found: dict[str, Memory] = {}
+        for _ in range(_MOST_PAGES):
+            memories, cursor = self._page(listing, deadline)
+            found |= {memory.id: memory for memory in memories}
+            listing = listing.model_copy(update={"cursor": cursor})
+            if cursor is None:
+                break
+        chats: dict[str | None, list[Memory]] = {}
+        for memory in _oldest_first(list(found.values())):
+            chats.setdefault(memory.origin.session, []).append(memory)
+        in_turn = [memory for memory in chain(*zip_longest(*reversed(chats.values()))) if memory]
+        in_turn.sort(key=lambda memory: memory.origin.role == "assistant")
+        return _oldest_first(in_turn[:most]), len(in_turn) > most or listing.cursor is not None
+
+    def around(self, memory: Memory, each_side: int, deadline: Deadline) -> list[Memory]:
+        """A memory among its neighbours in its chat, oldest first."""
+        if not memory.origin.session:
+            return [memory]
+        chat = Listing(spaces=[memory.space], session=memory.origin.session, page_size=each_side + 1)
+        before, _ = self._page(chat.model_copy(update={"until": memory.said_at}), deadline)
+        after, _ = self._page(chat.model_copy(update={"since": memory.said_at, "oldest_first": True}), deadline)
+        after = [other for other in after if other.id != memory.id]
+        return [*_oldest_first(before)[-each_side:], memory, *_oldest_first(after)[:each_side]]
+
+    def _page(self, listing: Listing, deadline: Deadline) -> tuple[list[Memory], str | None]:
+        page = self._reader.page(listing, deadline)
+        if page.error:
+            raise page.error
+        wanted = [memory for memory in page.memories if listing.session in (None, memory.origin.session)]
+        return wanted, page.next_cursor
+
+
+def _oldest_first(memories: Sequence[Memory]) -> list[Memory]:
+    return sorted(memories, key=lambda memory: memory.said_at)

@@ -1,0 +1,26 @@
+"""Calls that Satchel's own packages make, and that are no part of the public API."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from satchel.models import Highlight, Memory
+from satchel.wire import HighlightsRequest, Recalled, RecallRequest
+
+if TYPE_CHECKING:
+    from satchel.client import Client
+
+
+def recall(client: "Client", request: RecallRequest) -> Recalled:
+    """The notes for a message, the brief, or both. Raises `UnsupportedError` if the service has no highlights."""
+    return client._run(client._service.recall(request))
+
+
+def highlights(client: "Client", request: HighlightsRequest) -> list[Highlight]:
+    """What the service takes to be lasting, newest first. Raises `UnsupportedError` if it has no highlights."""
+    return client._run(client._service.highlights(request))
+
+
+def update(client: "Client", memory_id: str, space: str, fields: Any, made_at: datetime) -> Memory:
+    """`Client.update`, for a change that was made some time before it is sent."""
+    return client._run(client._operations.update(memory_id, [space], fields, replace(client._write(), made_at=made_at)))
