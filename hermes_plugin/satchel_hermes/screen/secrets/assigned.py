@@ -19,8 +19,8 @@ _PAIRED_VALUE = (
     r"""["']?(?:</\w+>)?[\s,{]{1,40}(?:(?:type|description|sensitive)\b[^\n]{1,80}\s{1,20}){0,3}"""
     r"""(?:["'<]|--)?(?i:(?:parameter)?value|default|body|string)["']?(?:\s{0,12}[:=>]\s{0,2}|(?<=[a-z]) (?=["']))"""
 )
-# `define('DB_PASSWORD', '…')` and `setPassword("…")`.
-_ARGUMENT = r"""(?:["']\)?, ?|\()(?=["'])"""
+# `define('DB_PASSWORD', '…')`, `setPassword("…")`, and the fallback in `env.SECRET || '…'`.
+_ARGUMENT = r"""(?:["']\)?, ?|\(|(?:["'][\])])? ?(?:\|\||\?\?|\?:) ?|["'][\])] or )(?=["'])"""
 _SPACE = rf"[ \t]{{1,32}}(?:[057] )?|(?<=[{UNSPACED}])(?=[!-9;-~])"
 
 
@@ -62,7 +62,8 @@ def _fits(text: str, label: Label, link: re.Match[str], value: Value) -> bool:
             return False
         return _fits_after_a_space(text, label, value, ends_line)
     if link.re.pattern == _ARGUMENT:
-        return value.look >= Look.COINED or label.name.isupper() or "set" in label.name
+        is_next_field = after.startswith(('":', "':"))  # In JSON.
+        return not is_next_field and (value.look >= Look.COINED or label.name.isupper() or "set" in label.name)
     if link[0] == ">" and not after.startswith("<"):
         return False
     if label.name == "PASS" and link[0] == ": ":  # A test that passed.
@@ -71,12 +72,19 @@ def _fits(text: str, label: Label, link: re.Match[str], value: Value) -> bool:
         return True
     if value.quoted:
         written = text[value.start : value.end]
-        return ("phrase" in label.word and written.islower()) or not weighing.is_sentence(written)
+        is_phrase = "phrase" in label.word or (label.is_english and "=" in link[0] and not _is_remark(written))
+        return (is_phrase and written.islower()) or not weighing.is_sentence(written)
     if value.look is Look.NUMBER:
         return value.length >= 4
     if link[0].endswith("="):
         return not after.startswith((",", ")"))
     return _is_plain_password(text, label, value) and (ends_line or after.startswith("</"))
+
+
+def _is_remark(written: str) -> bool:
+    """Whether several words say something about a password, as "at least eight characters" does."""
+    words = set(written.split()) - vocabulary.FUNCTION_WORDS
+    return len(words) < 3 or "password" in words or not words.isdisjoint(vocabulary.DESCRIPTIONS)
 
 
 def _is_plain_password(text: str, label: Label, value: Value) -> bool:

@@ -69,6 +69,8 @@ _AUTHORIZATION = (
     r"(?!your|auth|bearer|[a-z_-]{0,24}(?:token|key)s?\b)([\w.~+/=-]{8,}+)(?![(\[])"
 )
 _COOKIES = r"""(?i)cookie["']?(?:: ?| = | )["']?((?:[\w.-]{1,64}=[^\s;"']*+(?:; ?)?)++)"""
+# An Ethereum key has the form of a transaction's hash, so only its place tells it.
+_WALLET_KEYS = r"""(?i)(?:accounts["']?\s{0,4}[:=]\s{0,4}\[|(?:wallet|signer|toaccount)\()([\s"'`,\da-fx]{66,2000})"""
 _KUBERNETES_DATA = r"(?m)^ {0,8}(?:data|stringData):[ \t]*\r?\n((?: ++[\w.-]++: [^\n]*+\n?)++)"
 
 
@@ -86,6 +88,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         yield from _matches(_AUTHORIZATION, text)
     if "cookie" in lowered:
         yield from _cookies(text)
+    if "0x" in text:
+        for start, end in _matches(_WALLET_KEYS, text):
+            yield from (key.span() for key in compiled(r"0x[\da-fA-F]{64}\b").finditer(text, start, end))
     if "kind: Secret" in text:
         yield from _kubernetes_data(text)
 

@@ -54,6 +54,12 @@ _REST_OF_NAME = r"(?:[A-Za-z\d]|[_-]{1,2}(?=[A-Za-z\d])|\.(?=[a-z_.]+ ?=))*"
 # An ending, or the vowel signs and particles of scripts without capitals.
 _INFLECTION = r"[^\W\d_A-Z]{0,5}"
 _ENDING_WITHOUT_CAPITALS = r"[\u05d0-\u05ea\u0621-\u064a\u0900-\u09ff]{0,3}"
+_MORE_FIELDS = r"(?::[A-Za-z_]{1,24}){2,12}(?![^\s,.])"
+# A command that searches, up to the word that it searches for.
+_SEARCH = (
+    r"(?:\b(?:[efz]?grep|rg|ag|ack|findstr|Select-String)(?: (?:-[\w=*.-]+(?: \d+)?|/\w))* |--grep[= ]|log -[SG] ?)"
+    r"""["']?(?:\w+\\?\|)*$"""
+)
 
 
 def find(text: str, lowered: str) -> list[Label]:
@@ -109,11 +115,20 @@ def _label(text: str, match: re.Match[str]) -> Label | None:
     end += len(suffix)
     if before.endswith(":") and text.startswith(":", end) and kind is not Kind.PASSWORD:
         return None  # One part of a resource's name, such as an ARN.
+    if before.endswith("/etc/") or (before.endswith(":") and compiled(_MORE_FIELDS).match(text, end)):
+        return None  # A system's file, or the name of a field in a format.
     following = [part.lower() for part in compiled(_WORDS).findall(suffix)]
     if _is_about_something_else(before, following, text[end : end + 24]):
         return None
+    if _is_searched_for(text, start - len(prefix), end):
+        kind = Kind.HINT  # What follows is where to search.
     is_exact = all(part in vocabulary.QUALIFIERS or part.isdigit() for part in following)
     return Label(kind, word, text[start - len(prefix) : end], end, is_exact)
+
+
+def _is_searched_for(text: str, start: int, end: int) -> bool:
+    is_whole_argument = compiled(r"""=?["']? |\\?\|""").match(text, end)
+    return bool(is_whole_argument and compiled(_SEARCH).search(text, max(0, start - 64), start))
 
 
 def _end_of_word(text: str, end: int, word: str) -> int:

@@ -11,6 +11,7 @@ from satchel_hermes.screen.secrets.values import REDACTED, UNSPACED, Look, Span,
 _MOST_WORDS_BETWEEN = 14
 _PIECE = rf"\n|[a-z]+://[!-~]+|[{UNSPACED}]+|[:=]+|[^\s:={UNSPACED}]+"
 _PARTICLES = ("是", "为", "為", "成", "：", "は", "を", "「", "는", "은", "คือ")
+_NEXT_FIELD = r"""(?<=[,{ ])\\?["'][\w.-]{1,40}\\?["']:"""
 _SIGNS = frozenset({":", "=", "-", "–", "—", "->", "→", "/", "|"})
 
 
@@ -26,6 +27,11 @@ def further_on(text: str, label: Label, limit: int) -> Iterator[Span]:
         if piece[0] == "\n":
             yield from () if has_found else _below(text, label, piece.end(), before)
             return
+        if field := compiled(_NEXT_FIELD).search(text, piece.start(), piece.end() + 1):
+            # Another field of JSON begins. Its name is no secret, and its value is not what the label announces.
+            before += [",", field[0].removesuffix(":").lower()]
+            position = piece.end()
+            continue
         span = _in_sentence(text, label, piece, before, has_found)
         if span:
             yield span
@@ -44,7 +50,8 @@ def just_before(text: str, label: Label) -> Iterator[Span]:
         value = values.read(text, max(start, *(text.rfind(gap, start, match.start()) + 1 for gap in " \n")))
         # With few words between, the sentence names the value as plainly as "the password is" would.
         is_named = label.is_exact and match[0].split()[0] in ("is", "as") and len(match[0].split()) <= 3
-        is_named = is_named and compiled(r"[.,;\n]|$| (?:for|to|on|and) ").match(text, label.end) is not None
+        goes_on = compiled(r"[.,;\n]|$| (?:for|to|on|and|at|in|if|when|until) ")
+        is_named = is_named and goes_on.match(text, label.end) is not None
         if weighing.is_strange_enough(text, label, value, is_introduced=is_named, is_told=False):
             yield value.span
 
@@ -115,8 +122,7 @@ def _is_told(text: str, label: Label, value: Value, before: list[str]) -> bool:
         return (is_direct or is_qualified) and not is_remark
     if before[-1] == "to":
         is_direct = is_direct and bool(compiled(r"(?i)\b(?:chang|set|reset)").search(text[: label.start][-30:]))
-    after = text[value.end : value.end + 5]
-    ends_clause = after[:1] in ("", "\n", "\r", ".", ",", ";") or after in (" and ", " but ")
+    ends_clause = bool(compiled(r"[\n\r.,;]|$| (?:and|but|btw|if you|in case)\b").match(text, value.end))
     # Only English descriptions are known well enough. After a label in another script, a Latin word is none.
     can_be_judged = label.is_english or label.word[0] > "\u036f"
     is_one_word = written.isascii() and written.isalpha() and value.length >= 6

@@ -41,12 +41,12 @@ class Value(NamedTuple):
         return self.end - self.start
 
 
-# An unquoted value runs to a space, a closing tag, or the next setting of a query or a connection string.
+# An unquoted value runs to a space, a closing tag, or the next setting of a query, a connection string or JSON.
 _VALUE = (
     r"""\\"(?P<escaped>[^"\\\n]*+)\\"|"(?P<double>(?:[^"\\\n]|\\.)*+)"|'(?P<single>(?:[^'\n]|'')*+)'|"""
     r"`(?P<ticked>[^`\n]++)`|[“‘«„「『] ?(?P<typeset>[^”’»“」』\n]*?) ?[”’»“」』]|\*\*(?P<bold>[^\s*]++)\*\*|"
     r"""["'`“]?(?P<bare>(?:(?![&;,][A-Za-z_][a-z_ ]{1,24}(?:[A-Z][A-Za-z]{1,16})?=|&[a-z]=|</|"""
-    r"""["'][,;)}\]>]|\\[rn]\b)"""
+    r"""["'][,;)}\]>]|,\\?["'][\w.-]{1,40}\\?["']:|\\[rn]\b)"""
     rf"[^\s{UNSPACED}،।])++)"
 )
 _PLACEHOLDER = (
@@ -56,6 +56,8 @@ _PLACEHOLDER = (
     r"|(?-i:[A-Z_]{3,}(?:[:@/]+[A-Z_\d]{2,})+$)"
     r"|(?:your|insert|enter|replace|paste|put|some|example|dummy)[_ -][a-z_ -]*$|your[a-z]*$|[a-z_-]*[_-]here$"
     r"|[\w-]{0,16}(?:x{4,}|\*{3,}|•{3,}|\.{3}|…)[\w-]{0,4}$|[\w-]*(?:\$?\{\{|-$)"
+    # The fields of a format, by name: host:port:user:password.
+    r"|(?=(?:[a-z_-]+[:,;|])*(?:pass(?:word|wd)?|secret|token)(?:[:,;|]|$))[a-z_-]+(?:[:,;|][a-z_-]+){2,}$"
     r"|[x*.•…_#?|:+=-]+$|[\W_]{1,5}$"
     r"|(?:true|false|none|null|nil|undefined|str|change_?me|change-me|example|secret|password|token|redacted)$"
 )
@@ -78,6 +80,7 @@ _PLACE = (
     r"|(?:vault|env|file|ssm|secret):[\w/]|%env\(|@Microsoft\.|0x[\da-fA-F]{40}$"
     r"|[a-z_.-]+\d{0,2}(?:/[a-z_.-]+\d{0,2})+$|[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$"
     r"|[\w./-]+\.(?:com|org|net|io|dev|local|internal|txt|json|ya?ml|pem|key|pub|env|py|js|ts|md|kdbx|conf|p12|pdf)$"
+    r"|(?:[\w.*-]+[/\\])*\*\.[a-z\d*]{1,5}$"
 )
 _MEASURE_OR_STANDARD = (
     r"(?i)\d{4}-\d\d-\d\d(?:t[\d:.+z-]+)?$|\d{1,2}[./]\d{1,2}[./]\d{2,4}$|[v^~]?\d+(?:\.\d+)+(?:-?[a-z]+\d*)?$"
