@@ -33,6 +33,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.admit = lambda texts: None  # May return a status, to refuse a request for embeddings as a whole.
         self.asked = []  # The task and the material of each question.
         self.keys = set()
+        self.limit = None  # The `max_tokens` of the latest question.
 
     def shown(self, task):
         return [material for asked, material in self.asked if asked == task]
@@ -79,6 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
             return 400
         instructions, material = (message["content"] for message in body["messages"])
         task = re.search(r'\{"(facts|verdict|summary|notes)"', instructions)[1].replace("verdict", "compare")
+        self.server.limit = body.get("max_tokens")
         self.server.asked.append((task, material))
         reply = getattr(self.server, task)(material)
         if isinstance(reply, int | bytes):

@@ -26,11 +26,6 @@ def session(access: Access, space: str) -> str | None:
     return space.removeprefix(prefix)[:128] if space.startswith(prefix) else None
 
 
-def selector(access: Access, space: str) -> dict[str, str]:
-    """The filter for a space. An agent id on the workspace would hide the other agents' global records."""
-    return {"scope": "global"} if space == WORKSPACE else {"agent_id": agent(access, space)}
-
-
 def source(memory: Memory) -> str:
     """The source type: the one field of ours that a listing can filter by."""
     return f"satchel:{mapping.mark(memory)}" if memory.label else f"satchel_{memory.origin.kind}"

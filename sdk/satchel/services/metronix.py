@@ -1,18 +1,18 @@
 """The protocol of a Metronix server."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from satchel import errors
-from satchel.models import Account, Match, Memory, Query, Receipt
+from satchel.models import SHARED, WORKSPACE, Account, Match, Memory, Query, Receipt
 from satchel.services import _mapping as mapping
 from satchel.services import _metronix_records as records
 from satchel.services._login import LoginService, credential
 from satchel.services._matching import by_rank, floor, scored
 from satchel.services._metronix_records import Record
 from satchel.services._records import RecordService
-from satchel.services.base import Capability, Flow, Reply, Request, Write
+from satchel.services.base import Access, Capability, Flow, Reply, Request, Write
 from satchel.subject import Subject
 from satchel.text import keywords
 from satchel.visibility import Visibility
@@ -23,6 +23,7 @@ _MAX_RESULTS = 50
 _PAGE = 200
 _MAX_OFFSET = 10_000
 _NO_KEYS = "This Metronix server takes no personal (mtk_) keys on its memory routes. Use an email and a password."
+_NO_GRANT = "This Metronix account has no grant for that agent id. Use an admin's account, or have one grant it."
 
 
 class Metronix(LoginService, RecordService):
@@ -35,6 +36,10 @@ class Metronix(LoginService, RecordService):
     token_field = "token"
     max_chars = 8_000  # A record may have 32,768, but its embedding would not reach the end.
 
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._reads_across_agents = True  # Until the server turns out to be a later one, which refuses that.
+
     @classmethod
     def ids_for(cls, profile: str, beside: Mapping[str, str]) -> dict[str, str]:
         return {**beside, "agent_id": profile}  # As Metronix's own plugin names the agent.
@@ -44,13 +49,14 @@ class Metronix(LoginService, RecordService):
 
     def check(self) -> Flow[Account]:
         # `/auth/me` passes credentials that the memory routes refuse.
-        yield from self._page(limit=1, **records.selector(self.access, mapping.owner_space(self.access)))
+        yield from self._page(mapping.owner_space(self.access), limit=1)
         return Account(name=self.access.email)
 
     def create_key(self, label: str) -> Flow[str]:
         keys = f"{_API}/users/{credential((yield from self.log_in())['user_id'])}/api-keys"
         key = credential((yield Request("POST", keys, {"label": label}, repeatable=False)).json()["raw_key"])
         params = {"workspace_id": self._workspace(), "limit": "1"}
+        params["agent_id"] = records.agent(self.access, mapping.owner_space(self.access))
         try:
             yield Request("GET", f"{_API}/memory/records", params=params, headers=self.key_headers(key))
         except errors.AuthenticationError as error:
@@ -73,7 +79,7 @@ class Metronix(LoginService, RecordService):
             fits = saved or mapping.is_turn(memory)
             hits = yield from self._search(memory.text, memory.space, _MAX_RESULTS)
             if not fits or all(hit["record"]["id"] != record["id"] for hit in hits):
-                yield from self._call("DELETE", f"/memory/records/{record['id']}")
+                yield from self._call("DELETE", f"/memory/records/{record['id']}", agent_id=body["agent_id"])
                 record = yield from self._create(body)
         return str(record["id"])
 
@@ -129,11 +135,16 @@ class Metronix(LoginService, RecordService):
         return list(found.values())
 
     def fetch(self, memory_id: str, spaces: Sequence[str]) -> Flow[Memory | None]:
-        reply = yield from self._call("GET", f"/memory/records/{memory_id}")
-        return records.to_memory(self.access, reply.json(), spaces)
+        for space in spaces:  # A later server finds a record only under its own agent.
+            agent = records.agent(self.access, space)
+            with suppress(errors.NotFoundError), _unless_ungranted(space):
+                reply = yield from self._call("GET", f"/memory/records/{memory_id}", agent_id=agent)
+                return records.to_memory(self.access, reply.json(), spaces)
+        return None
 
     def erase(self, memory: Memory) -> Flow[None]:
-        if (yield from self._call("DELETE", f"/memory/records/{memory.id}")).status != 204:
+        agent = records.agent(self.access, memory.space)
+        if (yield from self._call("DELETE", f"/memory/records/{memory.id}", agent_id=agent)).status != 204:
             raise ValueError("the reply does not confirm the deletion")
 
     def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
@@ -150,6 +161,8 @@ class Metronix(LoginService, RecordService):
         if reply.status == 401 and not self.token and (self.access.api_key or "").startswith("mtk_"):
             cure = "Check the key. Some Metronix servers take no mtk_ keys here: then use an email and a password."
             return errors.AuthenticationError, cure, None
+        if reply.status == 403 and b"memory_access_denied" in reply.content:
+            return errors.AuthenticationError, _NO_GRANT, None
         return super().error(reply)
 
     def _workspace(self) -> str:
@@ -170,8 +183,22 @@ class Metronix(LoginService, RecordService):
                 raise errors.UnavailableError("Metronix could not index the document. Check its log.", status=200)
 
     def _search(self, text: str, space: str, most: int) -> Flow[list[Record]]:
-        body = {"query": text.strip()[:_MAX_QUERY], "top_k": most, **records.selector(self.access, space)}
-        return list((yield from self._call("POST", "/memory/search", body)).json()["results"])
+        body = {"query": text.strip()[:_MAX_QUERY], "top_k": most}
+        reply = yield from self._read(space, lambda selector: self._call("POST", "/memory/search", body | selector))
+        return list(reply.json()["results"]) if reply else []
+
+    def _read(self, space: str, send: Callable[[dict[str, Any]], Flow[Reply]]) -> Flow[Reply | None]:
+        """Send a request with the filter for `space`. None if it is a common space that this account may not read."""
+        if space == WORKSPACE and self._reads_across_agents:
+            try:  # An agent id would hide the other agents' global records.
+                return (yield from send({"scope": "global"}))
+            except errors.InvalidRequestError as error:
+                if error.status != 422:
+                    raise
+                self._reads_across_agents = False
+        with _unless_ungranted(space):
+            return (yield from send({"agent_id": records.agent(self.access, space)}))
+        return None
 
     def _completed(self, hits: Sequence[Record], query: Query) -> Flow[list[Match]]:
         """A hit's kind, metadata and time are false, so one without our notes in its tags is fetched."""
@@ -182,9 +209,8 @@ class Metronix(LoginService, RecordService):
                 continue
             if records.noted_in_tags(record):
                 memory = records.to_memory(self.access, record, query.spaces)
-            elif records.space_of(self.access, record, query.spaces):
-                with suppress(errors.NotFoundError):
-                    memory = yield from self.fetch(record["id"], query.spaces)
+            elif space := records.space_of(self.access, record, query.spaces):
+                memory = yield from self.fetch(record["id"], [space])
             if memory and Visibility.of(query).admits(memory):
                 matches.append(scored(memory, hit["score"]))
         return matches
@@ -192,12 +218,13 @@ class Metronix(LoginService, RecordService):
     def _confirm_empty(self, spaces: Sequence[str]) -> Flow[None]:
         """A search always returns the nearest records, unless the index has failed, which it does not report."""
         for space in spaces:
-            page = yield from self._page(limit=1, status_filter="active", **records.selector(self.access, space))
+            page = yield from self._page(space, limit=1, status_filter="active")
             if any(record["scope"] != "session" for record in page["records"]):
                 raise errors.UnavailableError("Metronix has memories but its search finds none. Check its log.")
 
-    def _page(self, **params: Any) -> Flow[Record]:
-        page: Record = (yield from self._call("GET", "/memory/records", **params)).json()
+    def _page(self, space: str, **params: Any) -> Flow[Record]:
+        reply = yield from self._read(space, lambda selector: self._call("GET", "/memory/records", **params, **selector))
+        page: Record = reply.json() if reply else {"records": [], "total": 0, "has_more": False}
         if not isinstance(page["records"], list):
             raise ValueError("the reply holds no records")
         return page
@@ -205,13 +232,23 @@ class Metronix(LoginService, RecordService):
     def _list(self, space: str, **filters: Any) -> Flow[list[Memory]]:
         memories: list[Memory] = []
         for offset in range(0, _MAX_OFFSET + 1, _PAGE):
-            page = yield from self._page(limit=_PAGE, offset=offset, **records.selector(self.access, space), **filters)
+            page = yield from self._page(space, limit=_PAGE, offset=offset, **filters)
             if page["total"] > _MAX_OFFSET + _PAGE:
                 raise self.cannot(f"list more than {_MAX_OFFSET + _PAGE} memories. Search them instead")
             memories += filter(None, (records.to_memory(self.access, record, [space]) for record in page["records"]))
             if not page["has_more"]:
                 break
         return memories
+
+
+@contextmanager
+def _unless_ungranted(space: str) -> Iterator[None]:
+    """Everyone reads the common spaces, so an account with a grant for its own agent alone finds them empty."""
+    try:
+        yield
+    except errors.AuthenticationError as error:
+        if space not in (WORKSPACE, SHARED) or _NO_GRANT not in str(error):
+            raise
 
 
 def _overlap(asked: str, text: str) -> float:

@@ -84,7 +84,11 @@ class Vity(Service):
         reached = yield from self._forget(subject, dry_run=True)
         if not set(reached) <= set(ids):
             raise self.cannot("erase just these: it erases all that match a subject. Preview the subject, and confirm")
-        return (yield from self._forget(subject, dry_run=False)) if reached else []
+        if not reached:
+            return []
+        if erased := (yield from self._forget(subject, dry_run=False)):
+            return erased
+        return [] if (yield from self._forget(subject, dry_run=True)) else reached  # It did not say what went.
 
     def ask_meetings(self, question: str) -> Flow[str]:
         if not question.strip() or len(question) > _MAX_QUESTION:
@@ -128,20 +132,25 @@ class Vity(Service):
         fields = {**self._sender(), "category": category, "importance": "high" if memory.pinned else "medium"}
         ids, new = [], False
         for part in mapping.parts([memory], _MAX_TEXT):
-            similar = (yield from self._search(part.text[:_MAX_QUESTION], _MAX_RESULTS, 0.0)) if look else []
-            found = next((match.id for match in similar if match.text.strip() == part.text.strip()), None)
+            found = (yield from self._id_of(part.text)) if look else None
             if found is None:
                 reply = yield Request("POST", "/v1/memory/store", {**fields, "text": part.text}, repeatable=False)
                 found, stored = reply.json().get("id"), reply.json().get("stored")
+                if not found and stored is None:  # An empty reply says neither yes nor no.
+                    found = yield from self._id_of(part.text)
                 if not found and not stored:
                     raise errors.InvalidRequestError("Vity answered that it did not store the memory.")
                 new = new or stored is not False
             ids.append(found or None)
         return Receipt(id=memory.id, outcome="stored" if new else "unchanged", stored_as=ids[0])
 
+    def _id_of(self, text: str) -> Flow[str | None]:
+        similar = yield from self._search(text[:_MAX_QUESTION], _MAX_RESULTS, 0.0)
+        return next((match.id for match in similar if match.text.strip() == text.strip()), None)
+
     def _search(self, text: str, limit: int, least: float, **more: str) -> Flow[list[Match]]:
         reply = yield Request("POST", "/v1/memory/search", {"query": text, "limit": limit, "minScore": least, **more})
-        return self._matches(reply.json()["results"])
+        return self._matches(_field(reply, "results", []))
 
     def _recall(self, text: str) -> Flow[list[Match]]:
         """Finds memories that a search misses. Its `context` is a summary of the account, whatever was asked."""
@@ -176,6 +185,12 @@ class Vity(Service):
     def _forget(self, subject: str, *, dry_run: bool) -> Flow[list[str]]:
         body = {"channel": _CHANNEL, "query": subject, "dryRun": dry_run}
         reply = yield Request("POST", "/v1/memory/forget", body, repeatable=dry_run)
-        count, ids = reply.json()["count"], reply.json().get("ids") or []
+        count, ids = _field(reply, "count", 0), reply.json().get("ids") or []
         # Where Vity only counts, stand-in ids make a confirmation hold for this subject and this count alone.
         return [*ids, *(f"unnamed-{mapping.digest(subject)}-{n}-of-{count}" for n in range(len(ids), count))]
+
+
+def _field(reply: Reply, name: str, if_empty: Any) -> Any:
+    """A field of the reply. Vity can answer `{}` for nothing; any other reply without the field is not Vity's."""
+    body = reply.json()
+    return if_empty if body == {} else body[name]

@@ -292,3 +292,38 @@ def test_another_profiles_ids_share_the_workspace_and_nothing_else(start, connec
 def test_the_address_of_another_service_is_named_as_the_fault(start, connect):
     with pytest.raises(NotFoundError, match="Check that the URL is Metronix's"):
         connect(start("metronix"), start("vity").url).check()
+
+
+def test_vity_may_answer_with_an_empty_object(meet):
+    server, client = meet("vity")
+    server.is_terse = True
+    client.check()
+    assert client.search(TRAIN) == client.profile() == client.preview_forget("train") == []
+
+    saved = client.store(TRAIN)
+
+    assert list(server.records) == [saved.id]
+    assert client.forget([saved.id], subject="train") == [saved.id]
+    assert server.texts() == []
+
+
+def test_a_later_metronix_keeps_reads_and_erases_every_kind_of_space(start, connect):
+    peer = start("later-metronix")
+    peer.server.takes_personal_keys = True
+    client = connect(peer, api_key=connect(peer, **SIGN_IN).create_key("Satchel"))
+    spaces = ["default", "default/session/7", "workspace", "shared"]
+    ids = [client.store(f"A note in {space}", space=space).id for space in spaces]
+
+    assert {hit.space for hit in client.search("note", spaces=spaces)} == set(spaces)
+    assert client.forget(ids, spaces=spaces) == ids
+    assert peer.server.texts() == []
+
+
+def test_a_metronix_grant_for_the_owners_agent_is_enough_and_a_missing_one_is_named(meet):
+    server, client = meet("later-metronix", agent_id="hermes")
+    server.granted = {"hermes"}
+    client.store(TRAIN)
+
+    assert [hit.text for hit in client.search(TRAIN, spaces=["default", "workspace", "shared"])] == [TRAIN]
+    with pytest.raises(AuthenticationError, match="no grant"):
+        client.search(TRAIN, spaces=["default/telegram:101"])

@@ -12,11 +12,12 @@ from satchel import AsyncClient, Client
 from support.awaited import Awaited
 from support.peers import hy_memory
 from support.peers.mem0 import Mem0Double, Mem0ServerDouble
-from support.peers.metronix import MetronixDouble
+from support.peers.metronix import LaterMetronixDouble, MetronixDouble
 from support.peers.vity import VityDouble
 from support.service import ServiceProcess, without_model
 
 DOUBLES = {"vity": VityDouble, "metronix": MetronixDouble, "mem0": Mem0Double, "mem0-server": Mem0ServerDouble}
+DOUBLES["later-metronix"] = LaterMetronixDouble
 
 
 def live(name, setting):
@@ -69,7 +70,7 @@ def start(request):
             return Peer("hy-memory", server.url, ids, server)
         if name in DOUBLES:
             server = stack.enter_context(DOUBLES[name]())
-            return Peer(name, server.url, {"api_key": server.key, **ids}, server)
+            return Peer(name.removeprefix("later-"), server.url, {"api_key": server.key, **ids}, server)
         name = name.removeprefix("live-")
         access = {option: live(name, option.upper()) for option in ("api_key", "email", "password", "workspace_id")}
         return Peer(name, live(name, "URL"), access | ids)

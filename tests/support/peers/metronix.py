@@ -13,6 +13,8 @@ class MetronixDouble(Double):
     personal_key = "mtk_" + "0123456789abcdef"
     takes_personal_keys = False
     index_is_down = False
+    needs_agent = False
+    granted = None  # The agent ids that an account other than the admin's may use.
 
     def __init__(self):
         super().__init__()
@@ -27,6 +29,10 @@ class MetronixDouble(Double):
         good = [self.key] if scoped and not self.takes_personal_keys else [self.key, self.personal_key]
         require(call.headers.get("Authorization", "").removeprefix("Bearer ") in good, 401, "Invalid token")
         require(not scoped or call.param("workspace_id") == "MTRNIX", 403, "No access to the workspace")
+        if self.needs_agent and call.path.startswith(f"{API}/memory"):
+            agent = (call.body or {}).get("agent_id") or call.param("agent_id")
+            require(agent, 422, [{"type": "missing", "loc": ["query", "agent_id"], "msg": "Field required"}])
+            require(self.granted is None or agent in self.granted, 403, {"code": "memory_access_denied"})
 
     def keep(self, content, **fields):
         record = {"id": uuid4().hex, "content": content, "agent_id": "hermes", "scope": "per_agent", "kind": "fact"}
@@ -98,13 +104,21 @@ class MetronixDouble(Double):
     @route("GET", f"{API}/memory/records/(.+)")
     def get(self, call, key):
         require(key in self.records, 404, "Memory record not found")
+        is_theirs = self.records[key]["agent_id"] == call.param("agent_id")
+        require(is_theirs or not self.needs_agent, 404, "Memory record not found")
         return self.records[key]
 
     @route("DELETE", f"{API}/memory/records/(.+)", 204)
     def delete(self, call, key):
-        require(self.records.pop(key, None), 404, "Memory record not found")
+        del self.records[self.get(call, key)["id"]]
 
     @route("POST", f"{API}/knowledge/store")
     def store_document(self, call):
         self.documents[call.body["doc_label"]] = call.body["content"]
         return {"success": not self.index_is_down, "doc_label": call.body["doc_label"], "chunks_stored": 1}
+
+
+class LaterMetronixDouble(MetronixDouble):
+    """From commit 08ae57d4 on, every memory route needs an agent id."""
+
+    needs_agent = True

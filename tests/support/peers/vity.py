@@ -14,6 +14,13 @@ class VityDouble(Double):
     forget_names_ids = True
     refusal = None
     topics = ()
+    is_terse = False  # Answers `{}` when it found nothing, and when it has changed something.
+
+    def answer(self, call):
+        status, reply = super().answer(call)
+        has_changed = call.path.endswith("/store") or (call.body or {}).get("dryRun") is False
+        has_nothing = not any(value for name, value in reply.items() if name != "context")
+        return status, {} if self.is_terse and (has_changed or has_nothing) else reply
 
     def admit(self, call):
         if call.headers.get("Authorization") != f"Bearer {self.key}":

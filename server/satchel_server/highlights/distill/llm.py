@@ -17,6 +17,9 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 _MAX_TOKENS = 2048  # Room for a model that reasons aloud before it answers.
 _MOST_OPENINGS = 20
+# How the model families mark their thinking. Some templates write the opening mark themselves.
+_THINKING_BEGINS = re.compile(r"(?i)<(?:think|thinking|thought|reasoning)>|\[think\]|<\|channel\|>analysis")
+_THINKING_ENDS = re.compile(r"(?i)</(?:think|thinking|thought|reasoning)>|\[/think\]|<\|channel\|>final")
 
 
 class LanguageModel:
@@ -25,26 +28,45 @@ class LanguageModel:
         self.identity, self.host = self._remote.identity, self._remote.host
         self.timeout = seconds(settings, "SATCHEL_LLM_TIMEOUT", 120)
         self._takes_options = True
+        self._limits_length = True
 
     def ask(self, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
-        reply = self._complete({"messages": messages}, shape)
-        try:
-            content = next((choice["message"].get("content") for choice in reply["choices"]), None)
-        except (LookupError, TypeError, AttributeError):
-            raise self._remote.foreign_reply() from None
-        if isinstance(content, str) and not self._remote.holds_key(content) and (found := _object_in(content, shape)):
+        content, is_cut_off = self._read(self._complete({"messages": messages}, shape))
+        if is_cut_off and self._takes_options and self._limits_length:
+            self._limits_length = False  # This model thinks at length.
+            content, is_cut_off = self._read(self._complete({"messages": messages}, shape))
+        if is_cut_off:  # Any JSON in it may be a draft.
+            raise UnusableError(
+                f"The replies of the model at {self.host} are cut off. "
+                "Raise its limit on output there, or set SATCHEL_LLM_MODEL to one that thinks less."
+            )
+        if not self._remote.holds_key(content) and (found := _object_in(content, shape)):
             return found
         raise UnusableError(
             f"The model at {self.host} does not reply in the JSON asked for. Set SATCHEL_LLM_MODEL to an abler one."
         )
+
+    def _read(self, reply: Any) -> tuple[str, bool]:
+        """The text of a reply, and whether it was cut off."""
+        try:
+            for choice in reply["choices"]:
+                content = choice["message"].get("content")
+                if isinstance(content, list):  # In parts, of which some are thinking.
+                    content = "".join(part["text"] for part in content if part.get("type") == "text")
+                return content if isinstance(content, str) else "", choice.get("finish_reason") == "length"
+        except (LookupError, TypeError, AttributeError):
+            raise self._remote.foreign_reply() from None
+        return "", False
 
     def _complete(self, plain: dict[str, Any], shape: type[BaseModel]) -> Any:
         """With a schema and no randomness, unless the endpoint turns out to refuse such options."""
         if self._takes_options:
             schema = {"name": shape.__name__, "schema": shape.model_json_schema()}
             response_format = {"type": "json_schema", "json_schema": schema}
-            options = {"temperature": 0, "max_tokens": _MAX_TOKENS, "response_format": response_format}
+            options = {"temperature": 0, "response_format": response_format}
+            if self._limits_length:
+                options["max_tokens"] = _MAX_TOKENS
             with suppress(UnusableError):
                 return self._remote.post(plain | options, self.timeout)
         reply = self._remote.post(plain, self.timeout)
@@ -64,7 +86,7 @@ def seconds(settings: Mapping[str, str], name: str, default: float) -> float:
 
 def _object_in(content: str, shape: type[Shape]) -> Shape | None:
     """Models wrap their JSON in reasoning, fences and pleasantries."""
-    answer = content.rpartition("</think>")[2]
+    answer = _THINKING_BEGINS.split(_THINKING_ENDS.split(content)[-1])[0]
     for opening in islice(re.finditer("{", answer), _MOST_OPENINGS):
         try:
             return shape.model_validate(json.JSONDecoder().raw_decode(answer, opening.start())[0])
