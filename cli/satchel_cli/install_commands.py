@@ -31,6 +31,7 @@ def register(subparsers: Subparsers) -> None:
     )
     place.add_argument("--share-with", metavar="PROFILE", help="use the same service as that profile")
     place.add_argument("--adopt", action="store_true", help="take over the account of the memory plugin in use")
+    install.add_argument("--space", metavar="NAME", help="join this memory of the account, as a second machine")
     install.add_argument("--email", help="sign in with this, and a password from SATCHEL_PASSWORD or the prompt")
     install.add_argument("--generate-token", action="store_true", help="save a new key instead of the password")
     for scope in _SCOPES:

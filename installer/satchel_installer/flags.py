@@ -13,7 +13,7 @@ from satchel_installer.plan import Request
 
 def request_from(flags: Namespace, home: Home) -> Request:
     ids = {"user_id": flags.user_id, "agent_id": flags.agent_id, "workspace_id": flags.workspace_id}
-    values = (flags.api_key, flags.url, flags.share_with, flags.email, *ids.values())
+    values = (flags.api_key, flags.url, flags.share_with, flags.email, flags.space, *ids.values())
     if any(value is not None and not value.strip() for value in values):
         raise UsageError("An option was given an empty value. Check the variable that should hold it.")
     if (flags.api_key or flags.url or flags.email) and (flags.service == PRIVATE or flags.share_with):
@@ -28,5 +28,6 @@ def request_from(flags: Namespace, home: Home) -> Request:
         generate_token=flags.generate_token,
         owners=[owner for listed in flags.owner for owner in listed.split(",")],
         share_with=find_home(flags.share_with) if flags.share_with else None,
+        space=flags.space,
         dry_run=flags.dry_run,
     )

@@ -29,7 +29,7 @@ def _install(home: Home, request: Request) -> None:
     if request.dry_run:
         say("This was a dry run: nothing was changed.")
         return
-    with applied(plan.changes) as undo:
+    with steps.fresh_start(home), applied(plan.changes) as undo:
         if not home.state.exists():
             undo.callback(shutil.rmtree, home.state, ignore_errors=True)
         _renew_private_service(plan.config, undo)

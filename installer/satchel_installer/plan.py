@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 
 from satchel import AuthenticationError, services
 from satchel_hermes.errors import SetupError, UsageError
-from satchel_hermes.home import envfile
+from satchel_hermes.home import clones, envfile
 from satchel_hermes.home.config import Config, load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings, parse_value
 from satchel_hermes.service.private_service import host_is_gone, host_of, service_home
-from satchel_hermes.setup import activation, copies, destination, hermes_config, proof
+from satchel_hermes.setup import activation, copies, destination, hermes_config, joining, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
 from satchel_hermes.setup.languages import expects_another_language
@@ -35,6 +35,7 @@ class Request:
     dry_run: bool = False
     adopt: bool = False
     generate_token: bool = False
+    space: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,26 @@ def make_plan(home: Home, request: Request) -> Plan:
         config = _checked(config, may_ask=request.share_with is None)
     if request.generate_token and not request.dry_run:
         config = sign_in.with_new_key(config)
-    return Plan(config, [plugin.change_for(home), *activation.changes_for(config)], _notes(config, earlier))
+    config, notes = _with_space(config, request, earlier)
+    changes = [plugin.change_for(home), *activation.changes_for(config)]
+    return Plan(config, changes, [*notes, *_notes(config, earlier)])
+
+
+def _with_space(config: Config, request: Request, earlier: Settings | None) -> tuple[Config, list[str]]:
+    """`config` in the space that the user names or picks, and what there is to say about its space."""
+    home = config.home
+    others = {} if request.space or request.share_with else joining.joinable(config, earlier)
+    space = request.space or (None if request.dry_run else joining.offer(others))
+    if space is None:
+        notes = [joining.hint(others, home.command("install --space NAME"))] if others else []
+        if earlier and earlier.space != config.settings.space and not clones.source_of(home):
+            notes.append(_new_space_note(config, earlier))
+        return config, notes
+    config = activation.joined(config, joining.checked_name(space, config.settings.service))
+    notes = [] if config.is_private else [joining.outcome(config)]
+    if earlier and earlier.space != config.settings.space and not copies.origin_of(home, earlier):
+        notes.append(f"This home's earlier memories stay in the space {earlier.space}, which it no longer reads.")
+    return config, notes
 
 
 def _checked(config: Config, *, may_ask: bool) -> Config:
@@ -150,16 +170,15 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
             f"Hermes has not been set up in {home.path} yet, and will find Satchel once it is. "
             "If your Hermes has another home, set HERMES_HOME to that and install again."
         )
-    changed_service = earlier is not None and _place(home, earlier) != _place(home, config.settings)
-    if earlier and earlier.space != config.settings.space:
-        notes.append(_new_space_note(config, earlier, changed_service=changed_service))
-    if changed_service:
+    if earlier and _place(home, earlier) != _place(home, config.settings):
         notes.append("Earlier memories stay with the service used until now. `export` and `import` can move them.")
     if not config.settings.owners and (candidates := owners.allow_listed(home)):
         notes.append(
             f"The gateway admits {', '.join(candidates[:10])}. Each gets a memory of their own. "
             f"If one is you, run `{home.command('install --owner ID')}`."
         )
+    if home.is_managed():
+        notes.append("This home is managed, so set memory.provider to satchel there too, or a rebuild may undo it.")
     if earlier is None and _has_history(home):
         notes.append(f"Hermes has earlier chats here. To remember them, run `{home.command('import --history')}`.")
     return notes
@@ -169,12 +188,12 @@ def _place(home: Home, settings: Settings) -> object:
     return settings.service, settings.url, host_of(home, settings.install.service_home)
 
 
-def _new_space_note(config: Config, earlier: Settings, *, changed_service: bool) -> str:
+def _new_space_note(config: Config, earlier: Settings) -> str:
     home, before, after = config.home, earlier.model_dump(), config.settings.model_dump()
     origin = copies.origin_of(home, earlier)
     cause = f"This home is a copy of {origin.path}" if origin else "Another profile there has a space of the same name"
     note = f"{cause}, so this one now has a new, empty space."
-    if changed_service:
+    if _place(home, earlier) != _place(home, config.settings):
         return note
     changed = [key for key in ("space", *activation.ids_in(after)) if before[key] != after[key]]
     commands = [

@@ -2,10 +2,11 @@
 
 import shutil
 import stat
+from contextlib import ExitStack
 from pathlib import Path
 
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import envfile, settings
+from satchel_hermes.home import clones, envfile, settings
 from satchel_hermes.home.files import once_closed
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings
@@ -29,6 +30,10 @@ def _uninstall(home: Home, purge: bool) -> None:
             f"The memories of profile {guests[0]} are kept here too. "
             f"Run `satchel --profile {guests[0]} uninstall` first, or leave out --purge."
         )
+    if not purge and clones.source_of(home):
+        say(clones.set_aside(home, ExitStack()))
+        earlier = None
+        home.settings.unlink()  # They name the source's space, which the next install must not take up.
     changes = [change for change in _changes(home, earlier, purge) if change.edits]
     folders = [path for path in (home.plugin, *([home.state] if purge else [])) if path.is_symlink() or path.exists()]
     if not changes and not folders:
@@ -61,9 +66,10 @@ def _changes(home: Home, earlier: Settings | None, purge: bool) -> list[Change]:
     if names := [name for name in envfile.CREDENTIALS if name in envfile.read(home.env)]:
         edit = Edit(home.env, envfile.edited(home.env, dict.fromkeys(names)) or None)
         changes.append(Change.of(edit, f"remove {', '.join(names)}"))
+    changes.append(Change.of(Edit(home.spare_env, None), "delete"))
     if earlier and home.settings.exists():
         retired = Edit(home.retired_settings, settings.serialized(earlier), 0o600)
-        edits = (*([] if purge else [retired]), Edit(home.settings, None))
+        edits = (*([] if purge else [retired]), Edit(home.settings, None), Edit(home.marker, None))
         changes.append(Change(home.settings, "delete" if purge else "move into satchel/", edits))
     return changes
 

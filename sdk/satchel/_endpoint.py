@@ -9,6 +9,7 @@ import httpx
 
 from satchel import errors, services
 from satchel._version import __version__
+from satchel.certificates import trusted_certificates
 from satchel.services.base import Access, Reply, Request
 from satchel.validation import fits_header, http_url, is_loopback
 
@@ -52,10 +53,9 @@ class Endpoint:
 
     def _pool_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"base_url": self.url, "headers": {"User-Agent": f"satchel/{__version__}"}}
-        if self.is_loopback:
-            # No proxy; and no certificates to load for plain HTTP, which saves tens of milliseconds.
-            options |= {"trust_env": False, "verify": self.url.scheme == "https" and httpx.create_ssl_context()}
-        return options
+        # On loopback there is no proxy; and no certificates to load for plain HTTP, which saves tens of milliseconds.
+        is_plain = self.is_loopback and self.url.scheme == "http"
+        return options | {"trust_env": not self.is_loopback, "verify": not is_plain and trusted_certificates()}
 
     def build(self, pool: httpx.Client | httpx.AsyncClient, request: Request, timeout: float) -> httpx.Request:
         return pool.build_request(

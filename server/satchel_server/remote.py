@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx
 
+from satchel.certificates import trusted_certificates
 from satchel.validation import fits_header, http_url, is_loopback
 from satchel_server.errors import ModelError, UnusableError
 
@@ -73,7 +74,7 @@ class Remote:
     def _pool(self) -> httpx.Client:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         try:
-            verify = self._url.scheme == "https" and httpx.create_ssl_context()
+            verify = self._url.scheme == "https" and trusted_certificates()
             return httpx.Client(headers=headers, verify=verify, trust_env=not is_loopback(self._url.host))
         except (OSError, ValueError, ImportError, httpx.InvalidURL):
             raise ModelError("The service's proxy or certificate settings cannot be used. Check them.") from None

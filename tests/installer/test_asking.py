@@ -7,10 +7,11 @@ import pytest
 from satchel import AuthenticationError
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home.paths import Home
+from satchel_hermes.setup.destination import Destination
 from satchel_installer.install import install
 from satchel_installer.plan import Request
 from satchel_installer.uninstall import uninstall
-from support.installing import key_of, satchel, snapshot
+from support.installing import key_of, satchel, settings_of, snapshot
 
 
 @pytest.fixture
@@ -50,3 +51,12 @@ def test_purging_waits_for_a_yes(home, remote, typing):
     uninstall(Home(home), purge=True)
 
     assert not (home / "satchel").exists()
+
+
+def test_a_second_machine_is_offered_the_accounts_memory(home, service, key, typing):
+    service.client(key).store("The loom has 8 shafts", space="desk-1")
+
+    typing("7", "1")
+    install(Home(home), Request(Destination(url=service.url, credentials={"SATCHEL_API_KEY": key})))
+
+    assert settings_of(home)["space"] == "desk-1"

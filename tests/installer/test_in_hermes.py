@@ -135,9 +135,13 @@ def test_hermes_installs_the_built_tree_and_sets_it_up(tmp_path, home, service, 
 
     assert "no API key" in hermes("memory", "setup", "satchel", status=1).stderr
     assert not (home / "satchel.json").exists()
-    hermes("memory", "setup", "satchel", env={"SATCHEL_API_KEY": key, "SATCHEL_URL": service.url})
+    hermes(
+        "memory", "setup", "satchel", env={"SATCHEL_API_KEY": key, "SATCHEL_URL": service.url, "SATCHEL_SPACE": "desk"}
+    )
 
     assert key_of(home) == key
+    assert "Network" in (home / "plugins/satchel/README.md").read_text(encoding="utf-8")
+    assert json.loads((home / "satchel.json").read_bytes())["space"] == "desk"
     hermes("satchel", "store", "The boat is called Wren")
     assert found(home, "boat") == ["The boat is called Wren"]
     assert json.loads(hermes("satchel", "status", "--json").stdout)["healthy"] is True

@@ -1,8 +1,8 @@
 """A home's settings and credentials, read again whenever their files change, so that a change reaches running chats."""
 
 from satchel_hermes.errors import OutboxError, SetupError
-from satchel_hermes.home import settings
-from satchel_hermes.home.config import Config, load_config, with_credentials
+from satchel_hermes.home import clones, settings
+from satchel_hermes.home.config import Config, lent_credentials, load_config, with_credentials
 from satchel_hermes.home.files import stamp
 from satchel_hermes.home.paths import Home
 from satchel_hermes.state.transaction import State
@@ -17,12 +17,13 @@ class LiveConfig:
         self._loaded: tuple[object, Config] | None = None
 
     def __call__(self) -> Config:
-        stamps = (stamp(self.home.settings), stamp(self.home.env))
+        stamps = (stamp(self.home.settings), stamp(self.home.env), lent_credentials(self.home))
         if self._loaded is None or self._loaded[0] != stamps:
             self._loaded = (stamps, self._load())
         return self._loaded[1]
 
     def _load(self) -> Config:
+        clones.refuse(self.home)
         try:
             config = load_config(self.home)
         except SetupError as error:

@@ -167,9 +167,14 @@ class Mirror:
                 space=entry.space,
                 tags=list(tags),
                 origin=Origin(kind="mirror", session=session or None),
-                label=f"mirror:{entry.target}:{digest(entry.text)}",  # A lost record then doubles nothing.
+                label=self._label(entry.target, entry.text),
             )
             self._writer.stage(tx, [memory], author)
+
+    def _label(self, target: str, text: str) -> str:
+        """With a label, a lost record doubles nothing. Homes that share a space each have copies of their own."""
+        guest = self._config().settings.install.guest
+        return f"mirror:{target}:{digest(text, guest) if guest else digest(text)}"
 
     def _remove(self, tx: Transaction, entry: Entry, *, keep_copy: bool = False, archive: bool = True) -> None:
         tx.mirrored.drop(entry)

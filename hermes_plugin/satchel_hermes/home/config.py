@@ -16,6 +16,8 @@ from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.home.settings import Settings
 from satchel_hermes.home.timezone import zone_of
 
+_from_hermes: dict[Home, Mapping[str, str]] = {}
+
 
 @dataclass(frozen=True)
 class Config:
@@ -121,13 +123,23 @@ def not_installed(home: Home) -> SetupError:
 
 
 def with_credentials(home: Home, found: Settings, problem: str | None = None) -> Config:
-    in_file = envfile.read(home.env)
+    in_file = envfile.of_home(home)
     inherited = {name: value for name, value in os.environ.items() if name.startswith("SATCHEL_")}
     if inherited and not _owns_environment(home):
         inherited = {}
+    inherited |= lent_credentials(home)
     from_environment = any(name in inherited and name not in in_file for name in envfile.CREDENTIALS)
     source = "the environment" if from_environment else str(home.env)
     return Config(home, found, inherited | in_file, source, problem)
+
+
+def lend_credentials(home: Home, credentials: Mapping[str, str]) -> None:
+    """Have this process use credentials that Hermes holds for `home`, where its `.env` lacks them."""
+    _from_hermes[home] = credentials
+
+
+def lent_credentials(home: Home) -> Mapping[str, str]:
+    return _from_hermes.get(home, {})
 
 
 def digest(*parts: str | None) -> str:

@@ -9,6 +9,7 @@ from dotenv.parser import parse_stream
 
 from satchel_hermes.errors import SetupError
 from satchel_hermes.home.files import decode, not_text, read_bytes
+from satchel_hermes.home.paths import Home
 
 API_KEY = "SATCHEL_API_KEY"
 EMAIL = "SATCHEL_EMAIL"
@@ -22,6 +23,14 @@ def read(path: Path) -> dict[str, str]:
     """The variables, by upper-case name. The last definition wins, and nothing is expanded."""
     bindings = parse_stream(io.StringIO(_text(path)))
     return {binding.key.upper(): binding.value or "" for binding in bindings if binding.key}
+
+
+def of_home(home: Home) -> dict[str, str]:
+    """The variables of a home's `.env`, with the spare copy of the credentials if the file has lost them."""
+    variables = read(home.env)
+    if any(map(variables.get, CREDENTIALS)) or not home.spare_env.is_file():
+        return variables
+    return variables | read(home.spare_env)
 
 
 def edited(path: Path, values: Mapping[str, str | None]) -> bytes:

@@ -46,6 +46,16 @@ class Home:
         """Where uninstalling leaves the settings, so that the next install finds the same memories."""
         return self.state / "uninstalled.json"
 
+    @cached_property
+    def spare_env(self) -> Path:
+        """A copy of the credentials, in a home whose `.env` is rewritten by a package manager."""
+        return self.state / "keys.env"
+
+    @property
+    def marker(self) -> Path:
+        """A file that travels with a whole home, but not into a profile that is cloned from it."""
+        return self.path / ".satchel-home"
+
     @property
     def root(self) -> Path:
         return self.path.parent.parent if self.path.parent.name == "profiles" else self.path
@@ -56,6 +66,10 @@ class Home:
 
     def is_installed(self) -> bool:
         return self.settings.exists()
+
+    def is_managed(self) -> bool:
+        """Whether a package manager, such as NixOS's, writes this home's `.env` and `config.yaml`."""
+        return (self.path / ".managed").exists() or bool(os.environ.get("HERMES_MANAGED", "").strip())
 
     def siblings(self) -> list["Home"]:
         paths = [self.root, *sorted(self.root.glob("profiles/*/"))]

@@ -65,6 +65,8 @@ class Installation(_Section):
     model_cache: str | None = None
     service_home: str | None = None
     previous_provider: str | None = None
+    guest: str | None = None  # In a space that it joined, what sets this home's mirrored entries apart.
+    marked: bool | None = None  # Whether the home was given the marker that a clone lacks.
 
 
 class Settings(_Section):
@@ -114,6 +116,7 @@ class Settings(_Section):
 
 
 KEYS = tuple(key for key in Settings.model_fields if key != "install")
+_PANEL_KEYS = {"auto_recall", "auto_capture", "mirror"}
 
 
 def read_values(path: Path) -> dict[str, Any] | None:
@@ -155,7 +158,9 @@ def check_key(key: str, where: str = "") -> None:
 
 def load(path: Path) -> Settings | None:
     values = read_values(path)
-    return None if values is None else parse(values, path)
+    if values is None or (values and values.keys() <= _PANEL_KEYS):
+        return None  # Hermes's settings panel can write its switches before Satchel has been set up.
+    return parse(values, path)
 
 
 def earlier_settings(home: Home) -> Settings | None:

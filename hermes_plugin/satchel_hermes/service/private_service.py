@@ -161,20 +161,14 @@ class PrivateService:
         afresh = os.O_TRUNC if log.exists() and log.stat().st_size > _MAX_LOG_BYTES else 0
         command = [python, "-P", "-m", "satchel_server.private", str(self._folder), *(["--new-key"] if new_key else [])]
         stamp, models = model_settings.stamp(self._home.env), self.model_settings(config)
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        else:
-            flags = 0
         with os.fdopen(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND | afresh, 0o600), "ab") as output:
-            return subprocess.Popen(
+            return _detached(
                 command,
                 env=environment(config) | models | {model_settings.STAMP: _stamped(stamp, models)},
                 cwd=self._folder.anchor,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
-                creationflags=flags,
             )
 
     def _stopped_early(self) -> UnavailableError:
@@ -187,6 +181,17 @@ class PrivateService:
     def _last_words(self) -> str:
         lines = (self._folder / "service.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
         return lines[-1][:500].rstrip(".") + "." if lines else "it gave no reason."
+
+
+def _detached(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a process that outlives this one."""
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        # Terminals and schedulers end their job's processes as they close. Some jobs forbid leaving.
+        with suppress(PermissionError):
+            return subprocess.Popen(command, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB, **options)
+        return subprocess.Popen(command, creationflags=flags, **options)
+    return subprocess.Popen(command, start_new_session=True, **options)
 
 
 def _terminate(pid: int) -> None:
@@ -212,8 +217,8 @@ def host_of(home: Home, recorded: str | None) -> Home:
         return host
     # Profiles that were moved or restored together stay together, and leave the original's database alone.
     beside = Home(home.root / host.path.relative_to(host.root))
-    key = envfile.read(home.env).get(envfile.API_KEY)
-    return beside if key and beside != home and envfile.read(beside.env).get(envfile.API_KEY) == key else host
+    key = envfile.of_home(home).get(envfile.API_KEY)
+    return beside if key and beside != home and envfile.of_home(beside).get(envfile.API_KEY) == key else host
 
 
 def host_is_gone(host: Home, guest: Home) -> UnavailableError:

@@ -3,10 +3,11 @@
 import re
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from satchel import services
-from satchel_hermes.home import envfile, settings
+from satchel_hermes.home import clones, envfile, settings
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import Settings
@@ -27,8 +28,9 @@ def configure(
     if earlier and earlier.service != destination.service:
         values = {key: value for key, value in values.items() if key not in _OF_ONE_SERVICE}
     install = {**values.pop("install", {}), **record}
-    if earlier is None or copies.would_share_space(home, earlier, destination.service, install.get("service_home")):
-        values["space"], install["home"] = _new_space(home), str(home.path)
+    host, install["marked"] = install.get("service_home"), True
+    if earlier is None or clones.source_of(home) or copies.would_share_space(home, earlier, destination.service, host):
+        values["space"], install["home"], install["guest"] = _new_space(home), str(home.path), None
     elif not copies.origin_of(home, earlier):  # A copy stays known as one, in case the two ever meet on one service.
         install["home"] = str(home.path)
     values |= _own_ids(home, destination, earlier, values)
@@ -40,21 +42,29 @@ def configure(
     return Config(home, settings.parse(values, "The settings"), others | dict(destination.credentials), str(home.env))
 
 
+def joined(config: Config, space: str) -> Config:
+    """`config` with a space that another home uses too."""
+    current = config.settings
+    if space == current.space:
+        return config
+    install = current.install.model_copy(update={"home": str(config.home.path), "guest": secrets.token_hex(4)})
+    return replace(config, settings=current.model_copy(update={"space": space, "install": install}))
+
+
 def changes_for(config: Config) -> list[Change]:
     """The changes that give a home `config`. `memory.provider` comes last, so Hermes never loads half a Satchel."""
     home, new = config.home, config.settings
     credentials = {name: config.variables.get(name) for name in envfile.CREDENTIALS}
-    names = ", ".join(name for name, value in credentials.items() if value)
-    env = Change.of(
-        Edit(home.env, envfile.edited(home.env, credentials), _OWNER_ONLY),
-        f"{f'set {names}' if names else 'no key'}; only you can read the file",
+    edits = (
+        Edit(home.settings, settings.serialized(new)),
+        Edit(home.retired_settings, None),
+        Edit(home.marker, clones.MARKER_TEXT),
     )
-    edits = (Edit(home.settings, settings.serialized(new)), Edit(home.retired_settings, None))
     owners = f", owners {', '.join(new.owners)}" if new.owners else ""
     languages = f", languages {new.languages}" if new.languages != "auto" else ""
     previous = new.install.previous_provider
     return [
-        *([env] if names or home.env.exists() else []),
+        *(_keeping(home, credentials) if any(credentials.values()) or home.env.exists() else []),
         Change(
             home.settings,
             f"service {new.service}{f' at {new.url}' if new.url else ''}, space {new.space}{owners}{languages}",
@@ -65,6 +75,17 @@ def changes_for(config: Config) -> list[Change]:
             f"memory.provider: {hermes_config.PROVIDER}{f' (was {previous})' if previous else ''}",
         ),
     ]
+
+
+def _keeping(home: Home, credentials: Mapping[str, str | None]) -> list[Change]:
+    """The changes that save `credentials`. A package manager owns the mode of `.env`, and rewrites the file."""
+    names = ", ".join(name for name, value in credentials.items() if value)
+    summary = f"set {names}" if names else "no key"
+    in_env = envfile.edited(home.env, credentials)
+    if not (home.is_managed() or home.spare_env.exists()):
+        return [Change.of(Edit(home.env, in_env, _OWNER_ONLY), f"{summary}; only you can read the file")]
+    spare = Edit(home.spare_env, envfile.edited(home.spare_env, credentials), _OWNER_ONLY)
+    return [Change.of(Edit(home.env, in_env), summary), Change.of(spare, "a copy, for when .env is rewritten")]
 
 
 def ids_in(values: Mapping[str, Any]) -> dict[str, str]:

@@ -64,7 +64,7 @@ def shares_service_of(guest: Home, host: Home) -> bool:
 
 
 def stored_credentials(home: Home) -> dict[str, str]:
-    return _credentials(envfile.read(home.env))
+    return _credentials(envfile.of_home(home))
 
 
 def _saved(home: Home) -> Destination:

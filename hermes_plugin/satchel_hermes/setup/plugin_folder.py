@@ -18,6 +18,7 @@ _MANIFEST = f"""\
 name: satchel
 version: "{satchel.__version__}"
 description: Long-term memory that loses no turn and holds up no reply
+requires_hermes: ">=0.18.0"
 """
 
 
@@ -30,6 +31,7 @@ def files() -> dict[str, bytes]:
     }
     tree["cli.py"] = (_PLUGIN_PACKAGE / "shims" / "cli.py").read_bytes()
     tree["__init__.py"] = (_PLUGIN_PACKAGE / "shims" / "provider.py").read_bytes()
+    tree["config_schema.py"] = (_PLUGIN_PACKAGE / "shims" / "config_schema.py").read_bytes()
     tree["plugin.yaml"] = _MANIFEST.encode()
     contents = {"version": satchel.__version__, "files": _digests(tree)}
     return tree | {CONTENTS: (json.dumps(contents, indent=2) + "\n").encode()}
@@ -37,23 +39,17 @@ def files() -> dict[str, bytes]:
 
 def check(home: Home) -> PluginCheck:
     """All that `status` says about the plugin."""
-    return PluginCheck(problems(home), _untried(home), stranded_siblings(home))
+    found = [problem for problem in (_folder_problem(home), _selection_problem(home)) if problem]
+    # From the plugin folder, this code is running only because Hermes did load it.
+    trial = hermes_probe.Trial() if found or _runs_from_a_plugin_folder() else hermes_probe.try_loading(home)
+    if trial.failure:
+        found.append(trial.failure)
+    return PluginCheck(found, [trial.untried] if trial.untried else [], stranded_siblings(home))
 
 
 def problems(home: Home) -> list[str]:
     """Why Hermes would not run this Satchel in `home`: sentences with their cure."""
-    found = [problem for problem in (_folder_problem(home), _selection_problem(home)) if problem]
-    # From the plugin folder, this code is running only because Hermes did load it.
-    if not found and not _runs_from_a_plugin_folder() and (failure := hermes_probe.load_failure(home)):
-        found.append(failure)
-    return found
-
-
-def _untried(home: Home) -> list[str]:
-    """A sentence if `problems` had no Hermes to ask."""
-    if _runs_from_a_plugin_folder() or hermes_probe.find_interpreter(home):
-        return []
-    return ["No `hermes` was found on PATH, so whether Hermes can load the plugin was not tried."]
+    return check(home).problems
 
 
 def stranded_siblings(home: Home) -> list[str]:

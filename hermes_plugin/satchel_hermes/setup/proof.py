@@ -15,6 +15,7 @@ from satchel import (
     Origin,
     UnavailableError,
 )
+from satchel.models import Space
 from satchel_hermes.home.config import Config
 from satchel_hermes.service.private_service import PrivateService, service_home
 from satchel_hermes.terminal.output import tell
@@ -34,6 +35,11 @@ def check(config: Config) -> Account:
         except AuthenticationError as error:
             cure = f"`{config.home.command('install --api-key KEY')}` takes another key."
             raise AuthenticationError(f"{error} {cure}", status=error.status) from error
+
+
+def spaces(config: Config) -> list[Space]:
+    with _connected(config) as client:
+        return list(client.with_options(deadline=_CHECK_SECONDS, retries=1).spaces())
 
 
 def round_trip(config: Config) -> str:

@@ -223,7 +223,9 @@ class Metronix(LoginService, RecordService):
                 raise errors.UnavailableError("Metronix has memories but its search finds none. Check its log.")
 
     def _page(self, space: str, **params: Any) -> Flow[Record]:
-        reply = yield from self._read(space, lambda selector: self._call("GET", "/memory/records", **params, **selector))
+        reply = yield from self._read(
+            space, lambda selector: self._call("GET", "/memory/records", **params, **selector)
+        )
         page: Record = reply.json() if reply else {"records": [], "total": 0, "has_more": False}
         if not isinstance(page["records"], list):
             raise ValueError("the reply holds no records")
