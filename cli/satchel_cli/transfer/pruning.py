@@ -1,5 +1,6 @@
 """Finds the memories that an earlier import brought and the source no longer has, and removes them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from satchel_cli.transfer.verdicts import PRUNED, RETIRED
 from satchel_hermes.memory import HomeMemory, Imported
 from satchel_hermes.spaces import OWNER, visible_spaces
 
+_PART = re.compile(r"#[0-9a-f]+$")
+
 
 class Pruning:
     def __init__(self, home: HomeMemory, path: Path, report: Report) -> None:
@@ -20,6 +23,7 @@ class Pruning:
         self._path = path
         self._report = report
         self._absent_means: dict[str, str] = {}
+        self._named: set[str] = set()
 
     def note(self, coverage: Coverage) -> None:
         self._absent_means[coverage.label] = coverage.absent_means
@@ -28,16 +32,17 @@ class Pruning:
         """Only `prune` erases. Without it, an item that has left its page is archived, and a lost page is named."""
         report, transfer = self._report, self._home.transfer
         for memory, meaning, record in list(self._absent(was_read)):
-            where = str(memory.label).split(":", 2)[-1]
+            where = _PART.sub("", str(memory.label).split(":", 2)[-1])
             is_retired = record.revision == RETIRED
             if meaning == "gone" and not prune:
                 report.gone += 1
-                report.notice(where, "gone from the source")
+                self._notice(where, "gone from the source")
             elif not (is_retired or overwrite or revision_of(memory) == record.revision):
                 report.skip(where, "the source no longer has it, but it was changed in Satchel; see --overwrite")
             elif prune:
                 report.removed += 1
-                report.notice(where, "would be removed" if dry_run else "removed")
+                what = where if meaning == "gone" else f"{where}, its former text"
+                self._notice(what, "would be removed" if dry_run else "removed")
                 if not dry_run:
                     transfer.remove(memory, Imported("forgotten", revision=PRUNED))
             elif not is_retired:
@@ -46,6 +51,12 @@ class Pruning:
                     transfer.retire(memory.id, memory.space, replace(record, revision=RETIRED))
         if not dry_run:
             self._home.delivery.deliver_all()
+
+    def _notice(self, where: str, what: str) -> None:
+        """Name a page once, however many memories it made."""
+        if where not in self._named:
+            self._named.add(where)
+            self._report.notice(where, what)
 
     def _absent(self, was_read: Callable[[Memory], bool]) -> Iterator[tuple[Memory, str, Imported]]:
         if not self._absent_means:

@@ -168,6 +168,12 @@ def test_a_download_that_was_cut_short_gives_what_it_has_and_fails(home, write):
     assert (ran.status, "cut short" in ran.err, len(home.said())) == (1, True, 2)
 
 
+def test_one_damaged_file_of_a_split_export_does_not_keep_out_the_others(home, write):
+    ran = home.run("import", write("a.zip", zipped({"conversations-002.json": "[{"} | SPLIT)))
+
+    assert (ran.status, "conversations-002.json" in ran.err, home.said()) == (1, True, SAID)
+
+
 def test_files_that_cannot_be_used_get_the_cause(home, write, monkeypatch):
     for name, content, words in (
         ("a.json", '{"name": "a package"}', "ChatGPT and Claude"),
@@ -212,8 +218,9 @@ def test_claudes_latest_branch_comes_without_reasoning_tools_or_attachments(home
     ]
     flat = [{"sender": "human", "text": "I throw on a kick wheel."}, {"sender": "assistant", "text": "A quiet one."}]
     chats = [claude_chat("a", messages), claude_chat("b", flat), claude_chat("empty", [])]
+    chats.append(claude_chat("odd", [{"sender": "robot", "text": "Of no known speaker."}]))
 
-    home.ok("import", write("conversations.json", json.dumps(chats)))
+    assert home.imports(write("conversations.json", json.dumps(chats))) == "4 new, 1 skipped"
 
     assert home.said() == ["A quiet one.", "I throw on a kick wheel.", "Use cone six.", "Which cone for stoneware?"]
     assert {memory["said_at"][:7] for memory in home.memories()} == {"2024-03"}

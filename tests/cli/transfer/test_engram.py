@@ -68,3 +68,15 @@ def test_a_dependency_may_be_a_path_with_a_scope_and_a_lifecycle_sets_the_status
 
     found = by_word(home)
     assert (found["kiln"]["depends_on"], found["kiln"]["status"]) == ([found["studio"]["id"]], "archived")
+
+
+def test_a_deleted_file_is_pruned_but_not_while_another_cannot_be_read(home, root):
+    home.ok("import", root)
+    content = (root / KILN).read_bytes()
+    (root / KILN).write_bytes(content + b"Tampered")
+    assert "removed" not in home.imports(root, "--prune")
+
+    (root / KILN).unlink()
+
+    assert "1 removed" in home.imports(root, "--prune")
+    assert "kiln" not in by_word(home)

@@ -139,6 +139,16 @@ def test_what_has_gone_is_reported_then_pruned_and_may_come_back(home, folder, w
     assert home.imports(folder, "--prune") == "0 new, 2 unchanged"
 
 
+def test_a_lost_list_is_named_once_and_a_folder_may_lose_its_last_note(home, folder, write):
+    note = write("me.md", listing(FACTS).replace("- ", "-\xa0"))
+    home.ok("import", folder)
+    note.unlink()
+
+    ran = home.ok("import", folder, "--prune")
+
+    assert (ran.err.count("me.md"), "4 removed" in ran.out, home.said()) == (1, True, [])
+
+
 def test_pruning_spares_what_is_unreadable_edited_archived_or_from_a_folder_of_the_same_name(home, folder, write):
     for name in ("garbled.md", "edited.md", "_archive/old.md", "../other/folder/theirs.md"):
         write(name, f"# {name}")

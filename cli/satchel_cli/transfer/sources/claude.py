@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -20,7 +20,7 @@ _REASONING = re.compile(r"(?s)<antThinking>.*?(?:</antThinking>|\Z)")
 
 class _Message(BaseModel):
     uuid: str | None = None
-    sender: str
+    sender: Literal["human", "user", "assistant", "system"]
     created_at: Any = None
     text: str | None = None
     content: list[dict[str, Any]] | str | None = None

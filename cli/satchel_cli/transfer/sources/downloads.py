@@ -21,17 +21,19 @@ _RECORDS_TO_TRY = 50
 def source(config: Config, path: Path, files: list[JsonFile], users: list[str]) -> Source | None:
     """None if no file is of a known kind. Beside chats, other JSON is only something that the user uploaded."""
     by_program: dict[Program | None, list[JsonFile]] = {}
-    damaged = []
+    damaged: list[tuple[JsonFile, UnreadableError]] = []
     for file in files:
         try:
             by_program.setdefault(program_of(file), []).append(file)
         except UnreadableError as error:
             if len(files) == 1 or is_named_as_chats(file.name):
-                damaged.append(f"{file.name}: {error}")
-    if damaged:
-        raise UnreadableError(f"Cannot import {damaged[0]}.")
+                damaged.append((file, error))
+    chat_files = {program: by_program[program] for program in ("ChatGPT", "Claude") if program in by_program}
+    if damaged and not chat_files:
+        raise UnreadableError(f"Cannot import {damaged[0][0].name}: {damaged[0][1]}.")
 
-    if chat_files := {program: by_program[program] for program in ("ChatGPT", "Claude") if program in by_program}:
+    if chat_files:
+        next(iter(chat_files.values())).extend(file for file, _ in damaged)  # To be reported when the rest are in.
         used = list(chain(*chat_files.values()))
         entries = chain(*(_chats(config, program, files) for program, files in chat_files.items()))
         title = " and ".join(chat_files)

@@ -9,7 +9,7 @@ from typing import Literal
 from satchel.text import pieces
 
 _HEADING = re.compile(r"(?:- )?#{1,6} .*|\*\*[^*]+\*\*:?")
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:[ \t]+|$)")
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
 _FENCE = re.compile(r"\s*(?:[-*+] )?(?:```|~~~)")
 _LINK = re.compile(r"!?\[\[[^\]\n]{,300}\]\]|!?\[[^\]\n]{,300}\]\([^)\n]{,2000}\)|https?://\S+")
 _TASK = re.compile(r"\[.\] |(?:TODO|DOING|DONE|LATER|NOW) ")
@@ -110,7 +110,7 @@ def _kind_begun(line: str, previous: _Kind, after_blank: bool) -> _Kind | None:
     """The kind of block that `line` begins, or None if it goes on with the previous one."""
     if _HEADING.fullmatch(line):
         return "heading"
-    if line[0] in " \t" and previous in ("bullet", "step"):
+    if line[0].isspace() and previous in ("bullet", "step"):
         return None
     if _BULLET.match(line.lstrip()):
         return "step" if line.lstrip()[0].isdigit() else "bullet"

@@ -39,7 +39,10 @@ Rows = Callable[[], Iterable[Row | Skip | Notice]]
 
 def entries(config: Config, program: str, rows: Rows, modified: datetime, users: list[str]) -> Iterator[Entry]:
     """The rows of `users`. `rows` is called twice: whose they are is settled before any is taken."""
-    counts = Counter(row.user for row in rows() if isinstance(row, Row))
+    try:
+        counts = Counter(row.user for row in rows() if isinstance(row, Row))
+    except UnreadableError as error:
+        raise UnreadableError(f"Cannot import the export: {error}.") from error
     chosen = _choose(counts, users)
     for row in rows():
         if not isinstance(row, Row):
