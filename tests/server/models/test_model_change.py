@@ -1,9 +1,11 @@
 """Changing the model: by `reindex`, and by itself for other languages."""
 
+import itertools
 import json
 import os
 import signal
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -277,3 +279,39 @@ def test_a_home_goes_from_english_to_mixed_use_through_a_kill(private, monkeypat
     service.stop()
     private.ok("sync")
     assert best("窑是冷的吗？") == "The kiln is cold"
+
+
+def test_searches_and_writes_go_on_while_a_service_swaps_its_vectors(store, start, model):
+    def write(number):
+        (memory,) = add(store, f"The kiln was fired {number} times")
+        with store.transaction(1) as transaction:
+            transaction.erase([memory.id], [memory.space])
+
+    add(store, *notes(100))
+    model.embed = knows_cars(48)
+    old = start(endpoint(model, "old"))
+
+    with ThreadPoolExecutor() as threads:
+        changing = threads.submit(lambda: list(Reindexing(store, endpoint(model, "new")).embed()))
+        for number in itertools.count():
+            writing = threads.submit(write, number)
+            assert found(old, "Skoda")[0] == CAR
+            writing.result()
+            if changing.done():
+                break
+
+    changing.result()
+    assert found(start(endpoint(model, "new")), ASKED)[0] == CAR
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_the_vectors_keep_their_indexes_through_a_swap(store, model):
+    def indexes():
+        with store._database.read() as db:
+            return sorted(db.run("SELECT indexdef FROM pg_indexes WHERE tablename LIKE '%vectors'"))
+
+    before = indexes()
+
+    list(Reindexing(store, endpoint(model)).embed())
+
+    assert indexes() == before and sum("hnsw" in definition for (definition,) in before) >= 2
