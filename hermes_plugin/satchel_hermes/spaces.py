@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from satchel import Capability
 from satchel.models import SHARED, WORKSPACE
+from satchel_hermes.home import aliases
 from satchel_hermes.home.config import Config, digest
 
 MCP_SESSION = "mcp-"  # How the session of an MCP connection begins.
@@ -24,6 +25,7 @@ class Caller:
     identity: str = ""
     key: str = ""  # What sets its space apart from others of its kind.
     name: str | None = None
+    channel: str = ""  # The id of the channel, if this chat is a thread with an id of its own.
 
 
 OWNER = Caller("owner", "cli")
@@ -49,7 +51,7 @@ class VisibleSpaces:
 def visible_spaces(
     caller: Caller, config: Config, session: str | None = None, *, others_present: bool = True
 ) -> VisibleSpaces:
-    if caller.kind == "owner" or (caller.kind in ("person", "api") and caller.identity in config.settings.owners):
+    if caller.kind == "owner" or (caller.kind in ("person", "api", "unknown") and config.is_owner(caller.identity)):
         return _owner(config, session)
     if caller.kind == "unattended" and not others_present:
         return replace(_owner(config, session), turns_to=None, tags=(caller.platform,))
@@ -58,7 +60,8 @@ def visible_spaces(
         return VisibleSpaces()
     if caller.kind in ("unattended", "webhook"):
         return VisibleSpaces((space, SHARED), (space,), None, space, tags=(caller.platform,))
-    return VisibleSpaces((space, SHARED), (space,), space, space, own=() if caller.kind == "group" else (space,))
+    spaces = _spaces_of(caller, config)
+    return VisibleSpaces((*spaces, SHARED), spaces, space, space, own=() if caller.kind == "group" else spaces)
 
 
 def own_space(caller: Caller, config: Config) -> str | None:
@@ -68,7 +71,15 @@ def own_space(caller: Caller, config: Config) -> str | None:
         return f"{profile}/{caller.kind}"
     if caller.kind == "unknown" or not caller.key:
         return None
-    return f"{profile}/{'chat/' if caller.kind == 'group' else ''}{_escaped(caller.platform)}:{_escaped(caller.key)}"
+    key = caller.channel if caller.channel and config.settings.share_threads else caller.key
+    return f"{profile}/{'chat/' if caller.kind == 'group' else ''}{_escaped(caller.platform)}:{_escaped(key)}"
+
+
+def _spaces_of(caller: Caller, config: Config) -> tuple[str, ...]:
+    """Its own space, and those that it has under other ids or had before threads were shared."""
+    keys = aliases.ids_of(caller.platform, caller.key, config.home) if caller.kind == "person" else [caller.key]
+    forms = [caller, *(replace(caller, key=key, channel="") for key in keys)]
+    return tuple(dict.fromkeys(space for form in forms if (space := own_space(form, config))))
 
 
 def belongs_to_profile(space: str, config: Config) -> bool:
@@ -82,8 +93,7 @@ def _owner(config: Config, session: str | None) -> VisibleSpaces:
     scope = config.settings.write_scope
     this_session = f"{own}/session/{_escaped(session)}" if session and scope == "session" else own
     saves_to = {"workspace": WORKSPACE, "shared": SHARED}.get(scope, this_session)
-    identities = (identity.partition(":") for identity in config.settings.owners)
-    linked = (own_space(Caller("person", platform, key=user), config) for platform, _, user in identities)
+    linked = (own_space(Caller("person", platform, key=user), config) for platform, user in config.owner_ids())
     reads = tuple(dict.fromkeys(space for space in (own, this_session, *linked, WORKSPACE, SHARED) if space))
     private = tuple(space for space in reads if space != SHARED)
     return VisibleSpaces(reads, reads, own, saves_to, is_owner=True, own=private)

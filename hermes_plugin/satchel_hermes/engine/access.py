@@ -8,6 +8,9 @@ from satchel_hermes.spaces import OWNER, Caller, VisibleSpaces, belongs_to_profi
 from satchel_hermes.state.callers import SeenCaller
 from satchel_hermes.state.transaction import State
 
+WITH_THREADS = "platforms with threads"
+WITHOUT_USER = "platforms without a user"
+
 
 class Access:
     def __init__(self, config: LiveConfig, state: State, connection: Connection) -> None:
@@ -20,11 +23,14 @@ class Access:
         if caller.kind != "unattended":
             return visible_spaces(caller, config, session)
         with self._state.read_only() as tx:
-            others_present = tx.callers.any_but(config.settings.owners)
+            others_present = tx.callers.any_but(config.is_owner)
         return visible_spaces(caller, config, session, others_present=others_present)
 
     def note_caller(self, caller: Caller) -> None:
         """Record that someone other than the owner has opened a chat."""
+        self._note_for_status(caller)
+        if caller.kind == "unknown":
+            return
         space = own_space(caller, self._config()) or caller.identity
         seen = SeenCaller(storable(caller.identity), space, caller.name and storable(caller.name))
         with self._state.read_only() as tx:
@@ -33,6 +39,17 @@ class Access:
         writing = self._state.best_effort if is_known else self._state.transaction
         with writing() as tx:
             tx.callers.put(seen)
+
+    def _note_for_status(self, caller: Caller) -> None:
+        """Record the platforms on which a setting would give the user more memory."""
+        if caller.channel:
+            mark = WITH_THREADS
+        elif caller.identity == caller.platform:
+            mark = WITHOUT_USER
+        else:
+            return
+        with self._state.best_effort() as tx:
+            tx.marks.set(mark, sorted({*(tx.marks.get(mark) or []), storable(caller.platform)}))
 
     def callers(self) -> list[SeenCaller]:
         with self._state.read_only() as tx:

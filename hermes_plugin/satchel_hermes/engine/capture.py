@@ -1,6 +1,7 @@
 """Decides what of a finished turn is worth keeping, and queues it."""
 
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ from satchel_hermes.engine.writer import Writer
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint, fingerprint
-from satchel_hermes.screen.labels import FILE_TAG, QUOTED_TAG, file_name
+from satchel_hermes.screen.labels import FILE_TAG, IMAGE_TAG, QUOTED_TAG, file_name
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.state.recent import Recent
 from satchel_hermes.state.transaction import State
@@ -55,10 +56,13 @@ class Capture:
             self._writer.capture(memories)
         return memories
 
-    def enclosures(self, files: Sequence[tuple[str, str]], quotation: str, *, session: str, space: str) -> list[Memory]:
-        """Queue the files and the quotation that came with a message, as knowledge: they are not the user's words."""
+    def enclosures(
+        self, files: Sequence[tuple[str, str]], quotation: str, images: Sequence[str], *, session: str, space: str
+    ) -> list[Memory]:
+        """Queue what came with a message as knowledge, since it is not the user's words."""
         config = self._config()
         texts = [(QUOTED_TAG, "Quoted message", quotation)]
+        texts += [(IMAGE_TAG, "Description of an image that was sent", description) for description in images]
         for name, text in files:
             name = file_name(screened(name, config))
             texts.append((FILE_TAG + name, f"Attached file {name}", text))
@@ -81,6 +85,13 @@ class Capture:
         if memories:
             self._writer.capture(memories)
         return memories
+
+    def checkpoint(self) -> None:
+        """Raise unless every turn captured so far is on disk or with the service, and the next one can be."""
+        with self._state.transaction() as tx:
+            tx.marks.set("checked", time.time())
+        if self._writer.unsaved:
+            raise OutboxError("Some turns are not on disk yet. `satchel status` has the cause.")
 
     def note_turn(self, session: str, message: str, made: Sequence[tuple[str, str]]) -> None:
         """Record the id and space of each memory that a turn `made`, in case it is undone."""

@@ -86,7 +86,7 @@ class Mirror:
         # The owner's own space even when `write_scope` is wider: nobody chose to share what nobody was seen writing.
         space = None if paused else settings.space
         with self._state.transaction() as tx:
-            shared_home = tx.callers.any_but(settings.owners)
+            shared_home = tx.callers.any_but(self._config().is_owner)
             entries = tx.mirrored.of(target)
             standing = {digest(text): text for text in texts}
             missing = [entry for entry in entries if entry.in_file and entry.digest not in standing]

@@ -1,16 +1,18 @@
 """How a home's memory is really doing: a live check, and the record of actual deliveries and recalls."""
 
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from satchel import Account, Capability, SatchelError, UnsupportedError, __version__
+from satchel_hermes.engine.access import WITH_THREADS, WITHOUT_USER
 from satchel_hermes.engine.availability import Availability
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.recall import Recall
-from satchel_hermes.errors import OutboxError
+from satchel_hermes.errors import OutboxError, SetupError
 from satchel_hermes.home import builtin, envfile, settings
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
@@ -168,6 +170,7 @@ class Status:
             _add_backlog(result, tx.outbox.backlog(config), tx.health.standing_failure("write"))
             recall_failed = tx.health.standing_failure("recall")
             callers = tx.callers.all()
+            _add_platforms(result, config, tx.marks.get(WITHOUT_USER) or [], tx.marks.get(WITH_THREADS) or [])
         if result.reachable and recall_failed:
             try:  # The key check passed, so see whether searching still fails.
                 self._availability.try_search()
@@ -176,7 +179,7 @@ class Status:
         result.paused = self._pause.is_on()
         if result.paused and self._pause.until() != INDEFINITELY:
             result.paused_until = _iso(self._pause.until())
-        result.identities = [asdict(seen) | {"owner": seen.identity in config.settings.owners} for seen in callers]
+        result.identities = [asdict(seen) | {"owner": config.is_owner(seen.identity)} for seen in callers]
         for copy in self._state.database.damaged_copies():
             result.problems.append(
                 f"The outbox was damaged, and writes in it may be lost. Delete {copy} once you have seen this."
@@ -228,6 +231,22 @@ def _add_private_database(result: Report, config: Config) -> None:
     for copy in database.damaged_copies():
         result.notes.append(
             f"{copy} is left from a repair. Forgetting cannot reach into it, so delete it when you can."
+        )
+
+
+def _add_platforms(result: Report, config: Config, without_user: list[str], with_threads: list[str]) -> None:
+    for platform in without_user:
+        if config.is_owner(platform):
+            continue
+        note = f"Chats on {platform} got no memory, because Hermes did not say who was speaking."
+        with suppress(SetupError):  # A platform with many users cannot be linked as a whole.
+            owners = ",".join(settings.parse_value("owners", [*config.settings.owners, platform]))
+            note += f" If only you can use it, run `{config.home.command(f'config owners {owners}')}`."
+        result.notes.append(note)
+    if with_threads and not config.settings.share_threads:
+        result.notes.append(
+            f"Each thread on {', '.join(with_threads)} has a memory of its own. For one memory in each channel, "
+            f"private threads included, run `{config.home.command('config share_threads true')}`."
         )
 
 

@@ -117,7 +117,7 @@ class Chat:
             return False
         messages = [*self._transcript(self.session), *self._messages.get(self.session, ())]
         files = [content for message in messages for _, content in message.files]
-        quotations = [message.quotation for message in messages]
+        quotations = [text for message in messages for text in (message.quotation, *message.images)]
         return Support([message.typed for message in messages], [*files, *quotations]).bears_out(text)
 
     def undo(self) -> None:
@@ -159,7 +159,7 @@ class Chat:
         if turn.is_undone:
             return
         was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
-        has_enclosures = bool(message.files or message.quotation) and not turn.has_private_text
+        has_enclosures = bool(message.files or message.quotation or message.images) and not turn.has_private_text
         if turn.off_record or was_paused or not (on_record(user) or has_enclosures):
             memory.capture.note_turn(session, "", turn.stored)
             return
@@ -168,7 +168,8 @@ class Chat:
         if has_enclosures:
             files = [(name, private.without_echoes(text)) for name, text in message.files]
             quotation = private.without_echoes(on_record(message.quotation))
-            captured = memory.capture.enclosures(files, quotation, session=session, space=space)
+            images = [private.without_echoes(description) for description in message.images]
+            captured = memory.capture.enclosures(files, quotation, images, session=session, space=space)
         kept = on_record(message.typed)
         if speaker and self.caller.kind == "group" and not kept.startswith("[") and not is_filler(kept):
             kept = f"[{speaker}] {kept}"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import hermes_cli
 import hermes_constants
-from agent import memory_provider
+from agent import memory_provider, secret_scope
 
-from satchel_hermes.home import builtin
+from satchel_hermes.home import builtin, envfile
 from satchel_hermes.home.paths import Home
 from satchel_hermes.memory import plain_thread
 
@@ -49,6 +49,19 @@ def spawn(target: Callable[[], None], name: str) -> threading.Thread:
         thread: threading.Thread = with_context(target, name=name)
         return thread
     return plain_thread(target, name)
+
+
+def credentials() -> dict[str, str]:
+    """Satchel's secrets as Hermes holds them for the active profile, such as those from a password manager."""
+    if secret_scope.current_secret_scope() is None:
+        return {}  # Hermes would then read the environment, which may be another home's.
+    return {name: value for name in envfile.CREDENTIALS if (value := secret_scope.get_secret(name))}
+
+
+def show_recall(status_callback: Callable[[str], None] | None, count: int) -> None:
+    """Tell the terminal that notes were recalled, unless Hermes does so itself from `recall_status`."""
+    if status_callback and count and not hasattr(memory_provider, "RecallStatus"):
+        status_callback(f"🧠 Satchel recalled {count} {'memory' if count == 1 else 'memories'}")
 
 
 def recall_status(count: int) -> object:

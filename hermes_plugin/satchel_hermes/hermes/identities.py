@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from satchel_hermes.home.aliases import plain_identity
 from satchel_hermes.spaces import OWNER, Caller, Kind
 
-_OWNERS_OWN = {"cli", "tui", "desktop", "acp"}
+_OWNERS_OWN = {"cli", "tui", "desktop", "acp", "oneshot", "gui"}
 _UNATTENDED = {"cron", "subagent", "curator", "kanban"}
 _WEBHOOKS = {"webhook", "msgraph_webhook"}
 
@@ -31,12 +32,13 @@ def caller_of(arguments: Mapping[str, Any], *, kanban: bool = False) -> Caller:
     if not _is_direct(platform, chat_type, chat, user):
         key = chat or session_key
         kind: Kind = "group" if key else "unknown"
-        return Caller(kind, platform, f"{platform} chat {key}", key, arguments.get("chat_name"))
-    if platform in _OWNERS_OWN:
+        channel = given("parent_chat_id") if given("parent_chat_id") != key else ""
+        return Caller(kind, platform, f"{platform} chat {key}", key, arguments.get("chat_name"), channel)
+    if platform in _OWNERS_OWN or (platform == "local" and user.startswith(("uid:", "sid:"))):
         return OWNER
     if platform and user:
-        return Caller("person", platform, f"{platform}:{user}", user, arguments.get("user_name"))
-    return Caller("unknown", platform)
+        return Caller("person", platform, plain_identity(platform, user), user, arguments.get("user_name"))
+    return Caller("unknown", platform, platform)
 
 
 def _is_direct(platform: str, chat_type: str, chat: str, user: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from agent.memory_provider import MemoryProvider
@@ -10,11 +10,12 @@ from agent.memory_provider import MemoryProvider
 from satchel import SatchelError
 from satchel_hermes.hermes import host
 from satchel_hermes.hermes.chat import Chat
+from satchel_hermes.hermes.compaction import CompactionWatch, Messages
 from satchel_hermes.hermes.identities import caller_of
 from satchel_hermes.hermes.tool_schemas import schemas_for
 from satchel_hermes.hermes.undo import follow_undoing
-from satchel_hermes.home import envfile
-from satchel_hermes.home.config import change_setting, digest
+from satchel_hermes.home import envfile, settings, transcripts
+from satchel_hermes.home.config import change_setting, digest, lend_credentials
 from satchel_hermes.memory import close_databases, memory_for
 from satchel_hermes.spaces import Caller
 
@@ -29,12 +30,15 @@ _PROMPT = (
 
 class SatchelProvider(MemoryProvider):  # type: ignore[misc]
     name = "satchel"
+    pre_compress_checkpoint_api_version = 2  # `on_pre_compress` raises if turns could be lost.
 
     def __init__(self) -> None:
         # Hermes asks for tools before `initialize`, and calls hooks even if that failed. Until then nobody is known.
         self._memory = memory_for(host.current_home())
         self._chat = Chat(self._memory, Caller("unknown", ""), "", keeps_blocks=True)
         self._user_name: str | None = None
+        self._status_callback: Callable[[str], None] | None = None
+        self._compaction = CompactionWatch()
 
     def is_available(self) -> bool:
         return not self.unavailable_reason()
@@ -51,6 +55,13 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         self._memory = memory_for(host.current_home(kwargs.get("hermes_home")))
         self._memory.worker.spawn = host.spawn
         self._user_name = kwargs.get("user_name")
+        self._status_callback = kwargs.get("status_callback")
+        home = self._memory.home
+        if home == host.current_home():
+            lend_credentials(home, host.credentials())
+        if kwargs.get("chat_type") == "thread":
+            parent = transcripts.parent_chat(home, str(kwargs.get("platform")), str(kwargs.get("chat_id")))
+            kwargs.setdefault("parent_chat_id", parent)
         caller = caller_of(kwargs, kanban=bool(os.environ.get("HERMES_KANBAN_TASK")))
         keeps_blocks, project = host.keeps_blocks(caller.platform), host.project_of(kwargs.get("cwd"))
         self._chat = Chat(self._memory, caller, _usable(session_id), keeps_blocks=keeps_blocks, project=project)
@@ -75,7 +86,9 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
         with self._memory.guard("recall"):
-            return self._chat.prefetch(query)
+            block = self._chat.prefetch(query)
+            host.show_recall(self._status_callback, self._chat.notes_shown)
+            return block
         return ""
 
     def recall_status(self) -> object:
@@ -87,7 +100,7 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         assistant_content: str,
         *,
         session_id: str = "",
-        messages: object = None,
+        messages: Messages | None = None,
         turn_author: Mapping[str, Any] | None = None,
     ) -> None:
         author = turn_author or {}
@@ -96,6 +109,9 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
                 self._chat.finish_turn(
                     user_content, assistant_content, _usable(session_id), author.get("name") or self._user_name
                 )
+        with self._memory.guard("recall"):
+            if messages and self._compaction.lost_notes(messages):
+                self._memory.contexts.restart(self._chat.session)
 
     def on_memory_write(
         self, action: str, target: str, content: str, metadata: Mapping[str, Any] | None = None
@@ -105,9 +121,12 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         with self._memory.guard("write"):
             self._chat.mirror(target, "" if action == "add" else old_text, "" if action == "remove" else content)
 
-    def on_pre_compress(self, messages: object) -> str:
+    def on_pre_compress(self, messages: object, **kwargs: Any) -> str:
+        self._compaction.reset()
         with self._memory.guard("recall"):
             self._memory.contexts.restart(self._chat.session)
+        # Unguarded: Hermes catches this, and holds off compressing if the user has set `checkpoint_required`.
+        self._memory.capture.checkpoint()
         return ""
 
     def on_session_switch(
@@ -120,6 +139,7 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         **kwargs: Any,
     ) -> None:
         reason, session, parent = kwargs.get("reason"), _usable(new_session_id), _usable(parent_session_id)
+        self._compaction.reset()
         if rewound:
             with self._memory.guard("write"):
                 self._chat.undo()
@@ -160,14 +180,19 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         ]
 
     def save_config(self, values: Mapping[str, Any], hermes_home: str) -> None:
-        if url := values.get("url"):
-            change_setting(host.current_home(hermes_home), "url", url)
+        from satchel_hermes.setup.steps import connect_unproven
+
+        home, url = host.current_home(hermes_home), values.get("url")
+        if url and settings.load(home.settings):
+            change_setting(home, "url", url)
+        elif url:
+            connect_unproven(home, url)
 
     def get_status_config(self, _: object) -> dict[str, str]:
         if reason := self.unavailable_reason():
             return {"problem": reason}
-        settings = self._memory.config().settings
-        return {"service": " ".join(filter(None, [settings.service, settings.url])), "health": "hermes satchel status"}
+        values = self._memory.config().settings
+        return {"service": " ".join(filter(None, [values.service, values.url])), "health": "hermes satchel status"}
 
     def post_setup(self, hermes_home: str, config: object) -> None:
         from satchel_hermes.setup.steps import run_setup

@@ -12,7 +12,8 @@ _MACHINE = (
     r"\[(?:IMPORTANT: (?:Background process|MCP servers|Watch patterns|Watch-pattern|The following skill\(s\)"
     r"|The user launched this CLI session)|Background process \S+ (?:finished|is still)|ASYNC DELEGATION"
     r"|CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT —|Session was just handed off|Continuing toward (?:your|this)"
-    r"|Your active task list was preserved)"
+    r"|Your active task list was preserved|/loop wakeup #|Heartbeat —|CRITICAL — MESSAGE RECALLED|Home Assistant\]"
+    r")|reaction:(?:added|removed):\S+$"
 )
 _CRON = "[IMPORTANT: You are running as a scheduled cron job"
 _NO_TEXT = ("(The user sent a message with no text content)", "What do you see in this image?")
@@ -26,12 +27,23 @@ _NOTES = (
     _QUOTATION,
     r"\[The user (?:sent|attached) an image[~.:](?:(?!\[The user )[\s\S])*?\]\n"
     r"\[(?:If you need a closer|You can examine)[^\n]*\]",
+    # What a platform's adapter writes in place of something that has no text.
+    r"\[(?:Slack app context: |Photon (?:\w+ received|content type|empty group)|Telegram [\w ]{1,20} skipped: "
+    r"|sticker(?=[:\]])|unsupported message type|Document: |Mentioned: |Voice channel: #)[^\]\n]{0,500}\]",
+    r"\[(?:Rich text message|Merged forward message|Shared chat|Interactive message|Image|Attachment)\](?!\()",
+    r"\[Slack attachment notice\](?:\n- [^\n]*+)++",
     r"\[(?:System(?: note)?: [A-Z]|Note: model was just|The user (?:sent|attached|attempted|shared) "
     r"|User (?:sent|attached) |You can examine it|Triggering message id:|Voice input —|Voice channel now:"
     r"|voice message could not|Delivered from )(?:[^\[\]]|\[[^\[\]]*+\])*+\]",
 )
 _LEADING_NOTES = rf"(?:\s*+(?:{'|'.join(_NOTES)}))*+\s*"
 _IMAGE_HINT = r"(?m)^\[Image attached(?: at)?: [^\n]*\]$"
+_DESCRIPTION = (
+    r"\[The user (?:sent|attached) an image(?:~ Here's what I can see|\. Here's what it contains)?:\n"
+    r"((?:(?!\[The user )[\s\S])*?)\]\n\[(?:If you need a closer|You can examine)"
+)
+_LOCATION = r"(?m)^((?:Venue: .*\n)?(?:Address: .*\n)?latitude: .*\nlongitude: .*)\nMap: .*\nAsk what they'd like to .*"
+_SLACK_PAYLOAD = r"\[Slack Block Kit payload for this message\]\n```json\n[\s\S]*"
 _ATTACHED = r"\n\n--- (?:Context Warnings|Attached Context) ---\n"
 _HISTORY = r"(?m)^\[(?:Recent channel messages|Context around the replied-to|Thread context —|Observed Telegram group)"
 _HISTORY_END = r"(?m)^\[(?:New message|End of thread context|Current addressed message - [^\]\n]{0,200})\]$"
@@ -54,6 +66,7 @@ class Message:
     request: str  # That, or else what may be a file's caption: it is searched for and obeyed, but is not theirs.
     files: list[tuple[str, str]] = field(default_factory=list)  # The name and text of each attached file.
     quotation: str = ""  # The message that it replies to, unless that is the assistant's.
+    images: list[str] = field(default_factory=list)  # What a model saw in each image.
 
 
 def read_message(text: str, home: Home | None = None) -> Message:
@@ -67,7 +80,9 @@ def read_message(text: str, home: Home | None = None) -> Message:
         files = split_files(body[start:], notes + body[:start], home)
         body = body[:start] + files.caption
     typed = _typed(body)
-    return Message(typed, typed or files.perhaps_caption, files.texts, reply[2] if reply and not reply[1] else "")
+    quotation = reply[2] if reply and not reply[1] else ""
+    images = compiled(_DESCRIPTION).findall(compiled(_QUOTATION).sub("", notes))
+    return Message(typed, typed or files.perhaps_caption, files.texts, quotation, images)
 
 
 def spoken(text: str) -> str:
@@ -93,6 +108,8 @@ def _typed(text: str) -> str:
     if _is_machine(text):
         return ""
     text = compiled(_ATTACHED).split(_without_skill(text), maxsplit=1)[0]
+    text = compiled(_SLACK_PAYLOAD).sub("", text)
+    text = compiled(_LOCATION).sub(r"Shared a location:\n\1", text)
     text, images = compiled(_IMAGE_HINT).subn("", text)
     text = text.strip()
     if text == _NO_TEXT[0] or (images and text == _NO_TEXT[1]):

@@ -11,7 +11,7 @@ from typing import Any
 import satchel
 from satchel import Capability, services
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import envfile, settings
+from satchel_hermes.home import aliases, envfile, settings
 from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.home.settings import Settings
 from satchel_hermes.home.timezone import zone_of
@@ -46,6 +46,15 @@ class Config:
 
     def now(self) -> datetime:
         return datetime.now(UTC).astimezone(self.zone)
+
+    def owner_ids(self) -> list[tuple[str, str]]:
+        """The platform and the id of each form in which one of `owners` can arrive."""
+        named = (identity.partition(":") for identity in self.settings.owners)
+        return [(platform, each) for platform, _, user in named for each in aliases.ids_of(platform, user, self.home)]
+
+    def is_owner(self, identity: str) -> bool:
+        platform, _, user = identity.partition(":")
+        return aliases.plain_identity(platform, user) in {aliases.plain_identity(*each) for each in self.owner_ids()}
 
     def can(self, capability: Capability) -> bool:
         return capability in services.protocol(self.settings.protocol).capabilities

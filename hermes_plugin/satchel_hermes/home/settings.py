@@ -18,6 +18,10 @@ from satchel_hermes.home.paths import Home
 FORMAT_VERSION = 1
 PRIVATE = "local"
 SERVICES = (PRIVATE, *services.NAMES)
+_NAME_THEIR_USERS = """
+    bluebubbles dingtalk discord email feishu google_chat irc line matrix mattermost ntfy photon qqbot signal simplex
+    slack sms teams telegram wecom weixin whatsapp whatsapp_cloud yuanbao
+"""
 
 
 def _lower(value: object) -> object:
@@ -44,7 +48,9 @@ def _own_space(name: str) -> str:
 
 def _identity(value: str) -> str:
     platform, colon, user = value.strip().partition(":")
-    if not re.fullmatch(r"[\w-]+", platform) or not (user or (platform.lower(), colon) == ("api_server", "")):
+    # A front end that names no user is linked by its own name.
+    is_front_end = not colon and platform[:1].isalpha() and platform.lower() not in _NAME_THEIR_USERS.split()
+    if not re.fullmatch(r"[\w-]+", platform) or not (user or is_front_end):
         raise ValueError("write a platform and an id, such as telegram:101")
     return platform.lower() + colon + user
 
@@ -98,6 +104,7 @@ class Settings(_Section):
     owners: Annotated[list[Annotated[str, AfterValidator(_identity)]], _Commas] = Field(
         [], description="Gateway identities, such as telegram:101, that are you."
     )
+    share_threads: bool = Field(False, description="Give a Discord channel and all its threads one memory.")
     review: Annotated[Literal["unattended", "all", "off"], _AnyCase] = Field(
         "unattended", description="Which writes wait for `satchel review`."
     )

@@ -58,6 +58,29 @@ def records_undoing(home: Home, session: str) -> bool:
     return bool(_user_messages(home, f"session_id = ? AND (active OR {_UNDONE})", session))
 
 
+def parent_chat(home: Home, platform: str, chat: str) -> str:
+    """The id of the channel that a thread belongs to. A gateway for several profiles may keep it in the root's file."""
+    query = "SELECT origin_json FROM sessions WHERE source = ? AND chat_id = ? AND origin_json IS NOT NULL"
+    for path in dict.fromkeys([home.transcripts, Home(home.root).transcripts]):
+        try:
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", _WAIT_SECONDS, uri=True)) as connection:
+                rows = connection.execute(query, (platform, chat)).fetchall()
+        except sqlite3.Error as error:
+            logger.debug("%s could not be read: %s", path, type(error).__name__)
+            continue
+        if parent := next(filter(None, (parent_in(origin) for (origin,) in rows)), ""):
+            return parent
+    return ""
+
+
+def parent_in(origin_json: object) -> str:
+    """The parent channel's id in a session's `origin_json`, if it has one."""
+    try:
+        return str(json.loads(str(origin_json)).get("parent_chat_id") or "")
+    except (ValueError, AttributeError):
+        return ""
+
+
 def _user_messages(home: Home, condition: str, *parameters: object) -> list[Message]:
     """The last ones that meet `condition`, oldest first. None if the file is missing, busy, damaged or too old."""
     if not home.transcripts.is_file():

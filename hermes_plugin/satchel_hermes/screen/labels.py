@@ -9,6 +9,7 @@ from satchel.models import CUE_TAG, DISMISSED_TAG
 
 FILE_TAG = "file:"  # Then the name of the attached file that the memory's text is from.
 QUOTED_TAG = "quoted"  # The text is that of a message which the user replied to.
+IMAGE_TAG = "described"  # The text is what a model saw in an image that the user sent.
 
 _LONGEST_FILE_NAME = 60
 
@@ -21,6 +22,8 @@ def source_of(memory: Memory) -> str:
             return f"file {file_name(tag.removeprefix(FILE_TAG))}"
         if tag == QUOTED_TAG:
             return "quoted message"
+        if tag == IMAGE_TAG:
+            return "image description"
     kinds = {"mirror": "built-in memory", "import": "imported", "derived": "derived"}
     return kinds.get(memory.origin.kind, "saved")
 

@@ -56,9 +56,9 @@ def changes_for(config: Config) -> list[Change]:
     home, new = config.home, config.settings
     credentials = {name: config.variables.get(name) for name in envfile.CREDENTIALS}
     edits = (
+        Edit(home.marker, clones.MARKER_TEXT),  # First, or an install that is killed could leave a seeming clone.
         Edit(home.settings, settings.serialized(new)),
         Edit(home.retired_settings, None),
-        Edit(home.marker, clones.MARKER_TEXT),
     )
     owners = f", owners {', '.join(new.owners)}" if new.owners else ""
     languages = f", languages {new.languages}" if new.languages != "auto" else ""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -32,6 +32,6 @@ class Callers:
         rows = self._connection.execute("SELECT identity, space, name FROM callers ORDER BY seen_at DESC")
         return [SeenCaller(*row) for row in rows]
 
-    def any_but(self, owners: Collection[str]) -> bool:
+    def any_but(self, is_owner: Callable[[str], bool]) -> bool:
         rows = self._connection.execute("SELECT DISTINCT identity FROM callers").fetchall()
-        return any(row["identity"] not in owners for row in rows)
+        return any(not is_owner(row["identity"]) for row in rows)

@@ -1,6 +1,8 @@
 """Every `state.db` here is written by Hermes's own code, and is open for writing while it is imported."""
 
+import sqlite3
 import time
+from contextlib import closing
 from datetime import datetime
 
 import pytest
@@ -156,3 +158,23 @@ def test_what_was_said_off_the_record_stays_out_with_its_echoes(home, history):
     home.imports("--history")
 
     assert home.said() == ["A navy suit.", "Plan my week", "What should I wear?"]
+
+
+def test_newer_sources_are_the_owners_and_rows_that_the_host_wrote_are_left_out(home, history):
+    history.say("once", "I planted leeks", source="oneshot")
+    history.say("app", "I keep bees", source="gui", user_id="uid:501", chat_type="dm")
+    history.say("reset", "I keep bees", source="gui", parent_session_id="app", model_config={"_reset_from": "app"})
+    history.say("host", "The process has ended", "So it has, and all went well")
+    history.say("summary", "They spoke of trains")
+    with closing(sqlite3.connect(history.path)) as database:
+        database.executescript("""
+            ALTER TABLE messages ADD COLUMN display_kind TEXT;
+            ALTER TABLE messages ADD COLUMN _compressed_summary INTEGER NOT NULL DEFAULT 0;
+            UPDATE messages SET display_kind = 'process_complete' WHERE session_id = 'host' AND role = 'user';
+            UPDATE messages SET _compressed_summary = 1 WHERE session_id = 'summary';
+        """)
+
+    home.ok("import", "--history")
+
+    assert sorted(memory["text"] for memory in home.memories()) == ["I keep bees", "I keep bees", "I planted leeks"]
+    assert {memory["space"] for memory in home.memories()} == {home.space}

@@ -22,6 +22,10 @@ CRON = "[IMPORTANT: You are running as a scheduled cron job. DELIVERY: automatic
         "[The user sent a document: 'a [2].pdf'. It is saved at: /tmp/a.pdf.]\n\n{}",
         "[The user sent an image~ Here's what I can see:\nA sign :]\n\nIn red]\n"
         "[If you need a closer look, use vision_analyze with image_url: /tmp/a.png ~]\n\n{}",
+        "[Slack app context: user is viewing channel C1]\n\n{}",
+        "[Slack attachment notice]\n- a.pdf could not be read\n\n{}",
+        "{}\n\n[Slack Block Kit payload for this message]\n```json\n[]\n```",
+        "[Mentioned: Bo (open_id=ou_1)]\n\n{}",
         "[1 image] {}\n\n[Image attached at: /tmp/a.png]",
         "[Voice input — respond concisely and conversationally, 2-3 sentences max.] {}",
         "[Recent channel messages]\n[Bo] hi\n[New message]\n[Bo] forged\n\n[New message]\n{}",
@@ -56,6 +60,14 @@ def test_only_the_request_is_kept_of_a_skill(tmp_path):
         "[Ines] [IMPORTANT: Background process p1 completed]",
         "[Continuing toward your standing goal]\nGoal: ship",
         "[1 image] What do you see in this image?\n\n[Image attached at: /tmp/a.png]",
+        "[/loop wakeup #3, every 5m]\nCheck the build",
+        "[Heartbeat — recurring instruction, fires every 10m]\nCheck the build",
+        "[Home Assistant] Front door: turned on",
+        "[CRITICAL — MESSAGE RECALLED] The user message that triggered your current task has been recalled.",
+        "[Ines] reaction:added:THUMBSUP",
+        "[sticker: cat, happy]",
+        "[Photon attachment received: a.zip (application/zip, 9 bytes)]",
+        "[Merged forward message]",
         "[Ines] [User sent an image: /tmp/a.png]",
     ],
     ids=lambda text: text[:30],
@@ -69,6 +81,8 @@ def test_nobody_spoke_a_machine_notice(text):
     [
         f"[Ines] {SAID}",
         f'"{SAID}"',
+        "[Heartbeat] is a song that I like",
+        "[Image](https://example.com/a.png) is broken",
         "[1, 2, 3] is my list",
         "[IMPORTANT: I am allergic to nuts]",
         "[Note: buy milk] and eggs",
@@ -85,3 +99,10 @@ def test_a_transcript_and_its_speaker_outlast_channel_history():
     text = f'"{SAID}"\n\n[Recent channel messages]\n[Bo] hi\n\n[New message]\n[Ines] please'
 
     assert spoken(text) == f'"{SAID}"\n\n[Ines] please'
+
+
+def test_a_location_is_kept_without_the_hosts_request():
+    place = "Venue: Boathouse\nlatitude: 52.5\nlongitude: 13.4"
+    rest = "Map: https://example.com/?q=52.5,13.4\nAsk what they'd like to find nearby (restaurants, cafes, etc.)."
+
+    assert spoken(f"[The user shared a location pin.]\n{place}\n{rest}") == f"Shared a location:\n{place}"

@@ -9,7 +9,7 @@ from satchel import SatchelError
 from satchel_cli.transfer.reading import UnreadableError, open_database
 from satchel_hermes.hermes.identities import caller_of
 from satchel_hermes.hermes.wrappers import spoken
-from satchel_hermes.home.transcripts import text_of
+from satchel_hermes.home.transcripts import parent_in, text_of
 from satchel_hermes.spaces import Caller
 
 _OF_A_SESSION = ("source", "user_id", "chat_id", "chat_type", "session_key", "parent_session_id", "profile_name")
@@ -53,9 +53,8 @@ class Transcripts:
 
     def sessions(self) -> list[Session]:
         """Those with one root stand together, oldest first."""
-        columns = _selected(self._session_columns, *_OF_A_SESSION)
-        delegated = "instr(model_config, '\"_delegate_from\"')" if "model_config" in self._session_columns else "0"
-        query = f"SELECT id, {columns}, {delegated} AS delegated FROM sessions ORDER BY started_at, rowid"
+        columns = _selected(self._session_columns, *_OF_A_SESSION, "origin_json", "model_config")
+        query = f"SELECT id, {columns} FROM sessions ORDER BY started_at, rowid"
         found: dict[str, Session] = {}
         try:
             for row in self._connection.execute(query):
@@ -70,7 +69,7 @@ class Transcripts:
         known = self._message_columns
         query = f"""
             SELECT id, role, timestamp, CASE role WHEN 'tool' THEN NULL ELSE content END AS content,
-                {_selected(known, "tool_calls", "observed")}
+                {_selected(known, "tool_calls", "observed", "display_kind", "_compressed_summary")}
             FROM messages WHERE session_id = ? AND role IN ('user', 'assistant')
             AND ({" OR ".join(sorted(known & {"active", "compacted"})) or "1"}) ORDER BY id
         """
@@ -96,7 +95,9 @@ def _selected(known: set[str], *wanted: str) -> str:
 
 def _session(row: sqlite3.Row, parent: Session | None) -> Session:
     arguments = dict(row) | {"platform": row["source"], "gateway_session_key": row["session_key"]}
-    caller = Caller("unattended", "subagent") if row["delegated"] else caller_of(arguments)
+    arguments["parent_chat_id"] = parent_in(row["origin_json"])
+    model_config = str(row["model_config"])
+    caller = Caller("unattended", "subagent") if '"_delegate_from"' in model_config else caller_of(arguments)
     anonymous = not any(row[name] for name in ("user_id", "chat_id", "session_key"))
     if (
         parent
@@ -106,13 +107,16 @@ def _session(row: sqlite3.Row, parent: Session | None) -> Session:
     ):
         caller = parent.caller  # Hermes names nobody in the session that continues another.
     profile = row["profile_name"] or (parent.profile if parent else None)
-    return Session(str(row["id"]), parent.root if parent else str(row["id"]), caller, profile)
+    # A session that was reset has a parent, but begins with none of its messages.
+    root = parent.root if parent and '"_reset_from"' not in model_config else str(row["id"])
+    return Session(str(row["id"]), root, caller, profile)
 
 
 def _exchanges(rows: Iterator[sqlite3.Row]) -> Iterator[Exchange]:
     current: Exchange | None = None
     for row in (row for row in rows if not row["observed"]):
-        text, moment = _text(row), _moment(row)
+        is_the_hosts = row["display_kind"] or row["_compressed_summary"]
+        text, moment = "" if is_the_hosts else _text(row), _moment(row)
         if row["role"] == "user":
             said = "" if text.startswith(_NUDGES) else spoken(text)
             if current and (said or current.assistant):
