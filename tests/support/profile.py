@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,6 +16,7 @@ from tools.memory_tool import MemoryStore, memory_tool
 
 from satchel_cli.main import build_parser
 from satchel_hermes import commands
+from satchel_hermes.engine.block import WISHES
 from satchel_hermes.home.paths import Home
 from satchel_hermes.memory import memory_for
 from satchel_hermes.provider import SatchelProvider
@@ -27,6 +29,12 @@ def dm(user, platform="telegram"):
 
 def group(chat, user, platform="telegram"):
     return {"platform": platform, "user_id": user, "chat_id": chat, "chat_type": "group"}
+
+
+def wishes(block):
+    """The lines of a block that stand under the heading of the user's standing wishes."""
+    lines = block.partition(f"{WISHES}\n")[2].splitlines()
+    return "\n".join(takewhile(lambda line: line.startswith("- "), lines))
 
 
 @dataclass(frozen=True)
