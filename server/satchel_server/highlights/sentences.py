@@ -4,6 +4,7 @@ import re
 
 import sentencex
 
+from satchel.quoting import LONGEST_TYPED, NOT_TYPED
 from satchel.text import pieces
 
 Span = tuple[int, int]
@@ -11,25 +12,15 @@ Span = tuple[int, int]
 _LONGEST_SENTENCE = 400
 _SHORTEST_CLAUSE = 4  # In words.
 _MOST_CLAUSES = 3
-# Nobody types a longer message. It is a document, with perhaps a few words of the user's at either end.
-_LONGEST_TYPED = 1500
 _END_CHARS = 400
-_NOT_TYPED = re.compile(
-    r"```.*?(?:```|\Z)"
-    r"|^[ \t]*>[^\n]*"
-    r'|"""[^"]*+"""'
-    r'|"[^"]{25,2000}+"|“[^“”]{25,2000}+”|«[^«»]{25,2000}+»|„[^„“]{25,2000}+“|「[^「」]{10,2000}+」'
-    r"|(?<=[:：])[ \t]*\n.{200,}",  # What follows a line such as "Here is her letter:".
-    re.DOTALL | re.MULTILINE,
-)
 
 
 def typed(text: str) -> list[Span]:
-    if len(text) <= _LONGEST_TYPED:
+    if len(text) <= LONGEST_TYPED:
         return _typed_between(text, 0, len(text))
     first_break, last_break = text.find("\n", 0, _END_CHARS), text.rfind("\n\n", len(text) - _END_CHARS)
     found = _typed_between(text, 0, first_break) if first_break > 0 else _typed_between(text, 0, _END_CHARS)[:-1]
-    if last_break > 0 and not any(match.end() > last_break for match in _NOT_TYPED.finditer(text)):
+    if last_break > 0 and not any(match.end() > last_break for match in NOT_TYPED.finditer(text)):
         found += _typed_between(text, last_break, len(text))
     return found
 
@@ -42,12 +33,12 @@ def clauses(sentence: str) -> list[str]:
 
 
 def is_mostly_typed(text: str) -> bool:
-    return len(text) <= _LONGEST_TYPED
+    return len(text) <= LONGEST_TYPED
 
 
 def _typed_between(text: str, start: int, stop: int) -> list[Span]:
     found = []
-    for match in _NOT_TYPED.finditer(text, start, stop):
+    for match in NOT_TYPED.finditer(text, start, stop):
         found += _sentences(text, start, match.start())
         start = match.end()
     return found + _sentences(text, start, stop)

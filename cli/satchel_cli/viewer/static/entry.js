@@ -8,6 +8,10 @@ import { neighbour } from "./keys.js";
 import { can, profile, spaceTitle } from "./profile.js";
 import { TYPES, memoryText, timeOfDay } from "./text.js";
 
+// These tags speak to the service's marker. They are kept, and not shown.
+const isForMarker = (tag) => /^(dismissed|when):/.test(tag);
+const labels = (memory) => memory.tags.filter((tag) => !isForMarker(tag));
+
 const SOURCES = { user: "said by you", assistant: "said by Hermes" };
 
 export function memoryEntry(memory, onForgotten) {
@@ -48,11 +52,13 @@ export function memoryEntry(memory, onForgotten) {
   async function edit() {
     await loadWhole();
     const type = select("Type", Object.entries(TYPES), memory.type);
-    const tags = h("input", { "aria-label": "Tags", placeholder: "Tags, with commas", value: memory.tags.join(", ") });
+    const tags = h("input", { "aria-label": "Tags", placeholder: "Tags, with commas", value: labels(memory).join(", ") });
     const save = (text) => {
       const changes = { text };
       if (type.value !== memory.type) changes.type = type.value;
-      if (tags.value !== memory.tags.join(", ")) changes.tags = tags.value.match(/[^,\s]([^,]*[^,\s])?/g) ?? [];
+      if (tags.value !== labels(memory).join(", ")) {
+        changes.tags = [...(tags.value.match(/[^,\s]([^,]*[^,\s])?/g) ?? []), ...memory.tags.filter(isForMarker)];
+      }
       return Object.values(changes).some(Boolean) ? attempt(entry, () => change(changes, "Saved")) : redraw();
     };
     openEditor(entry, { text: memory.text, fields: can("pin") && [type, tags], save, cancel: redraw });
@@ -86,7 +92,7 @@ export function facts(memory) {
     h(`span.type.${memory.type}`, {}, TYPES[memory.type]),
     h("span", {}, `${source}, ${timeOfDay(memory.said_at)}`),
     !own && h("bdi", {}, `in ${spaceTitle(memory.space)}`),
-    memory.tags.map((tag) => h("bdi", {}, `#${tag}`)),
+    labels(memory).map((tag) => h("bdi", {}, `#${tag}`)),
     memory.pinned && h("span.badge.pinned", {}, "Pinned"),
     memory.status !== "active" && h("span.badge", {}, memory.status === "archived" ? "Archived" : "Superseded"),
     memory.queued && h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued"),
