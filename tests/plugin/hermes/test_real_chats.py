@@ -46,7 +46,7 @@ def test_every_tool_has_its_effect(profile, talk):
         yield "The code 6031 is forgotten."
 
     with scripted(steps()) as model:
-        talk(model, "Note my desk, and forget the shed code 6031.")
+        talk(model, "Pin that my desk is on floor 2, then move it to floor 5. Forget the shed code 6031.")
 
     assert [memory["text"] for memory in seen["recall"]["memories"]] == ["The shed code is 6031"]
     assert "floor 5" in str(seen["knowledge"])
