@@ -4,7 +4,10 @@ Each conversation gets a new Hermes home. One process tells the provider every t
 asks each question in a new chat, and keeps as much of the injected block as fits the budget.
 
   shown   mean share of a question's labelled evidence that stands in the block
-  noise   share of unrelated prompts that were given text from the conversation
+  misled  share of the questions with stale statements that show one, but not all the evidence
+  noise   share of unrelated prompts that were given text from the conversation, beyond the brief
+  brief   size of what every chat is given, measured on a greeting
+  silent  share of the questions that were given no block at all
   chars   mean size of the block on the questions
 """
 
@@ -51,6 +54,8 @@ def play(options, conversation, prompts):
     """The blocks for each budget. Satchel is told the budget; the others have no such setting."""
     provider, found, blocks = options.provider, {}, None
     with homes.home_with(provider, _destination(options)):
+        if options.languages:
+            homes.satchel("config", "languages", options.languages)
         homes.in_new_process(tell, provider, conversation.sessions)
         for tokens in options.tokens:
             if provider == "satchel":
@@ -73,10 +78,11 @@ def _options():
     parser = argparse.ArgumentParser(
         "scripts/evaluate", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("data", type=Path, help="a folder of conversations, or one")
+    parser.add_argument("data", type=Path, nargs="+", help="conversations, or folders of them")
     parser.add_argument("--provider", choices=("satchel", *homes.PEERS), default="satchel")
-    parser.add_argument("--tokens", type=int, nargs="+", default=conversations.BUDGETS, help="the budgets to score")
-    parser.add_argument("--unrelated", type=Path, default=Path(__file__).with_name("unrelated.txt"), help="one a line")
+    parser.add_argument("--tokens", type=int, nargs="+", default=[1000], help="the budgets to score")
+    parser.add_argument("--unrelated", type=Path, default=conversations.UNRELATED, help="for files that bring none")
+    parser.add_argument("--languages", choices=("auto", "english", "many"), help="Satchel's setting of that name")
     parser.add_argument("--url", help="a running Satchel service to use in place of a private one")
     parser.add_argument("--database", help="that service's database, in which each conversation gets an account")
     options = parser.parse_args()
@@ -85,22 +91,31 @@ def _options():
     return options
 
 
+def add_figures(row, conversation, blocks):
+    """`blocks` are those of the questions, then of the unrelated prompts, and last of a greeting."""
+    questions, told, brief = conversation.questions, conversation.told(), blocks[-1]
+    for question, block in zip(questions, blocks, strict=False):
+        row["shown"].append(shown := question.shown(block))
+        row[f"shown, {question.kind}"].append(shown)
+        row[f"chars, {question.kind}"].append(len(block))
+        row["chars"].append(len(block))
+        row["silent"].append(not block)
+        if question.stale:
+            row["misled"].append(question.misled(block))
+    row["noise"] += [conversations.is_noise(block, told, brief) for block in blocks[len(questions) : -1]]
+    row["brief"].append(len(brief))
+
+
 def main():
     options = _options()
-    unrelated = conversations.prompts(options.unrelated)
     figures = defaultdict(lambda: defaultdict(list))
-    for conversation in conversations.load(options.data):
+    for conversation in conversations.load(options.data, options.unrelated):
         print(conversation.name, file=sys.stderr)
-        questions, told = conversation.questions, conversation.told()
-        for tokens, blocks in play(options, conversation, [q.text for q in questions] + unrelated).items():
-            row = figures[f"{conversation.data_set}, {tokens} tokens"]
-            for question, block in zip(questions, blocks, strict=False):
-                row["shown"].append(shown := question.shown(block))
-                row[f"shown, {question.kind}"].append(shown)
-                row["chars"].append(len(block))
-            row["noise"] += [conversations.is_noise(block, told) for block in blocks[len(questions) :]]
+        prompts = [*(question.text for question in conversation.questions), *conversation.unrelated, "hi"]
+        for tokens, blocks in play(options, conversation, prompts).items():
+            add_figures(figures[f"{conversation.data_set}, {tokens} tokens"], conversation, blocks)
     for name, row in figures.items():
-        print(f"{name}:", json.dumps({key: round(statistics.mean(values), 3) for key, values in row.items()}))
+        print(f"{name}:", json.dumps({key: round(statistics.mean(row[key]), 3) for key in sorted(row)}))
 
 
 if __name__ == "__main__":

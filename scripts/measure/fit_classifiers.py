@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from satchel_server.classifiers import bundle, data, fitting
 from satchel_server.embedding.choice import Choice
-from satchel_server.embedding.model_files import DEFAULT_MODEL
+from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL
 
 # For each classifier, the decision that matters most: the labels on one side of it.
 DECISIONS = {
@@ -39,7 +39,9 @@ def ship(model, embed):
 def main():
     argparse.ArgumentParser("scripts/fit-classifiers", description=__doc__).parse_args()
     ship(bundle.WORDS_ONLY, None)
-    ship(DEFAULT_MODEL, Choice({}).load().embed_passages)
+    for model in (DEFAULT_MODEL, MULTILINGUAL_MODEL):
+        embedder = Choice({"SATCHEL_EMBEDDING_MODEL": model}).load()
+        ship(embedder.name, embedder.embed_passages)
 
 
 if __name__ == "__main__":

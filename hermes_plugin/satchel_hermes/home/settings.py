@@ -90,7 +90,7 @@ class Settings(_Section):
     max_recall_tokens: int = Field(1000, ge=50, le=20_000, description="The size of one recalled block.")
     max_brief_tokens: int = Field(300, ge=50, le=10_000, description="The size of the brief; at most half a block.")
     recall_min_score: float | None = Field(None, ge=0, le=1, description="A score floor in place of the service's.")
-    recall_top_k: int = Field(40, ge=1, le=200, description="The most notes in one block.")
+    recall_top_k: int = Field(80, ge=1, le=200, description="The most notes in one block.")
     recall_types: Annotated[list[Annotated[MemoryType, _AnyCase]], _Commas] = Field(
         [], description="Recall only these types; empty means all."
     )

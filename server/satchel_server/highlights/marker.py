@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import get_args
 
 from satchel.models import CUE_TAG, DISMISSED_TAG, HighlightKind, Memory, in_profile
+from satchel.text import pieces
 from satchel_server.classifiers.bundle import Classifiers, words_only
 from satchel_server.classifiers.linear import Chances
 from satchel_server.embedding.embedder import Embedder, Vectors
@@ -20,7 +21,8 @@ VERSION = 1
 _KINDS = get_args(HighlightKind)
 _WORTH_KEEPING = 0.15
 _SAVED = 0.9  # Whatever was saved on purpose is lasting.
-_ALWAYS = 0.5
+_ALWAYS = 0.6
+_CLAUSE_DOUBT = 0.1
 _MAY_DENY = 0.05
 _DENIAL = 0.6
 _SUPPLIED = 0.6
@@ -116,7 +118,7 @@ def _with_clauses(whole: Chances, clauses: list[Chances]) -> Chances:
     best = max([whole, *clauses], key=_lasting)
     found = {label: (whole[label] + best[label]) / 2 for label in whole}
     for label in ("always", "changes", "closes"):
-        found[label] = max(reading[label] for reading in (whole, *clauses))
+        found[label] = max([whole[label], *(clause[label] - _CLAUSE_DOUBT for clause in clauses)])
     return found
 
 
@@ -130,7 +132,7 @@ def _with_kind(memory: Memory, text: str, sentence: Highlight, chances: Chances)
     may_stand = _speaks_for_the_user(memory)
     if kind == "rule" and not may_stand:
         kind = "fact"
-    always = may_stand and kind in ("rule", "fact") and chances["always"] >= _ALWAYS
+    always = may_stand and kind in ("rule", "fact") and chances["always"] >= _ALWAYS and len(pieces(text)) > 1
     due = _due(text, memory) if kind in ("todo", "event") else None
     return replace(sentence, kind=kind, confidence=confidence, always=always, due=due)
 

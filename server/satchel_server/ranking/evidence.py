@@ -59,6 +59,10 @@ class Evidence:
         if vector is not None:
             cosines = calibration.standardise(pool.vectors @ vector, english=question.english)
             self.meaning = np.where(self.embedded, cosines, self.meaning)
+        self.bridged = self.meaning
+        if vector is not None:
+            cosines = calibration.standardise(pool.vectors @ bearing.classifiers.bridged(vector))
+            self.bridged = np.where(self.embedded, cosines, self.meaning)
 
         # Each pair of a passage and a highlight that stands in it.
         self.holder, self.held = _pairs(pool, bearing.highlights)

@@ -58,6 +58,7 @@ def features(evidence: Evidence) -> dict[str, Floats | Flags]:
         "by the assistant": has(Trait.ASSISTANT),
         "length": np.log(pool.chars / _TYPICAL_CHARS),
         "like the best few": _like_the_best(evidence, words),
+        "bridged meaning": evidence.bridged,
         "sounds lasting": _sounds_lasting(evidence),
         "lasting": evidence.lasting,
         "has a highlight": evidence.lasting > 0,

@@ -38,6 +38,7 @@ class Question(Lookup):
     identifiers: Flags
     names: Flags  # The term is written like a name.
     unusual: Flags  # The term is in none of the examples, and so may be a name of the user's own.
+    project: Flags  # The term is unusual, and comes from the message that the query follows up.
     dating: Flags  # The term is part of a date.
     subject: Flags  # The term says what is asked about, rather than how or when.
     coming: list[Period]  # The periods named, if they are read as lying ahead.
@@ -59,8 +60,11 @@ class Question(Lookup):
         return self.intent["task"] + self.intent["remark"]
 
 
-def read(text: str, now: datetime, intent: Chances | None = None, hint: str = "") -> Question:
-    """Without an `intent`, the words alone decide it. A `hint` names the project at hand, and only helps ranking."""
+def read(text: str, now: datetime, intent: Chances | None = None, hint: str = "", followed: str = "") -> Question:
+    """Without an `intent`, the words alone decide it. A `hint` names the project at hand, and only helps ranking.
+
+    `followed` is the part of the text that the user sent before, if the query is a follow-up.
+    """
     intent = intent or words_only().messages.chances(text, None)
     folded = fold(text)
     dated = foreign_dates.in_english(text)
@@ -87,6 +91,7 @@ def read(text: str, now: datetime, intent: Chances | None = None, hint: str = ""
         identifiers=_flags(named, [term for term in asked if is_identifier(term)]),
         names=_flags(named, [term for term in names if term not in dating]),
         unusual=_flags(named, list(unusual)),
+        project=_flags(named, _unusual_terms(followed)),
         dating=_flags(named, list(dating)),
         subject=_flags(named, [term for term in asked if term not in dating and term not in lexicon.ASKING]),
         coming=coming,

@@ -17,12 +17,12 @@ from satchel_server.index.passages import Trait
 from satchel_server.ranking import weights
 from satchel_server.ranking.evidence import Evidence, due_within
 from satchel_server.ranking.features import features
+from satchel_server.store.loaded_highlights import SURE
 
 _LEAST_CHANCE = 0.002
 _SURELY_GENERAL = 0.95
-_OFTEN = 15
 _CHANCE_LIKENESS = 0.3
-_MAY_LAST = 0.5
+_MAY_BE_PERSONAL = 0.2
 _NUMBERED_WORD = re.compile(r"[a-z]+[-_]?\d\d?")
 _UNMISTAKABLE_CHARS = 7  # Short words meet by chance.
 _MOST_VERSIONS = 2
@@ -47,6 +47,9 @@ def adjustment(evidence: Evidence) -> Floats:
     found += weights.INACTIVE * ~pool.active
     if identifiers.any():
         found += weights.HOLDS_IDENTIFIER * pool.holds[:, identifiers].mean(axis=1)
+    on_project = np.isin(pool.threads, pool.threads[pool.holds[:, evidence.question.project].any(axis=1)])
+    if on_project.any():
+        found += weights.OFF_PROJECT * ~(on_project | evidence.marked("rule"))
     return found
 
 
@@ -110,7 +113,6 @@ def signs(evidence: Evidence, supports: Floats) -> dict[str, float]:
     # Few memories make few chance likenesses, so there a weaker one counts.
     sparseness = max(0, math.log10(weights.FULL_STORE / pool.total))
     own = ~evidence.has(Trait.ASSISTANT)
-    own_names = (question.names | question.unusual) & question.subject & ~question.identifiers
     return {
         "bias": 1,
         "depends on who asks": math.log(personal / (1 - personal)),
@@ -123,9 +125,6 @@ def signs(evidence: Evidence, supports: Floats) -> dict[str, float]:
             np.count_nonzero(own & (evidence.meaning >= weights.ON_SUBJECT))
         ),
         "best relevance of a highlight, for advice": (evidence.relevance * evidence.lasting).max() * question.advice,
-        "names what the user often names": math.log1p(
-            min(_OFTEN, pool.holds[own][:, own_names].sum(axis=0).max(initial=0))
-        ),
         "names what is never named": float((pool.frequencies[question.names] == 0).any()),
     }
 
@@ -145,7 +144,7 @@ def _is_unmistakable(evidence: Evidence) -> bool:
         holders = pool.holds[:, column] & ~evidence.has(Trait.ESSAY)
         # "Step-2" and "python3" turn up anywhere, so such a one must have been named in a lasting sentence.
         if _NUMBERED_WORD.fullmatch(question.terms[column]):
-            holders &= evidence.lasting >= _MAY_LAST
+            holders &= (evidence.lasting >= SURE) & (question.personal >= _MAY_BE_PERSONAL)
         if holders.any():
             return True
     only_unusual = question.subject.any() and question.unusual[question.subject].all()

@@ -55,7 +55,8 @@ class Search:
     def weigh(self, query: Query, situation: Situation) -> Evidence | None:
         """The evidence on a query's candidates, if it has any."""
         text, vector, intent = self._understand(query.text, situation.earlier)
-        question = read(text, query.now, intent, hint=" ".join([*reversed(situation.earlier), situation.project]))
+        hint = " ".join([*reversed(situation.earlier), situation.project])
+        question = read(text, query.now, intent, hint, followed=text.removesuffix(query.text))
         embedder = self._embedder
         calibration = embedder.calibration if embedder else Calibration()
         if not (question.latin or calibration.multilingual):

@@ -1,0 +1,99 @@
+"""What another version made of the memories is made again in the background."""
+
+import hashlib
+from contextlib import closing
+from itertools import islice
+from unittest import mock
+
+import pytest
+
+from satchel import Memory
+from satchel.models import Query
+from satchel_server.classifiers import data
+from satchel_server.embedding.choice import Choice
+from satchel_server.highlights import marker
+from satchel_server.index import passages, terms
+from satchel_server.operations.service import Service
+from satchel_server.ranking import classifying
+from satchel_server.store import open_store
+from support.models import KEY, ScriptedModel
+from support.service import wait_until
+
+RULE = "Always answer me in French."
+
+
+@pytest.fixture
+def place(database):
+    made = database()
+    with closing(open_store(made)) as store:
+        store.accounts.add_key("ines", b"")
+    return made
+
+
+def store_in(place, *texts):
+    with closing(open_store(place)) as store, store.transaction(1) as transaction:
+        for text in texts:
+            transaction.insert(Memory(text=text))
+
+
+def caught_up(place, settings=None):
+    service = Service(open_store(place), settings or {})
+    service.start()
+    wait_until(lambda: service.search.state == "ready" and not service.idle_seconds == 0 and not service.backlog(1))
+    return closing(service)
+
+
+def test_a_change_to_the_terms_comes_with_a_new_version():
+    texts = [example.text for example in islice(data.labelled("replies"), 0, 600, 3)]
+    made = [(cut.terms, cut.traits & 0xFFFF) for text in texts for cut in passages.passages(Memory(text=text))]
+
+    digest = hashlib.sha256(repr(made).encode()).hexdigest()[:12]
+
+    assert (terms.VERSION.partition(",")[0], digest) == ("2", "DIGEST")
+
+
+def test_terms_of_another_version_are_renewed(place):
+    with mock.patch.object(passages, "stored_terms", lambda text: ["outdated"]):
+        store_in(place, "The zither needs new strings")
+    with closing(open_store(place)) as store:
+        store.rebuilding.require_terms("an earlier one")
+        store.rebuilding.reach_in_terms(None)
+
+    with caught_up(place) as service:
+
+        def holding(word):
+            return service.search.search(1, Query(text=word, min_score=0))
+
+        wait_until(lambda: not holding("outdated"), what="the old terms to go")
+        assert [match.text for match in holding("zither")] == ["The zither needs new strings"]
+
+
+def test_highlights_of_another_version_are_made_again(place):
+    store_in(place, RULE)
+    with mock.patch.object(marker.Marker, "highlights", lambda *_: []), mock.patch.object(marker, "VERSION", 0):
+        with caught_up(place) as service:
+            assert service.search.highlights(1, ["default"]).all == []
+
+    with caught_up(place) as service:
+        assert wait_until(lambda: service.search.highlights(1, ["default"]).all)[0].kind == "rule"
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_another_model_gets_classifiers_of_its_own_once(place, monkeypatch):
+    labelled, pairs = data.labelled, data.pairs()
+    monkeypatch.setattr(data, "labelled", lambda name: labelled(name)[::25])
+    monkeypatch.setattr(data, "pairs", lambda: pairs[:20])
+    monkeypatch.setattr(classifying, "WORTH_FITTING", 1)
+    store_in(place, RULE)
+
+    with ScriptedModel() as model:
+        settings = {
+            "SATCHEL_EMBEDDING_URL": model.url,
+            "SATCHEL_EMBEDDING_MODEL": "small",
+            "SATCHEL_EMBEDDING_KEY": KEY,
+        }
+        with caught_up(place, settings):
+            first_start = len(model.shown("embed"))
+        with caught_up(place, settings) as service:
+            assert service.search.classifiers.of(Choice(settings).load()).use_vectors
+            assert len(model.shown("embed")) - first_start < first_start / 3
