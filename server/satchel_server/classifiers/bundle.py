@@ -75,7 +75,7 @@ class Classifiers:
 
 
 def shipped_file(model: str) -> Path:
-    return SHIPPED / f"{model.replace('/', '--')}.npz"
+    return SHIPPED / f"{model.replace('/', '--').replace(':', '-')}.npz"
 
 
 @cache

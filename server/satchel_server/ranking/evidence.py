@@ -47,6 +47,9 @@ class Evidence:
         self.before, self.after = _neighbours(pool)
         self.within, self.soon_after = _timing(pool, question)
 
+        # In a chat that names the project at hand.
+        self.on_project: Flags = np.isin(pool.threads, pool.threads[pool.holds[:, question.project].any(axis=1)])
+
         worth = question.weights * rarity(np.maximum(pool.frequencies, 1), pool.total)
         self.shares = _shares(worth)
         self.coverage: Floats = pool.holds @ _shares(worth * (question.subject if question.subject.any() else 1))

@@ -89,20 +89,18 @@ class Notes:
     def _bundle(self, note: Note, guess: bool) -> list[Note]:
         """A note, its context, and whatever amends any of those. A rule that was replaced gives way altogether."""
         bundle, revoked = [note, *note.context], []
-        seen: set[int] = set()
         for each in bundle:  # The list grows, so a correction's own correction is reached.
             rows, is_revoked = self._amending(each)
             if guess and each is note and len(note.text) <= SHORT_MESSAGE:  # A longer one is like too many others.
                 rows += self._likely_revisions(note)
             if is_revoked:
                 revoked.append(each)
-            for amendment in self.quoting([row for row in dict.fromkeys(rows) if row not in seen]).values():
+            for amendment in self.quoting(rows).values():
                 # Ahead of what it amends, for a client that keeps only the best few.
                 amendment.score = min(1, each.score + 1e-6)
                 each.corrected_by.append(amendment.memory.id)
                 if not any(other.covers(amendment) for other in bundle):
                     bundle.append(amendment)
-            seen.update(rows)
         return [each for each in bundle if each not in revoked]
 
     def _amending(self, note: Note) -> tuple[list[int], bool]:

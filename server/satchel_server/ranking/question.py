@@ -37,11 +37,12 @@ class Question(Lookup):
     intent: Chances  # Of each label in classifiers/examples/messages.
     identifiers: Flags
     names: Flags  # The term is written like a name.
-    unusual: Flags  # The term is in none of the examples, and so may be a name of the user's own.
-    project: Flags  # The term is unusual, and comes from the message that the query follows up.
+    unusual: Flags  # The term is one of `unusual_terms`.
+    project: Flags  # The term may name the project at hand.
     dating: Flags  # The term is part of a date.
     subject: Flags  # The term says what is asked about, rather than how or when.
     coming: list[Period]  # The periods named, if they are read as lying ahead.
+    follows_up: bool
     asks_when: bool
     asks_which: bool
     asks_amount: bool
@@ -60,10 +61,11 @@ class Question(Lookup):
         return self.intent["task"] + self.intent["remark"]
 
 
-def read(text: str, now: datetime, intent: Chances | None = None, hint: str = "", followed: str = "") -> Question:
-    """Without an `intent`, the words alone decide it. A `hint` names the project at hand, and only helps ranking.
+def read(text: str, now: datetime, intent: Chances | None = None, project: str = "", followed: str = "") -> Question:
+    """Without an `intent`, the words alone decide it.
 
-    `followed` is the part of the text that the user sent before, if the query is a follow-up.
+    `project` may name the project at hand, and only helps ranking. `followed` is the part of the text that was sent
+    before, if the query is a follow-up.
     """
     intent = intent or words_only().messages.chances(text, None)
     folded = fold(text)
@@ -77,11 +79,12 @@ def read(text: str, now: datetime, intent: Chances | None = None, hint: str = ""
             folded = folded.replace(period.phrase, " ")
     weights = terms(folded)
     asked = _shorten(list(weights))
-    hinted = [term for term in _unusual_terms(hint) if term not in weights][:_MOST_HINTS]
+    of_project = (unusual_terms(followed) or unusual_terms(project))[:_MOST_HINTS]
+    hinted = [term for term in of_project if term not in weights]
     named = asked + hinted
     dating = terms(" ".join(period.phrase for period in periods if not period.relative))
     names = terms(" ".join(_NAME.findall(text)))
-    unusual = {*_unusual_terms(folded), *hinted}
+    unusual = {*unusual_terms(folded), *hinted}
     latin = is_latin(folded)
     return Question(
         terms=named,
@@ -91,10 +94,11 @@ def read(text: str, now: datetime, intent: Chances | None = None, hint: str = ""
         identifiers=_flags(named, [term for term in asked if is_identifier(term)]),
         names=_flags(named, [term for term in names if term not in dating]),
         unusual=_flags(named, list(unusual)),
-        project=_flags(named, _unusual_terms(followed)),
+        project=_flags(named, of_project),
         dating=_flags(named, list(dating)),
         subject=_flags(named, [term for term in asked if term not in dating and term not in lexicon.ASKING]),
         coming=coming,
+        follows_up=bool(followed),
         asks_when=bool(_ASKS_WHEN.search(folded)),
         asks_which=bool(_ASKS_WHICH.search(folded)),
         asks_amount=bool(_ASKS_AMOUNT.search(folded)),
@@ -108,7 +112,8 @@ def _flags(named: Sequence[str], chosen: Sequence[str]) -> Flags:
     return np.array([term in chosen for term in named], dtype=bool)
 
 
-def _unusual_terms(text: str) -> list[str]:
+def unusual_terms(text: str) -> list[str]:
+    """Those that are in none of the examples, and so may be names of the user's own."""
     spelled = [word for word in dict.fromkeys(words(text)) if len(word) > 2 and word.isalpha() and word.isascii()]
     unknown = words_only().sentences.unknown(words_only().messages.unknown(spelled))
     return list(terms(" ".join(unknown))) if unknown else []

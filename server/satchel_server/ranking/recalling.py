@@ -13,6 +13,7 @@ from satchel_server.index.passages import PASSAGE_CHARS, Trait, spans
 from satchel_server.ranking import weights
 from satchel_server.ranking.evidence import Evidence
 from satchel_server.ranking.notes import SHORT_MESSAGE, Note
+from satchel_server.ranking.question import unusual_terms
 from satchel_server.ranking.selection import Choice, select
 from satchel_server.store.base import Store
 
@@ -45,7 +46,7 @@ class Recalling:
         found = []
         for choice in chosen:
             note = self._note(choice, float(scores[choice.row]), starts, lengths)
-            if self._complete(note, choice, rows):
+            if not self._is_of_another_project(note, choice.row) and self._complete(note, choice, rows):
                 found += self._with_rules_apart(note)
         return found
 
@@ -69,6 +70,12 @@ class Recalling:
         pool, start = self._evidence.pool, int(starts[row])
         number, vector = int(pool.memories[row]), pool.vectors[row]
         return Note(choice.excerpt.memory, start, start + int(lengths[row]), score, number, vector)
+
+    def _is_of_another_project(self, note: Note, row: int) -> bool:
+        """A follow-up stays with its project. A note that names nothing of the user's own may hold for any."""
+        on_project = self._evidence.on_project
+        is_elsewhere = self._evidence.question.follows_up and on_project.any() and not on_project[row]
+        return bool(is_elsewhere and unusual_terms(note.text))
 
     def _complete(self, note: Note, choice: Choice, chosen: set[int]) -> bool:
         """Give a note the context that it needs. False if it is better left out."""

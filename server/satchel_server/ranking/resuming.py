@@ -54,10 +54,15 @@ class Chats:
                 break
         return _as_notes(ends or [message for chat in latest[:1] for message in chat[:_END_MESSAGES]])
 
-    def during(self, periods: Sequence[Period]) -> list[Note]:
-        """What was said then. The user's own words come first, since they say what each chat was about."""
+    def during(self, periods: Sequence[Period], subject: set[str]) -> list[Note]:
+        """What was said then. The user's own words come first, and of those the ones with a term of the subject."""
+
+        def order(message: Memory) -> tuple[bool, bool]:
+            opening = message.text[: _SHOWN_CHARS["user"]]
+            return message.origin.role == "assistant", not subject or subject.isdisjoint(terms(opening))
+
         messages = [message for period in periods for message in reversed(self._said(period))]
-        return _as_notes(sorted(messages, key=lambda message: message.origin.role == "assistant"))
+        return _as_notes(sorted(messages, key=order))
 
     def naming(self, evidence: Evidence) -> Flags:
         """Which of the query's terms name a subject, rather than ask to resume or for a period."""

@@ -45,11 +45,9 @@ def adjustment(evidence: Evidence) -> Floats:
     found += weights.SAVED * evidence.has(Trait.SAVED)
     found += weights.ONLY_ASKS * evidence.has(Trait.ONLY_ASKS) * evidence.meaning
     found += weights.INACTIVE * ~pool.active
+    found += weights.ON_PROJECT * evidence.on_project
     if identifiers.any():
         found += weights.HOLDS_IDENTIFIER * pool.holds[:, identifiers].mean(axis=1)
-    on_project = np.isin(pool.threads, pool.threads[pool.holds[:, evidence.question.project].any(axis=1)])
-    if on_project.any():
-        found += weights.OFF_PROJECT * ~(on_project | evidence.marked("rule"))
     return found
 
 
@@ -64,6 +62,7 @@ def lift_later_versions(evidence: Evidence, merits: Floats) -> Floats:
     rows = np.flatnonzero(
         (pool.said_at > pool.said_at[best])
         & pool.active
+        & (evidence.on_project | ~evidence.on_project[best])
         & (pool.traits & ~pool.traits[best] & (Trait.ASSISTANT | Trait.ESSAY | Trait.ONLY_ASKS) == 0)
     )
     lacks = pool.holds[best] & ~pool.holds[rows]
@@ -167,7 +166,8 @@ def _worth_listing(evidence: Evidence, supports: Floats) -> Flags:
     """What matches by itself: a word, or else its meaning."""
     word_weights = evidence.question.weights
     has_word = evidence.pool.holds @ word_weights >= min(0.5, word_weights.sum() or 1)
-    listed: Flags = has_word | (supports >= weights.SUPPORT_TO_LIST)
+    of_the_whole = supports - evidence.likeness + evidence.meaning  # One short sentence is easily alike by chance.
+    listed: Flags = has_word | (of_the_whole >= weights.SUPPORT_TO_LIST)
     return listed
 
 
@@ -183,4 +183,5 @@ def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
     # What bears on a task need not resemble it.
     bears = (evidence.lasting > 0) & (evidence.relevance * question.advice >= weights.RELEVANCE_TO_RECALL)
     due = evidence.best(due_within(evidence.bearing.highlights, question)) > 0
-    return ((supports >= needed) | carried | bears | due) & ~evidence.has(Trait.FILLER) & ~evidence.denials
+    at_hand = evidence.on_project & (evidence.coverage > 0)
+    return ((supports >= needed) | carried | bears | due | at_hand) & ~evidence.has(Trait.FILLER) & ~evidence.denials

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -55,8 +56,8 @@ class Search:
     def weigh(self, query: Query, situation: Situation) -> Evidence | None:
         """The evidence on a query's candidates, if it has any."""
         text, vector, intent = self._understand(query.text, situation.earlier)
-        hint = " ".join([*reversed(situation.earlier), situation.project])
-        question = read(text, query.now, intent, hint, followed=text.removesuffix(query.text))
+        project = " ".join([*reversed(situation.earlier), situation.project])
+        question = read(text, query.now, intent, project, followed=text.removesuffix(query.text))
         embedder = self._embedder
         calibration = embedder.calibration if embedder else Calibration()
         if not (question.latin or calibration.multilingual):
@@ -107,10 +108,12 @@ class Search:
         if intent["open"] > looks_back:
             bearing = evidence.bearing
             found = agenda(notes, bearing.highlights, bearing.relevance, query.now, question.coming)
-            return found, intent["open"] if found else 0
+            return found, intent["open"] + intent["period"] * bool(question.coming) if found else 0
         chats = Chats(self._store, self._account, query)
         if question.periods:
-            has_subject = evidence.pool.frequencies[chats.naming(evidence)].any() and intent["period"] < _SURE_INTENT
-            return ([], 0) if has_subject else (chats.during(question.periods), looks_back)
+            subject = set(compress(question.terms, chats.naming(evidence) & (evidence.pool.frequencies > 0)))
+            if subject and intent["period"] < _SURE_INTENT:
+                return [], 0
+            return chats.during(question.periods, subject), looks_back
         found = chats.last(evidence)
         return found, intent["resume"] if found else 0

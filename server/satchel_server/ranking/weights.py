@@ -74,7 +74,7 @@ SAVED = 1.0
 ONLY_ASKS = -6.0  # Times its meaning: having asked the same before is no answer.
 INACTIVE = -3.0
 HOLDS_IDENTIFIER = 6.0
-OFF_PROJECT = -8.0  # For a follow-up, from a chat that never names its project.
+ON_PROJECT = 4.0
 
 # What a passage's support adds to its cosine. Chosen on a grid, to pass the most questions for the fewest
 # unrelated prompts, in those conversations and in the small stores of tests/support/paraphrases.py.

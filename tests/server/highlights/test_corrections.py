@@ -19,7 +19,7 @@ def test_my_correction_comes_with_what_it_corrects(busy_me, exchange, correction
     matches = busy_me.matches("who is my accountant" if "accountant" in exchange[0] else exchange[0])
 
     (corrected,) = [match for match in matches if right in match.text]
-    assert all(corrected.id in match.corrected_by for match in matches if match.text in exchange)
+    assert [match.text for match in matches if match.text in exchange and corrected.id not in match.corrected_by] == []
 
 
 def test_a_denial_and_the_bare_question_before_it_are_not_shown(me):

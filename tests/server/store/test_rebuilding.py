@@ -39,7 +39,7 @@ def store_in(place, *texts):
 def caught_up(place, settings=None):
     service = Service(open_store(place), settings or {})
     service.start()
-    wait_until(lambda: service.search.state == "ready" and not service.idle_seconds == 0 and not service.backlog(1))
+    wait_until(lambda: service.search.state == "ready" and service.idle_seconds and not service.backlog(1))
     return closing(service)
 
 
@@ -49,7 +49,7 @@ def test_a_change_to_the_terms_comes_with_a_new_version():
 
     digest = hashlib.sha256(repr(made).encode()).hexdigest()[:12]
 
-    assert (terms.VERSION.partition(",")[0], digest) == ("2", "DIGEST")
+    assert (terms.VERSION.partition(",")[0], digest) == ("2", "01da9650d688")
 
 
 def test_terms_of_another_version_are_renewed(place):
@@ -70,9 +70,9 @@ def test_terms_of_another_version_are_renewed(place):
 
 def test_highlights_of_another_version_are_made_again(place):
     store_in(place, RULE)
-    with mock.patch.object(marker.Marker, "highlights", lambda *_: []), mock.patch.object(marker, "VERSION", 0):
-        with caught_up(place) as service:
-            assert service.search.highlights(1, ["default"]).all == []
+    marking_nothing = mock.patch.object(marker.Marker, "highlights", lambda *_: [])
+    with marking_nothing, mock.patch.object(marker, "VERSION", 0), caught_up(place) as service:
+        assert service.search.highlights(1, ["default"]).all == []
 
     with caught_up(place) as service:
         assert wait_until(lambda: service.search.highlights(1, ["default"]).all)[0].kind == "rule"
