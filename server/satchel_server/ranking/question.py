@@ -83,9 +83,11 @@ def read(text: str, now: datetime, intent: Chances | None = None, project: str =
     hinted = [term for term in of_project if term not in weights]
     named = asked + hinted
     dating = terms(" ".join(period.phrase for period in periods if not period.relative))
-    names = terms(" ".join(_NAME.findall(text)))
     unusual = {*unusual_terms(folded), *hinted}
     latin = is_latin(folded)
+    english = latin and is_english(words(folded))
+    # German gives every noun a capital, and a name may be spelt otherwise in the memory's language.
+    names = terms(" ".join(name for name in _NAME.findall(text) if english or name.isdecimal()))
     return Question(
         terms=named,
         weights=np.array([weights.get(term, _HINT_WEIGHT) for term in named], dtype=float),
@@ -103,7 +105,7 @@ def read(text: str, now: datetime, intent: Chances | None = None, project: str =
         asks_which=bool(_ASKS_WHICH.search(folded)),
         asks_amount=bool(_ASKS_AMOUNT.search(folded)),
         asks_assistant=bool(_ASKS_ASSISTANT.search(folded)),
-        english=latin and is_english(words(folded)),
+        english=english,
         latin=latin,
     )
 
