@@ -29,8 +29,8 @@ class Access:
     def note_caller(self, caller: Caller) -> None:
         """Record that someone other than the owner has opened a chat."""
         self._note_for_status(caller)
-        if caller.kind == "unknown":
-            return
+        if caller.kind == "unknown" and caller.identity == caller.platform:
+            return  # It may well be the owner, so it does not count as someone else.
         space = own_space(caller, self._config()) or caller.identity
         seen = SeenCaller(storable(caller.identity), space, caller.name and storable(caller.name))
         with self._state.read_only() as tx:

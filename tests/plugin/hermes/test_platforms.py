@@ -114,3 +114,11 @@ def test_a_photo_that_is_off_the_record_is_not_kept(profile):
     profile.chat().turn(PHOTO + "Off the record: is this a good colour?")
 
     assert profile.texts() == []
+
+
+@pytest.mark.parametrize(("caller", "is_other"), [({}, False), ({"chat_type": "group"}, True)])
+def test_a_group_without_an_id_counts_as_other_people_and_a_front_end_does_not(profile, caller, is_other):
+    profile.ok("store", LOCKER)
+    profile.chat(platform="webui", **caller)
+
+    assert ("47" in profile.chat(platform="cron").ask(QUESTION)) != is_other
