@@ -4,6 +4,7 @@ import asyncio
 import json
 import signal
 from argparse import Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from satchel import __version__
@@ -11,7 +12,7 @@ from satchel.models import new_id
 from satchel_hermes.commands.arguments import Subparsers, command, memory_of
 from satchel_hermes.hermes.tool_schemas import Schema
 from satchel_hermes.hermes.tools import Tools
-from satchel_hermes.memory import HomeMemory
+from satchel_hermes.memory import Guard
 from satchel_hermes.spaces import MCP_SESSION, OWNER
 from satchel_hermes.terminal.output import is_interactive, tell
 
@@ -33,7 +34,12 @@ def register(subparsers: Subparsers) -> None:
 
 def _run(options: Namespace) -> int:
     memory = memory_of(options)
-    server = _server(memory, MCP_SESSION + new_id())
+    session = MCP_SESSION + new_id()
+
+    def tools() -> Tools:
+        return Tools(memory, memory.access.visible_to(OWNER, session), session)
+
+    server = _server(tools, memory.guard)
     memory.worker.wake()
     with memory.guard("recall"):
         memory.connection.warm_up()
@@ -56,15 +62,13 @@ async def _serve(server: "Server") -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server(memory: HomeMemory, session: str) -> "Server":
+def _server(tools: Callable[[], Tools], guard: Guard) -> "Server":
+    """`tools` is called for each request, so that a change of settings reaches a running server."""
     from mcp import types
     from mcp.server.lowlevel import Server
 
-    def tools() -> Tools:
-        return Tools(memory, memory.access.visible_to(OWNER, session), session)
-
     def call(name: str, arguments: dict[str, Any]) -> str:
-        with memory.guard("internal"):
+        with guard("internal"):
             return tools().call(name, arguments)
         return json.dumps({"error": "Satchel could not run the tool. `satchel status` says why."})
 

@@ -43,7 +43,11 @@ def register(subparsers: Subparsers) -> None:
 def _export(options: Namespace) -> int:
     from satchel_cli.transfer.exporter import Exporter
 
-    Exporter(memory_of(options)).export(expanded(options.folder), overwrite=options.overwrite)
+    memory = memory_of(options)
+    exporter = Exporter(
+        memory.config, memory.connection, memory.mirror, memory.delivery, memory.transfer, memory.access
+    )
+    exporter.export(expanded(options.folder), overwrite=options.overwrite)
     return 0
 
 
@@ -59,4 +63,15 @@ def _import(options: Namespace) -> int:
     history = History(memory.config(), memory.transfer, memory.pause, memory.connection)
     choices = Choices(options.name, options.include_archive, options.user, options.prune)
     source = recognise(memory.config(), history, path, choices)
-    return Importer(memory, path, dry_run=options.dry_run, overwrite=options.overwrite, prune=options.prune).run(source)
+    importer = Importer(
+        memory.config,
+        memory.connection,
+        memory.mirror,
+        memory.delivery,
+        memory.transfer,
+        path,
+        dry_run=options.dry_run,
+        overwrite=options.overwrite,
+        prune=options.prune,
+    )
+    return importer.run(source)

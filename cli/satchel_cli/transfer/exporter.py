@@ -14,8 +14,9 @@ from satchel_cli.transfer.report import Progress, memories
 from satchel_cli.transfer.stored import everything_in, scratch_database
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.files import put_in_place, write_atomically
-from satchel_hermes.memory import Deadline, HomeMemory, Transfer
+from satchel_hermes.memory import Access, Deadline, Delivery, LiveConfig, Mirror, Transfer
 from satchel_hermes.screen.screening import screened_memory
+from satchel_hermes.service.connection import Connection
 from satchel_hermes.spaces import belongs_to_profile
 from satchel_hermes.terminal.output import counted, say, tell
 
@@ -23,11 +24,24 @@ _FILE_BYTES = 4 * 1024 * 1024  # A longer conversation goes on in a second file.
 
 
 class Exporter:
-    def __init__(self, memory: HomeMemory) -> None:
-        self._memory = memory
+    def __init__(
+        self,
+        config: LiveConfig,
+        connection: Connection,
+        mirror: Mirror,
+        delivery: Delivery,
+        transfer: Transfer,
+        access: Access,
+    ) -> None:
+        self._config = config
+        self._connection = connection
+        self._mirror = mirror
+        self._delivery = delivery
+        self._transfer = transfer
+        self._access = access
 
     def export(self, folder: Path, *, overwrite: bool) -> None:
-        config = self._memory.config()
+        config = self._config()
         if not config.can(Capability.LIST):
             raise UnsupportedError(f"{config.service_title} cannot list its memories, so they cannot be exported.")
         if folder.exists() and not folder.is_dir():
@@ -37,13 +51,13 @@ class Exporter:
             try:
                 snapshot = _Snapshot(self._everything(), config.settings.space, scratch)
             except SatchelError as error:
-                raise SatchelError(f"{self._memory.explain(error)} Nothing was exported.") from error
+                raise SatchelError(f"{self._connection.explain(error)} Nothing was exported.") from error
             after = {name: manifest.sha256(content) for name, content in snapshot.files()}
-            target = _Folder(config, self._memory.transfer, folder, before, snapshot)
+            target = _Folder(config, self._transfer, folder, before, snapshot)
             target.check(after, overwrite=overwrite)
             target.write(after)
         say(f"Exported {memories(snapshot.size)} to {folder}, in {counted(len(after), 'file')}.")
-        backlog = self._memory.delivery.backlog()
+        backlog = self._delivery.backlog()
         if backlog.pending:
             tell(f"Not in it: {counted(backlog.pending, 'write')} still queued. `satchel sync` says why.")
         if waiting := backlog.held + backlog.refused:
@@ -51,16 +65,15 @@ class Exporter:
 
     def _everything(self) -> Iterator[Memory]:
         """Every memory of this profile, once what is queued has been delivered."""
-        memory = self._memory
-        memory.connection.account()
-        memory.mirror.catch_up()
+        self._connection.account()
+        self._mirror.catch_up()
         with suppress(SatchelError):  # A service that takes no writes can still be left. What stays queued is counted.
-            memory.delivery.deliver_all()
+            self._delivery.deliver_all()
         # Some services cannot name their spaces, and an import may have filled one whose person was never seen here.
-        named = {*memory.access.all_spaces(Deadline(60)), *memory.transfer.spaces()}
+        named = {*self._access.all_spaces(Deadline(60)), *self._transfer.spaces()}
         for space in sorted(named):
-            if belongs_to_profile(space, memory.config()):
-                yield from everything_in(memory.connection, space)
+            if belongs_to_profile(space, self._config()):
+                yield from everything_in(self._connection, space)
 
 
 class _Snapshot:

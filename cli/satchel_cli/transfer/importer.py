@@ -14,8 +14,9 @@ from satchel_cli.transfer.stored import Revisions, scratch_database
 from satchel_cli.transfer.verdicts import PRUNED, RETIRED, Known, verdict
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home.config import digest
-from satchel_hermes.memory import HomeMemory, Imported, Incoming
+from satchel_hermes.memory import Delivery, Imported, Incoming, LiveConfig, Mirror, Transfer
 from satchel_hermes.screen.screening import screened_memory
+from satchel_hermes.service.connection import Connection
 from satchel_hermes.terminal.output import tell
 
 _BATCH_CHARS = 500_000
@@ -32,19 +33,33 @@ class _Change:
 
 
 class Importer:
-    def __init__(self, home: HomeMemory, path: Path, *, dry_run: bool, overwrite: bool, prune: bool) -> None:
-        self._home = home
+    def __init__(
+        self,
+        config: LiveConfig,
+        connection: Connection,
+        mirror: Mirror,
+        delivery: Delivery,
+        transfer: Transfer,
+        path: Path,
+        *,
+        dry_run: bool,
+        overwrite: bool,
+        prune: bool,
+    ) -> None:
+        self._config = config()
+        self._connection = connection
+        self._mirror = mirror
+        self._delivery = delivery
+        self._transfer = transfer
         self._path = path
-        self._config = home.config()
         self._dry_run = dry_run
         self._overwrite = overwrite
         self._prune = prune
-        self._transfer = home.transfer
         self._report = Report()
-        self._pruning = Pruning(home, path, self._report)
+        self._pruning = Pruning(config, connection, delivery, transfer, path, self._report)
         self._scratch = scratch_database()
         self._scratch.execute("CREATE TABLE seen (space, id, place, status, PRIMARY KEY (space, id)) WITHOUT ROWID")
-        self._revisions = Revisions(self._config, home.connection, self._scratch)
+        self._revisions = Revisions(self._config, connection, self._scratch)
         self._account: str | None = None
         self._batch: list[_Change] = []
         self._batch_chars = 0
@@ -70,19 +85,19 @@ class Importer:
         except SatchelError as error:
             report.summarise_so_far()
             again = "Then run the same command again; nothing will be doubled."
-            raise SatchelError(f"{self._home.explain(error)} {again}") from error
+            raise SatchelError(f"{self._connection.explain(error)} {again}") from error
         report.summarise("Would import" if self._dry_run else "Imported")
         if report.refused:
             raise SatchelError(f"The service refused {report.refused:,}. They are kept in `satchel review`.")
         return 0
 
     def _take_all(self, source: Source) -> None:
-        if self._home.connection.account().read_only and not self._dry_run:
+        if self._connection.account().read_only and not self._dry_run:
             raise SatchelError("The API key is read-only. Install one that can write.")
         self._account = self._transfer.account()
         if not self._dry_run:
-            self._home.mirror.catch_up()
-            self._home.delivery.deliver_all()  # What is compared must include what was already on its way.
+            self._mirror.catch_up()
+            self._delivery.deliver_all()  # What is compared must include what was already on its way.
         progress = self._report.progress = Progress("Read", source.share_read)
         try:
             for entry in source.entries:
@@ -211,7 +226,7 @@ class Importer:
             self._transfer.queue([self._incoming(change) for change in batch])
             for change in batch:
                 self._keep_statuses(change)
-            self._home.delivery.deliver_all()
+            self._delivery.deliver_all()
         for change in batch:
             self._count(change)
 
@@ -270,7 +285,7 @@ class Importer:
                 return
             if imported.fate == "taken" and imported.revision != RETIRED:
                 self._transfer.retire(memory_id, leftovers.space, replace(imported, revision=RETIRED))
-                self._home.delivery.deliver_all()
+                self._delivery.deliver_all()
 
 
 def _may_be_built_in(memory: Memory) -> bool:

@@ -11,15 +11,27 @@ from satchel_cli.transfer.items import Coverage, revision_of
 from satchel_cli.transfer.report import Report
 from satchel_cli.transfer.stored import client_of
 from satchel_cli.transfer.verdicts import PRUNED, RETIRED
-from satchel_hermes.memory import HomeMemory, Imported
+from satchel_hermes.memory import Delivery, Imported, LiveConfig, Transfer
+from satchel_hermes.service.connection import Connection
 from satchel_hermes.spaces import OWNER, visible_spaces
 
 _PART = re.compile(r"#[0-9a-f]+$")
 
 
 class Pruning:
-    def __init__(self, home: HomeMemory, path: Path, report: Report) -> None:
-        self._home = home
+    def __init__(
+        self,
+        config: LiveConfig,
+        connection: Connection,
+        delivery: Delivery,
+        transfer: Transfer,
+        path: Path,
+        report: Report,
+    ) -> None:
+        self._config = config
+        self._connection = connection
+        self._delivery = delivery
+        self._transfer = transfer
         self._path = path
         self._report = report
         self._absent_means: dict[str, str] = {}
@@ -30,7 +42,7 @@ class Pruning:
 
     def run(self, was_read: Callable[[Memory], bool], *, prune: bool, overwrite: bool, dry_run: bool) -> None:
         """Only `prune` erases. Without it, an item that has left its page is archived, and a lost page is named."""
-        report, transfer = self._report, self._home.transfer
+        report, transfer = self._report, self._transfer
         for memory, meaning, record in list(self._absent(was_read)):
             where = _PART.sub("", str(memory.label).split(":", 2)[-1])
             is_retired = record.revision == RETIRED
@@ -50,7 +62,7 @@ class Pruning:
                 if not dry_run:
                     transfer.retire(memory.id, memory.space, replace(record, revision=RETIRED))
         if not dry_run:
-            self._home.delivery.deliver_all()
+            self._delivery.deliver_all()
 
     def _notice(self, where: str, what: str) -> None:
         """Name a page once, however many memories it made."""
@@ -61,16 +73,16 @@ class Pruning:
     def _absent(self, was_read: Callable[[Memory], bool]) -> Iterator[tuple[Memory, str, Imported]]:
         if not self._absent_means:
             return
-        config = self._home.config()
+        config = self._config()
         spaces = list({str(visible_spaces(OWNER, config).saves_to), config.settings.space})
-        stored = client_of(self._home.connection).list(
+        stored = client_of(self._connection).list(
             spaces=spaces, types=["knowledge", "fact", "preference", "profile"], page_size=MAX_BATCH
         )
         for memory in stored:
             meaning = self._meaning(memory.label or "")
             if meaning == "unknown" or was_read(memory):
                 continue
-            record = self._home.transfer.records_of(memory.id).get(memory.space)
+            record = self._transfer.records_of(memory.id).get(memory.space)
             if record is None or self._came_from_elsewhere(memory):
                 continue
             if memory.status == "active" or record.revision == RETIRED:  # A wiki's archive is not read every time.
@@ -86,7 +98,7 @@ class Pruning:
 
     def _came_from_elsewhere(self, memory: Memory) -> bool:
         """Two folders of one name share their labels. What came from the other has not gone from this one."""
-        source = self._home.transfer.source_of(memory)
+        source = self._transfer.source_of(memory)
         if source is None or source.is_relative_to(self._path) or self._path.is_relative_to(source):
             return False
         return source.exists()  # If not, this may be that folder, moved.

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.errors import OutboxError
-from satchel_hermes.memory import INDEFINITELY, HomeMemory, memory_for
+from satchel_hermes.memory import INDEFINITELY, Mirror, memory_for
 from satchel_hermes.terminal.output import duration, say, tell
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -24,7 +24,7 @@ def register(subparsers: Subparsers) -> None:
 
 def _pause(options: Namespace) -> int:
     memory = memory_for(home_of(options))  # Chats outlive a slip in the settings, so this must too.
-    _catch_up(memory)
+    _catch_up(memory.mirror)
     memory.pause.begin(options.seconds)
     how_long = "until `satchel resume`" if memory.pause.until() == INDEFINITELY else f"for {duration(options.seconds)}"
     say(f"Memory is paused {how_long}.")
@@ -35,16 +35,16 @@ def _pause(options: Namespace) -> int:
 def _resume(options: Namespace) -> int:
     memory = memory_for(home_of(options))
     was_paused = memory.pause.is_on()
-    _catch_up(memory)
+    _catch_up(memory.mirror)
     memory.pause.end()
     say("Memory is on again." if was_paused else "Memory was not paused.")
     return 0
 
 
-def _catch_up(memory: HomeMemory) -> None:
+def _catch_up(mirror: Mirror) -> None:
     """Mirror the built-in entries now, so that each counts on its own side of the pause."""
     with suppress(OutboxError):  # A full disk must not keep anyone from pausing.
-        memory.mirror.catch_up()
+        mirror.catch_up()
 
 
 def _seconds(text: str) -> float:

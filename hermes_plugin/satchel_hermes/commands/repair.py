@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from satchel import SatchelError
 from satchel_hermes.commands.arguments import Subparsers, command, home_of
-from satchel_hermes.memory import HomeMemory, memory_for
+from satchel_hermes.home.paths import Home
+from satchel_hermes.memory import Delivery, Mirror, memory_for
+from satchel_hermes.service.connection import Connection
 from satchel_hermes.service.private_database import PrivateDatabase, Salvage
 from satchel_hermes.terminal.output import confirm, counted, say, tell
 
@@ -35,13 +37,19 @@ def _repair(options: Namespace) -> int:
     if database is None:
         say("The memories are with a service elsewhere, whose database cannot be checked from here.")
     elif fault := database.fault():
-        _repair_memories(memory, database, fault, agreed=options.yes)
+        _ask_to_repair(memory.home, database, fault, agreed=options.yes)
+        salvage = memory.repair.memories(database)
+        for sentence in _account_of(salvage):
+            say(sentence)
+        if memory.home.is_installed():
+            _deliver_queued(memory.connection, memory.mirror, memory.delivery)
     else:
         say(f"The database {database.path} is sound.")
     return 0
 
 
-def _repair_memories(memory: HomeMemory, database: PrivateDatabase, fault: str, *, agreed: bool) -> None:
+def _ask_to_repair(home: Home, database: PrivateDatabase, fault: str, *, agreed: bool) -> None:
+    """Say what repairing would do, and raise unless the user agrees to it."""
     say(f"The database {database.path} is {fault}.")
     if fault == "damaged":
         plan = "Repairing copies all that can be read into a new one, and keeps the damaged file."
@@ -49,18 +57,17 @@ def _repair_memories(memory: HomeMemory, database: PrivateDatabase, fault: str, 
         plan = "If you have a backup, put it there instead. Repairing starts a new one, without the old memories."
     tell(plan)
     if not (agreed or confirm("Repair it?")):
-        raise SatchelError(f"It was left as it is. To repair it, run `{memory.home.command('repair --yes')}`.")
-    salvage = memory.repair.memories(database)
-    for sentence in _account_of(salvage):
-        say(sentence)
-    if memory.home.is_installed():
-        try:
-            memory.connection.account()
-            memory.mirror.catch_up()
-            memory.delivery.deliver_all()
-        except SatchelError as error:
-            raise SatchelError(f"It is repaired, but queued writes still wait. {memory.explain(error)}") from error
-        say("Queued writes are delivered. The index is being rebuilt; `satchel sync` waits for it.")
+        raise SatchelError(f"It was left as it is. To repair it, run `{home.command('repair --yes')}`.")
+
+
+def _deliver_queued(connection: Connection, mirror: Mirror, delivery: Delivery) -> None:
+    try:
+        connection.account()
+        mirror.catch_up()
+        delivery.deliver_all()
+    except SatchelError as error:
+        raise SatchelError(f"It is repaired, but queued writes still wait. {connection.explain(error)}") from error
+    say("Queued writes are delivered. The index is being rebuilt; `satchel sync` waits for it.")
 
 
 def _account_of(salvage: Salvage) -> Iterator[str]:

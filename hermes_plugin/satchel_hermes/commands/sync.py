@@ -42,7 +42,7 @@ def await_indexing(connection: Connection) -> None:
 
 def _sync(options: Namespace) -> int:
     memory = memory_of(options)
-    follow_undoing(memory)
+    follow_undoing(memory.home, memory.undo, memory.contexts)
     memory.mirror.catch_up()
     try:
         memory.delivery.deliver_all()

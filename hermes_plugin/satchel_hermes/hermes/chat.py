@@ -127,7 +127,7 @@ class Chat:
         if turn:
             turn.is_undone = True
         if transcripts.records_undoing(self._memory.home, self.session):
-            follow_undoing(self._memory, self.session)
+            follow_undoing(self._memory.home, self._memory.undo, self._memory.contexts, self.session)
         elif not is_uncaptured:
             self._memory.undo.take_back_last(self.session)
 

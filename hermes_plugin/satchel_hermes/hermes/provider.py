@@ -82,7 +82,7 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         with self._memory.guard("recall"):
             self._chat.begin_turn(message)
         with self._memory.guard("write"):
-            follow_undoing(self._memory, self._chat.session)
+            follow_undoing(self._memory.home, self._memory.undo, self._memory.contexts, self._chat.session)
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
         with self._memory.guard("recall"):

@@ -2,18 +2,16 @@
 
 from satchel_hermes.hermes.wrappers import read_message
 from satchel_hermes.home import transcripts
-from satchel_hermes.memory import HomeMemory
+from satchel_hermes.home.paths import Home
+from satchel_hermes.memory import ChatContexts, Undo
 
 
-def follow_undoing(memory: HomeMemory, session: str = "") -> None:
+def follow_undoing(home: Home, undo: Undo, contexts: ChatContexts, session: str = "") -> None:
     """Erase the turns that Hermes has marked as undone, in `session` and in the latest others."""
-    if not memory.home.transcripts.is_file():
+    if not home.transcripts.is_file():
         return
-    undone = transcripts.undone(memory.home, [session, *memory.undo.sessions()])
-    for message in reversed(memory.undo.not_yet_followed(undone)):
-        standing = [
-            read_message(earlier.text, memory.home).request
-            for earlier in transcripts.standing_before(memory.home, message)
-        ]
-        memory.undo.take_back(message._replace(text=read_message(message.text, memory.home).request), standing)
-        memory.contexts.restart(message.session)  # The notes that came with the turn are out of the model's sight.
+    undone = transcripts.undone(home, [session, *undo.sessions()])
+    for message in reversed(undo.not_yet_followed(undone)):
+        standing = [read_message(earlier.text, home).request for earlier in transcripts.standing_before(home, message)]
+        undo.take_back(message._replace(text=read_message(message.text, home).request), standing)
+        contexts.restart(message.session)  # The notes that came with the turn are out of the model's sight.
