@@ -19,8 +19,12 @@ _PAIRED_VALUE = (
     r"""["']?(?:</\w+>)?[\s,{]{1,40}(?:(?:type|description|sensitive)\b[^\n]{1,80}\s{1,20}){0,3}"""
     r"""(?:["'<]|--)?(?i:(?:parameter)?value|default|body|string)["']?(?:\s{0,12}[:=>]\s{0,2}|(?<=[a-z]) (?=["']))"""
 )
-# `define('DB_PASSWORD', '…')`, `setPassword("…")`, and the fallback in `env.SECRET || '…'`.
-_ARGUMENT = r"""(?:["']\)?, ?|\(|(?:["'][\])])? ?(?:\|\||\?\?|\?:) ?|["'][\])] or )(?=["'])"""
+# `define('DB_PASSWORD', '…')`, `setPassword("…")`, `field("Password").fill("…")`,
+# and the fallback in `env.SECRET || '…'`.
+_ARGUMENT = (
+    r"""(?:["']\)?, ?|\(|["'\])]{0,4}\.(?:fill|type|send_keys|sendKeys)\(|"""
+    r"""(?:["'][\])])? ?(?:\|\||\?\?|\?:) ?|["'][\])] or )(?=["'])"""
+)
 _SPACE = rf"[ \t]{{1,32}}(?:[057] )?|(?<=[{UNSPACED}])(?=[!-9;-~])"
 
 
@@ -97,6 +101,8 @@ def _is_plain_password(text: str, label: Label, value: Value) -> bool:
 
 def _fits_after_a_space(text: str, label: Label, value: Value, ends_line: bool) -> bool:
     if label.kind is Kind.PIN:
+        if label.word == "alarm_code":  # A machine's fault is reported this way.
+            return False
         return label.word != "pin_code" or value.length != 6  # India's postal codes.
     if label.name.startswith("-") or (label.name.isupper() and "_" in label.name):
         is_last = ends_line or text.startswith(" -", value.end)

@@ -94,8 +94,11 @@ def _among_arguments(text: str, start: int, function: str) -> Iterator[Span]:
     arguments = compiled(r"""(?:"[^"\n]*"|'[^'\n]*'|[^()\n])*+""").match(text, start, start + _REACH)
     commas = list(compiled(_LATER_ARGUMENT).finditer(text, start, arguments.end() if arguments else start))
     takes_only_a_login = len(commas) == 1 and not function.startswith(("client", "connect"))
+    # JDBC and PDO take an address, a user and a password.
+    ends_with_a_login = len(commas) == 2 and (function == "pdo(" or text.startswith("jdbc:", start + 1))
     for comma in commas:
-        yield from _secret_at(text, comma.end(), Look.COINED if takes_only_a_login else Look.STRONG)
+        is_password = takes_only_a_login or (ends_with_a_login and comma is commas[-1])
+        yield from _secret_at(text, comma.end(), Look.COINED if is_password else Look.STRONG)
 
 
 def _secret_at(text: str, start: int, least: Look) -> Iterator[Span]:

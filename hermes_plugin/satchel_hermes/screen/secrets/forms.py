@@ -58,6 +58,7 @@ _URL_PASSWORD = (
     r"""(?:://[^\s:/"'<>]{0,128}+:|\b\w{1,32}:(?=\S{1,64}@tcp\()|:thin:\w{1,32}/)"""
     r"""(?!\d{1,5}(?:/|$))([^\s"'<>]{1,256}?)@(?=[\w.,:\[\]()-]{1,256}+(?!(?:[^\s?"']{0,64}[^\s?"'/=])?@[\w.-]{2}))"""
 )
+_STAND_INS = ("pass", "passwd", "pwd", "pw")
 _PGPASS_LINE = r"(?<![^\s\"'`])[\w.*-]{1,128}+:(?:\d{4,5}|\*):[\w*-]{1,64}+:(?!\d+:)[\w.@*-]{1,64}+:([^\s\"'`]{4,})"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1)-----"
@@ -117,8 +118,9 @@ def _matches(pattern: str, text: str) -> Iterator[Span]:
 def _unless_placeholders(pattern: str, text: str) -> Iterator[Span]:
     for start, end in _matches(pattern, text):
         password = text[start:end][: values.JUDGED_LENGTH]
+        password = password if "[" in password else password.rstrip("]")  # An optional part: `[user[:password]@]`.
         is_rest_of_an_address = compiled(r"[\da-f]{0,4}(?::[\da-f]{0,4})+").fullmatch(password)
-        if not values.is_placeholder(password) and password.lower() != "pass" and not is_rest_of_an_address:
+        if not values.is_placeholder(password) and password.lower() not in _STAND_INS and not is_rest_of_an_address:
             yield start, end
 
 

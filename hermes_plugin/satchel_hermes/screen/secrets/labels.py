@@ -55,6 +55,8 @@ _REST_OF_NAME = r"(?:[A-Za-z\d]|[_-]{1,2}(?=[A-Za-z\d])|\.(?=[a-z_.]+ ?=))*"
 _INFLECTION = r"[^\W\d_A-Z]{0,5}"
 _ENDING_WITHOUT_CAPITALS = r"[\u05d0-\u05ea\u0621-\u064a\u0900-\u09ff]{0,3}"
 _MORE_FIELDS = r"(?::[A-Za-z_]{1,24}){2,12}(?![^\s,.])"
+_REST_OF_PATH = r"""/|\\(?![nrt"'])|\?\w+="""
+_END_OF_PLACEHOLDER = r" ?[\]})>%]{0,3}@"
 # A command that searches, up to the word that it searches for.
 _SEARCH = (
     r"(?:\b(?:[efz]?grep|rg|ag|ack|findstr|Select-String)(?: (?:-[\w=*.-]+(?: \d+)?|/\w))* |--grep[= ]|log -[SG] ?)"
@@ -117,11 +119,17 @@ def _label(text: str, match: re.Match[str]) -> Label | None:
         return None  # One part of a resource's name, such as an ARN.
     if before.endswith("/etc/") or (before.endswith(":") and compiled(_MORE_FIELDS).match(text, end)):
         return None  # A system's file, or the name of a field in a format.
+    if ":" in before and compiled(_END_OF_PLACEHOLDER).match(text, end):
+        return None  # It stands in for a URL's password, so what follows is the host.
+    if not prefix and text.startswith(("PASS: Test", "PASS: test_"), start):
+        return None  # A test's result.
     following = [part.lower() for part in compiled(_WORDS).findall(suffix)]
     if _is_about_something_else(before, following, text[end : end + 24]):
         return None
     if _is_searched_for(text, start - len(prefix), end):
         kind = Kind.HINT  # What follows is where to search.
+    if before.removesuffix(prefix).endswith(("/", "\\")) and compiled(_REST_OF_PATH).match(text, end):
+        kind = Kind.HINT  # A folder or a page: what follows is the rest of its address.
     is_exact = all(part in vocabulary.QUALIFIERS or part.isdigit() for part in following)
     return Label(kind, word, text[start - len(prefix) : end], end, is_exact)
 

@@ -9,7 +9,9 @@ from satchel_hermes.screen.secrets.labels import Kind, Label
 from satchel_hermes.screen.secrets.values import REDACTED, UNSPACED, Look, Span, Value
 
 _MOST_WORDS_BETWEEN = 14
-_PIECE = rf"\n|[a-z]+://[!-~]+|[{UNSPACED}]+|[:=]+|[^\s:={UNSPACED}]+"
+_PIECE = rf"\n|[a-z]+://[!-~]+|\^[(\[]\S+|[{UNSPACED}]+|[:=]+|[^\s:={UNSPACED}]+"
+# What goes on from a label in code or a URL.
+_SYNTAX = r"""[.,)@/\]}>?]|["'][)\]]"""
 _PARTICLES = ("是", "为", "為", "成", "：", "は", "を", "「", "는", "은", "คือ")
 _NEXT_FIELD = r"""(?<=[,{ ])\\?["'][\w.-]{1,40}\\?["']:"""
 _SIGNS = frozenset({":", "=", "-", "–", "—", "->", "→", "/", "|"})
@@ -61,7 +63,7 @@ def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str
     is_introduced = previous in vocabulary.VERBS or previous in _SIGNS or previous.endswith(_PARTICLES)
     if piece[0].isalpha() and len(piece[0]) < 16 and not is_introduced:
         return None
-    if piece[0].startswith((":", "=")) or (piece.start() == label.end and piece[0][0] in ".,)@/]}>"):
+    if piece[0].startswith((":", "=")) or (piece.start() == label.end and compiled(_SYNTAX).match(piece[0])):
         return None
     subject = _subject(before)
     if subject in vocabulary.IDENTIFYING and not _is_qualified_by(subject, before):
@@ -73,8 +75,12 @@ def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str
     if label.word in weighing.NAMED_FIRST and label.kind is Kind.LOGIN and len(before) <= 1:
         return None
     value = values.read(text, piece.start() + piece[0].startswith("("))
+    if previous == "the" and before[-2:-1] in (["of"], ["on"], ["in"]) and value.look < Look.RANDOM:
+        return None  # A thing's name: "on the back of the …".
     is_close = in_first_clause and len(before) <= 5 and previous not in vocabulary.PREPOSITIONS
     if is_close and label.kind is Kind.PASSWORD and label.name.lower() != "pass" and _is_word_and_number(text, value):
+        return value.span
+    if label.kind is Kind.LOGIN and in_first_clause and _is_second_of_a_pair(text, value, before):
         return value.span
     if is_told and _is_told(text, label, value, before):
         return values.whole(text, value)
@@ -85,6 +91,15 @@ def _is_word_and_number(text: str, value: Value) -> bool:
     """Whether `value` is made as most passwords are, and not as a product's name is: rumah123, but not Office365."""
     pattern = r"[^\W\d_A-ZА-Я]{5,}\d{2,}!?|[^\W\d_]{4,}\d{4,}!?|\d{4,}[a-z]+"
     return value.look >= Look.COINED and bool(compiled(pattern).fullmatch(text, value.start, value.end))
+
+
+def _is_second_of_a_pair(text: str, value: Value, before: list[str]) -> bool:
+    """Whether `value` is the password in "with editor / Redpen_2024". Two products are capitalised, unlike a user."""
+    if len(before) < 3 or before[-1] != "/" or before[-3] not in ("with", "as", "using", "is", "are", ":"):
+        return False
+    follows_a_user = compiled(r"\s[a-z][\w.@-]* / \W?$").search(text, max(0, value.start - 64), value.start)
+    has_digits = compiled(r"\d\d|\d[a-z]").search(text, value.start, value.end)
+    return value.look >= Look.COINED and value.length >= 8 and bool(follows_a_user and has_digits)
 
 
 def _subject(before: list[str]) -> str:

@@ -80,6 +80,7 @@ _PLACE = (
     r"|(?:vault|env|file|ssm|secret):[\w/]|%env\(|@Microsoft\.|0x[\da-fA-F]{40}$"
     r"|[a-z_.-]+\d{0,2}(?:/[a-z_.-]+\d{0,2})+$|[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$"
     r"|[\w./-]+\.(?:com|org|net|io|dev|local|internal|txt|json|ya?ml|pem|key|pub|env|py|js|ts|md|kdbx|conf|p12|pdf)$"
+    r"|[\w./\\-]+\.(?:docx?|xlsx?|pptx?|csv|html?|xml|toml|ini|log|sql|png|jpe?g|zip|gz|gpg|[jt]sx|java|php|sh)$"
     r"|(?:[\w.*-]+[/\\])*\*\.[a-z\d*]{1,5}$"
 )
 _MEASURE_OR_STANDARD = (
@@ -102,7 +103,14 @@ _WORDS_OF_A_NAME = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])"
 def read(text: str, start: int) -> Value:
     """The value that begins at `start`, as far as it is judged. `whole` gives the rest."""
     begin, end, quoted = _extent(text, start, start + JUDGED_LENGTH)
-    return Value(begin, end, quoted, look_of(text[begin:end]))
+    written = text[begin:end]
+    if (
+        quoted
+        and (call := compiled(r"([A-Z][a-z]\w+)[(\[]\d+[)\]]").fullmatch(written))
+        and not _describes(call[1].lower())
+    ):
+        return Value(begin, end, quoted, Look.COINED)  # In quotes, Lantern(44) is no call.
+    return Value(begin, end, quoted, look_of(written))
 
 
 def whole(text: str, value: Value) -> Span:

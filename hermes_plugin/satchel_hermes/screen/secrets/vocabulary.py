@@ -19,6 +19,7 @@ PASSWORDS = """
 # A few digits.
 PINS = """
     pin pin_code pin_number puk cvv cvv2 cvc cvc2 security_code geheimzahl code_secret code_confidentiel
+    alarm_code door_code gate_code garage_code keypad_code lock_code lockbox_code padlock_code safe_code
     пин пин_код 暗証番号 セキュリティコード 安全码 पिन
 """
 # What a program generates.
@@ -41,7 +42,7 @@ HINTS = """
 # What introduces a user's name and a password together.
 LOGINS = """
     login log_in logon sign_in creds credentials zugangsdaten identifiants credenciales credenciais credenziali логин
-    wifi wi_fi wlan
+    log_into sign_into get_into wifi wi_fi wlan
 """
 SEED_PHRASES = """
     seed mnemonic recovery_phrase recovery_words secret_phrase backup_phrase 12_words 24_words wallet metamask trezor
@@ -77,7 +78,12 @@ NOT_SECRET_AFTER = _words("""
     error message strength fingerprint thumbprint address contract rotation requirements publique pública pubblica
 """)
 # The same, but only at the end of a name: "password changed to …" does give one.
-NOT_SECRET_IN_NAMES = _words("reset changed updated created at required enabled command cmd stdin authentication hash")
+NOT_SECRET_IN_NAMES = _words("""
+    reset changed updated created at required enabled command cmd stdin authentication hash
+    encryption encoding cipher scheme hasher hashers digest backend store strategy class validator validators template
+    rounds iterations cost attempts retries interval days seconds ms history complexity charset
+    icon color title text selector route table column attribute audience issuer scope region
+""")
 # After a label, these leave it as it is: `DB_PASSWORD_PROD`.
 QUALIFIERS = _words("prod production staging dev test live old new base data value plain b64 base64 hex admin root")
 # Before a value, these say that it names something and is no secret.

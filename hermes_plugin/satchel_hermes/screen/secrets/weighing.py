@@ -19,7 +19,8 @@ LEAST_LOOK = {
 NAMED_FIRST = ("wifi", "wi_fi", "wlan", "session")
 REACH = 240
 _NAME_OF_A_THING = r"[a-z]{2,12}\d?(?:[_.-](?:[a-z]{2,12}\d?|v?\d{1,4}))*"
-OTHER_SETTING = r"[\w.-]+=(?:[^=]|=\d)"
+_JOINED_NAME = r"[a-z]{2,16}\d{0,3}(?:[_.-](?:[a-z]{2,16}\d{0,3}|v?\d{1,3}))+"
+OTHER_SETTING = r"\[?[\w.,-]+=(?:[^=]|=\d)"
 _UUID_OR_HASH = r"(?:0x)?[\da-fA-F-]+"
 _MORE_LINES = r"(?:[ \t]*\r?\n[ \t]*(?:[A-Za-z\d+/_-]{32,}+={0,2}|[A-Za-z\d+/]++={1,2})(?!\S))*+"
 # An application password or a TOTP key, as they are shown for copying.
@@ -35,7 +36,7 @@ def is_secret_under(label: Label, text: str, value: Value) -> bool:
     if label.kind is Kind.PIN:
         return is_pin(value) or value.look >= Look.STRONG
     if label.kind is Kind.PASSWORD:
-        return value.look >= (least if label.is_exact else Look.COINED)
+        return value.look >= (least if label.is_exact else Look.COINED) and not _is_option(label, written)
     if label.kind is Kind.KEY and label.is_exact and (is_setting or (value.quoted and label.name != "token")):
         least = Look.WORD
     elif compiled(_NAME_OF_A_THING).fullmatch(written):
@@ -50,10 +51,15 @@ def is_secret_under(label: Label, text: str, value: Value) -> bool:
     return value.look >= least and value.length >= 8 and (may_have_spaces or " " not in written)
 
 
+def _is_option(label: Label, written: str) -> bool:
+    """Whether a setting that only mentions a password is given a name, as in `password_store = gnome-keyring-3`."""
+    return not label.is_exact and bool(compiled(_JOINED_NAME).fullmatch(written))
+
+
 def is_strange_enough(text: str, label: Label, value: Value, is_introduced: bool, is_told: bool) -> bool:
     _, if_introduced, if_near = LEAST_LOOK[label.kind]
     written = text[value.start : value.end]
-    if value.look < Look.COINED:
+    if value.look < Look.COINED or (label.kind is Kind.PASSWORD and _is_option(label, written)):
         return False
     if " " in written or compiled(OTHER_SETTING + r"|[A-Z]{2,8}-\d+$|pk_|AAAA[BCE]|sha\d+[-:]").match(written):
         return False
