@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from satchel_hermes.screen._patterns import any_of, compiled
-from satchel_hermes.screen.secrets import values
+from satchel_hermes.screen.secrets import values, vocabulary, weighing
 from satchel_hermes.screen.secrets.values import Look, Span
 
 _USER = r"""["']?[\w.@\\/-]{1,64}"""
@@ -51,8 +51,10 @@ _PIPED = (
 # Functions that take a password among their arguments, unnamed.
 _CALLS = """
     login( auth( auth=( authenticate( basic( credential( credentials( client( connect( connection( pdo( mysqli( begin(
-    jwt.sign( jwt.verify( jwt.encode( jwt.decode( createhmac(
+    jwt.sign( jwt.verify( jwt.encode( jwt.decode( createhmac( signin( sign_in( andpassword( bind_s( pw_set( smtp(
 """
+_LETTERS_AND_DIGITS = r"(?![a-z\d_.:/-]*[_.:/-][a-z\d_.:/-]*$)(?=\D*\d)\S{8,}"
+_EMAIL = r"""["'][\w.+-]+@[a-z\d.-]+["']"""
 _LATER_ARGUMENT = r""", ?(?=["'])"""
 _REST_OF_COMMAND = r"""(?:"[^"\n]*"|'[^'\n]*'|\\\r?\n|(?! \| | && |; )[^\n])*+"""
 _REACH = 400
@@ -93,12 +95,29 @@ def _after_a_name(text: str, name: re.Match[str], before_secret: str) -> Iterato
 def _among_arguments(text: str, start: int, function: str) -> Iterator[Span]:
     arguments = compiled(r"""(?:"[^"\n]*"|'[^'\n]*'|[^()\n])*+""").match(text, start, start + _REACH)
     commas = list(compiled(_LATER_ARGUMENT).finditer(text, start, arguments.end() if arguments else start))
-    takes_only_a_login = len(commas) == 1 and not function.startswith(("client", "connect"))
-    # JDBC and PDO take an address, a user and a password.
-    ends_with_a_login = len(commas) == 2 and (function == "pdo(" or text.startswith("jdbc:", start + 1))
+    takes_only_a_login = len(commas) == 1 and not function.startswith(("client", "connect", "smtp"))
     for comma in commas:
-        is_password = takes_only_a_login or (ends_with_a_login and comma is commas[-1])
-        yield from _secret_at(text, comma.end(), Look.COINED if is_password else Look.STRONG)
+        earlier = compiled(_ARGUMENT).findall(text, start, comma.start())
+        value = values.read(text, comma.end())
+        # Many take an address, a user and a password. An option or a name may come third too.
+        is_like_a_password = bool(compiled(_LETTERS_AND_DIGITS).fullmatch(text, value.start, value.end))
+        is_third = len(earlier) == 2 and (is_like_a_password or function == "pdo(" or "jdbc:" in earlier[0])
+        follows_a_user = len(earlier) == 1 and function == "credential("
+        follows_an_email = bool(earlier and compiled(_EMAIL).fullmatch(earlier[-1]))
+        is_in_place = function != "client(" and (is_third or follows_a_user or follows_an_email)
+        if not (takes_only_a_login or is_in_place):
+            yield from _secret_at(text, comma.end(), Look.STRONG)
+        elif _is_application_password(text[value.start : value.end]):
+            yield value.span
+        else:
+            may_be_a_word = follows_an_email and function == "login(" and text[value.start : value.end].isalpha()
+            yield from _secret_at(text, comma.end(), Look.WORD if may_be_a_word else Look.COINED)
+
+
+def _is_application_password(written: str) -> bool:
+    groups = written.lower().split()
+    is_made_up = len(set(groups)) > 1 and vocabulary.DESCRIPTIONS.isdisjoint(groups)
+    return is_made_up and bool(compiled(weighing.GROUPS_OF_FOUR).fullmatch(written))
 
 
 def _secret_at(text: str, start: int, least: Look) -> Iterator[Span]:

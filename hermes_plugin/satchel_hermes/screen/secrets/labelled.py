@@ -24,6 +24,7 @@ def find(text: str, labels: list[Label]) -> Iterator[Span]:
             if label.kind is Kind.PASSWORD or compiled(_NO_PLAIN_WORD).search(text, label.end, limit + 64):
                 yield from nearby.further_on(text, label, limit)
             yield from nearby.just_before(text, label)
+            yield from nearby.asked_about(text, label)
 
 
 def _limits(labels: list[Label]) -> list[int]:

@@ -124,7 +124,7 @@ def _label(text: str, match: re.Match[str]) -> Label | None:
     if not prefix and text.startswith(("PASS: Test", "PASS: test_"), start):
         return None  # A test's result.
     following = [part.lower() for part in compiled(_WORDS).findall(suffix)]
-    if _is_about_something_else(before, following, text[end : end + 24]):
+    if _is_about_something_else(word, before, following, text[end : end + 24]):
         return None
     if _is_searched_for(text, start - len(prefix), end):
         kind = Kind.HINT  # What follows is where to search.
@@ -160,10 +160,18 @@ def _is_inside_a_word(text: str, position: int) -> bool:
     return right.isupper() and left.isupper() and not then.islower()
 
 
-def _is_about_something_else(before: str, following: list[str], after: str) -> bool:
+def _is_changed_by_the_word_before(word: str, before: str) -> bool:
+    if before.endswith(" ") and word in vocabulary.ENGLISH_PASSWORDS.split():
+        return False  # A site key is no secret, but a site password is.
     touches_a_word = before[-1:].isalnum() or compiled(r"\w[ _-]").fullmatch(before[-2:])
-    previous = compiled(_WORDS).findall(before[-20:]) if touches_a_word else []
-    if previous and previous[-1].lower() in vocabulary.NOT_SECRET_BEFORE:
+    # In a sentence a capital starts no new word: an iPad is no pad.
+    words = r"[^\W_]+" if before.endswith(" ") else _WORDS
+    previous = compiled(words).findall(before[-20:]) if touches_a_word else []
+    return bool(previous) and previous[-1].lower() in vocabulary.NOT_SECRET_BEFORE
+
+
+def _is_about_something_else(word: str, before: str, following: list[str], after: str) -> bool:
+    if _is_changed_by_the_word_before(word, before):
         return True
     if following:
         return following[-1] in vocabulary.NOT_SECRET_AFTER | vocabulary.NOT_SECRET_IN_NAMES

@@ -14,6 +14,8 @@ _PIECE = rf"\n|[a-z]+://[!-~]+|\^[(\[]\S+|[{UNSPACED}]+|[:=]+|[^\s:={UNSPACED}]+
 _SYNTAX = r"""[.,)@/\]}>?]|["'][)\]]"""
 _PARTICLES = ("是", "为", "為", "成", "：", "は", "を", "「", "는", "은", "คือ")
 _NEXT_FIELD = r"""(?<=[,{ ])\\?["'][\w.-]{1,40}\\?["']:"""
+# A value that has digits, and ends its clause.
+_OWN_VALUE = r"\S{0,32}\d\d[!?]?(?:[,.;\r\n]|$| (?:[-–—]|and|but|so|I) )"
 _SIGNS = frozenset({":", "=", "-", "–", "—", "->", "→", "/", "|"})
 
 
@@ -39,7 +41,8 @@ def further_on(text: str, label: Label, limit: int) -> Iterator[Span]:
             yield span
         has_found = has_found or bool(span) or REDACTED in piece[0]
         position = max(piece.end(), span[1] if span else 0)
-        before.append("" if span else piece[0].lower())
+        word = "" if span else piece[0].lower()
+        before += ["mine", "is"] if word in ("mine's", "mine’s") else [word]
 
 
 def just_before(text: str, label: Label) -> Iterator[Span]:
@@ -58,6 +61,30 @@ def just_before(text: str, label: Label) -> Iterator[Span]:
             yield value.span
 
 
+def asked_about(text: str, label: Label) -> Iterator[Span]:
+    """The secret in "is … strong enough for my password?" and "I typed … but the password was refused"."""
+    if label.kind is not Kind.PASSWORD or not label.is_exact:
+        return
+    pieces = list(compiled(r"\S+").finditer(text, max(0, label.start - 96), label.start))
+    words = [piece[0].lower() for piece in pieces]
+    # The candidate is the nearest piece that is no plain word.
+    place = next((place for place in reversed(range(len(words))) if not words[place].isalpha()), None)
+    if place is None or words[place].endswith((".", "?", ";")) or "\n" in text[pieces[place].end() : label.start]:
+        return
+    previous = words[place - 1] if place else ""
+    if previous in vocabulary.PREPOSITIONS or previous in vocabulary.IDENTIFYING:
+        return
+    between = set(words[place + 1 :])
+    is_judged = bool(between & vocabulary.VERDICTS) and not between & vocabulary.WITH_OR_WITHOUT
+    if not is_judged and previous not in vocabulary.ATTEMPTS:
+        return
+    value = values.read(text, pieces[place].start())
+    is_made_of_words = _is_word_and_number(text, value) or _is_joined(text, value)
+    is_chosen = value.look is Look.STRONG or (is_judged and is_made_of_words)
+    if is_chosen and weighing.is_strange_enough(text, label, value, is_introduced=True, is_told=True):
+        yield value.span
+
+
 def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str], has_found: bool) -> Span | None:
     previous = before[-1] if before else ""
     is_introduced = previous in vocabulary.VERBS or previous in _SIGNS or previous.endswith(_PARTICLES)
@@ -69,6 +96,8 @@ def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str
     if subject in vocabulary.IDENTIFYING and not _is_qualified_by(subject, before):
         return None
     in_first_clause = not has_found and not any(word.endswith((".", "?", ",", ";", "。", "，")) for word in before)
+    is_ones_own = len(before) >= 2 and before[-2] in vocabulary.MINE
+    in_first_clause = in_first_clause or (is_ones_own and bool(compiled(_OWN_VALUE).match(text, piece.start())))
     is_told = is_introduced and in_first_clause and label.is_exact and label.name.lower() != "pass"
     if is_told and (span := weighing.spelled_out(text, label, piece.start(), previous != "to")):
         return span
@@ -78,7 +107,7 @@ def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str
     if previous == "the" and before[-2:-1] in (["of"], ["on"], ["in"]) and value.look < Look.RANDOM:
         return None  # A thing's name: "on the back of the …".
     is_close = in_first_clause and len(before) <= 5 and previous not in vocabulary.PREPOSITIONS
-    if is_close and label.kind is Kind.PASSWORD and label.name.lower() != "pass" and _is_word_and_number(text, value):
+    if is_close and _is_password_without_a_verb(text, label, value, before):
         return value.span
     if label.kind is Kind.LOGIN and in_first_clause and _is_second_of_a_pair(text, value, before):
         return value.span
@@ -87,9 +116,28 @@ def _in_sentence(text: str, label: Label, piece: re.Match[str], before: list[str
     return values.whole(text, value) if weighing.is_strange_enough(text, label, value, is_introduced, is_told) else None
 
 
+def _is_password_without_a_verb(text: str, label: Label, value: Value, before: list[str]) -> bool:
+    """Whether `value` is the secret in "password for the mail Rowan_6204, why can't I get in?"."""
+    if label.kind is not Kind.PASSWORD or label.name.lower() == "pass":
+        return False
+    if _is_word_and_number(text, value):
+        return True
+    # Files and releases are named this way too, so the words between may only say which password it is.
+    says_which = not before or before[0] in vocabulary.PREPOSITIONS or (len(before) <= 2 and not label.is_english)
+    names_a_user = bool(before) and before[-1] in vocabulary.ACCOUNTS
+    ends_clause = compiled(r"[,.;\r\n]|$| [-–—] ").match(text, value.end) is not None
+    return label.is_exact and says_which and ends_clause and not names_a_user and _is_joined(text, value)
+
+
 def _is_word_and_number(text: str, value: Value) -> bool:
     """Whether `value` is made as most passwords are, and not as a product's name is: rumah123, but not Office365."""
     pattern = r"[^\W\d_A-ZА-Я]{5,}\d{2,}!?|[^\W\d_]{4,}\d{4,}!?|\d{4,}[a-z]+"
+    return value.look >= Look.COINED and bool(compiled(pattern).fullmatch(text, value.start, value.end))
+
+
+def _is_joined(text: str, value: Value) -> bool:
+    """Whether `value` is a word joined to a number or to more words: Rowan_6204, or BlueKettle42."""
+    pattern = r"[A-ZА-Я][^\W\d_]{3,}[_.-]\d{2,6}!?|(?:[A-Z][a-z]{2,}[_-]?){2,4}\d{2,4}!?"
     return value.look >= Look.COINED and bool(compiled(pattern).fullmatch(text, value.start, value.end))
 
 

@@ -97,7 +97,7 @@ IDENTIFYING = _words("""
 # Before a name such as Office365, where a password would not stand.
 PREPOSITIONS = _words("""
     for of on in at to from with by via the a an my our your his her their
-    für von auf im bei de del da do di du para por pour sur en em no na от для на в untuk cho của
+    für von van voor auf im bei de del da do di du para por pour sur en em no na от для на в к untuk cho của
 """)
 # What links a label to its value in a sentence.
 ENGLISH_VERBS = _words("is was 's ’s to now still be")
@@ -105,6 +105,19 @@ VERBS = ENGLISH_VERBS | _words("""
     are it's its it’s use try ist lautet war es era sería est c'est é è e' er är jest это будет теперь adalah yaitu là
     هي هو है hai
 """)
+# After a secret was mentioned, these go on to give one's own: "it wants a PIN, mine is …".
+MINE = _words("mine ours meins meine meiner mía mío mia mio minha meu mien mienne мой")
+# What people ask of a password that they have just named.
+VERDICTS = _words("""
+    strong weak good safe secure ok okay decent guessable sicher sicheres gutes starkes segura buena boa forte fuerte
+    bon sûr sicura buona veilig sterk dobre silne güçlü надёжный надежный хороший
+""")
+# What people do with one: "I typed … but the password was refused".
+ATTEMPTS = _words("typed tried entered pasted probé puse digitei tapé ввёл ввел ввела")
+# In "is … safe without a password?", the verdict is on something else.
+WITH_OR_WITHOUT = _words("with without mit ohne con sin com sem avec sans senza met zonder с без")
+# Before a name such as Maria_1990, these say that it is a user's.
+ACCOUNTS = _words("account profile login konto cuenta conta compte аккаунта пользователя логина сети")
 # No passphrase or seed phrase has these, and nearly every sentence has one.
 FUNCTION_WORDS = _words("""
     a an the and or but not nor no yes of in on at to for from by with as if so is are was were be been being has had

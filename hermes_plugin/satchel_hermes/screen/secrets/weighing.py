@@ -24,7 +24,7 @@ OTHER_SETTING = r"\[?[\w.,-]+=(?:[^=]|=\d)"
 _UUID_OR_HASH = r"(?:0x)?[\da-fA-F-]+"
 _MORE_LINES = r"(?:[ \t]*\r?\n[ \t]*(?:[A-Za-z\d+/_-]{32,}+={0,2}|[A-Za-z\d+/]++={1,2})(?!\S))*+"
 # An application password or a TOTP key, as they are shown for copying.
-_GROUPS_OF_FOUR = r"(?:[a-z2-7]{4}(?: [a-z2-7]{4}){3,15}|[A-Z\d]{4}(?: [A-Z\d]{4}){3,15}|\w{4}(?: \w{4}){5})(?![\w'])"
+GROUPS_OF_FOUR = r"(?:[a-z2-7]{4}(?: [a-z2-7]{4}){3,15}|[A-Z\d]{4}(?: [A-Z\d]{4}){3,15}|\w{4}(?: \w{4}){5})(?![\w'])"
 _PLAIN_WORDS = r"[a-z]{3,12}(?: [a-z\d]{2,12}){2,9}(?=[ \t]*(?:[\r\n.,;(]|$| [-–—] ))"
 
 
@@ -103,7 +103,7 @@ def spelled_out(text: str, label: Label, start: int, is_introduced: bool) -> Spa
     if label.kind is Kind.PIN:
         digits = compiled(r"\d{3,4}(?![\w.,:/-]?\d|\w)").match(text, start)
         return digits.span() if digits and (len(digits[0]) == 4 or "pin" not in label.word) else None
-    groups = compiled(_GROUPS_OF_FOUR).match(text, start)
+    groups = compiled(GROUPS_OF_FOUR).match(text, start)
     if groups and vocabulary.DESCRIPTIONS.isdisjoint(groups[0].lower().split()):
         return groups.span()
     phrase = compiled(_PLAIN_WORDS).match(text, start) if label.is_english else None
