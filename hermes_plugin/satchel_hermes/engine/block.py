@@ -75,7 +75,14 @@ class Block:
         return "\n".join(lines)
 
     def _take(self, entry: _Entry, words: Fingerprint) -> None:
-        self._entries.append(entry)
+        # The brief may have quoted one sentence of this message already.
+        quoted = [
+            each
+            for each in self._entries
+            if each.heading == entry.heading and each.match.id == entry.match.id and each.text in entry.text
+        ]
+        self._entries = [*(each for each in self._entries if each not in quoted), entry]
+        self.room += sum(size_of(each.later_label + each.text) + 1 for each in quoted)
         self._known.append(words)
         self.notes.append((entry.match, words))
 

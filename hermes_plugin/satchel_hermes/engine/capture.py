@@ -93,7 +93,7 @@ class Capture:
         if self._writer.unsaved:
             raise OutboxError("Some turns are not on disk yet. `satchel status` has the cause.")
 
-    def note_turn(self, session: str, message: str, made: Sequence[tuple[str, str]]) -> None:
+    def record_for_undo(self, session: str, message: str, made: Sequence[tuple[str, str]]) -> None:
         """Record the id and space of each memory that a turn `made`, in case it is undone."""
         with self._state.transaction() as tx:
             tx.turns.add(session, message, made)

@@ -161,7 +161,7 @@ class Chat:
         was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
         has_enclosures = bool(message.files or message.quotation or message.images) and not turn.has_private_text
         if turn.off_record or was_paused or not (on_record(user) or has_enclosures):
-            memory.capture.note_turn(session, "", turn.stored)
+            memory.capture.record_for_undo(session, "", turn.stored)
             return
         private = self._private_words(session)
         captured = []
@@ -177,7 +177,7 @@ class Chat:
         reply = "" if turn.has_private_text else private.without_echoes(without_recall(assistant))
         shown = [*self._last_shown, *memory.contexts.load(self.session).shown]
         captured += memory.capture.turn(kept, reply.strip(), session=session, space=space, shown=shown)
-        memory.capture.note_turn(session, user, [*turn.stored, *((each.id, each.space) for each in captured)])
+        memory.capture.record_for_undo(session, user, [*turn.stored, *((each.id, each.space) for each in captured)])
 
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
         in_private_turn = bool(self._latest_turn and self._latest_turn.has_private_text)

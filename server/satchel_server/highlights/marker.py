@@ -119,6 +119,8 @@ def _with_clauses(whole: Chances, clauses: list[Chances]) -> Chances:
     found = {label: (whole[label] + best[label]) / 2 for label in whole}
     for label in ("always", "changes", "closes"):
         found[label] = max([whole[label], *(clause[label] - _CLAUSE_DOUBT for clause in clauses)])
+    if clauses:  # A correction comes first, and its reason after.
+        found["corrects"] = max(whole["corrects"], clauses[0]["corrects"] - _CLAUSE_DOUBT)
     return found
 
 

@@ -8,13 +8,14 @@ from satchel_server.classifiers.linear import Chances
 from satchel_server.embedding.embedder import Vectors
 from satchel_server.index.lexicon import ASKING
 from satchel_server.index.terms import terms
+from satchel_server.ranking.question import unusual_terms
 from satchel_server.store.base import Store
 from satchel_server.store.highlights import Effect, Highlight
 from satchel_server.store.loaded_highlights import SURE, HighlightSet
 
-_COMPARED = 6
+_COMPARED = 16
 _LEAST_CONFIDENCE = 0.35
-# Likeness is the cosine, plus this much for each of up to two shared terms.
+# Likeness is the cosine, plus this much for each of up to two shared terms, and once more if one is unusual.
 _SHARED_TERM = 0.15
 # The likeness that an effect needs when its label is certain, and how much more when the label is unlikely.
 _NEEDED: dict[Effect, float] = {"closes": 0.45, "changes": 0.6}
@@ -42,12 +43,14 @@ def find_replaced(
     nearest = np.argsort(-cosines)[:_COMPARED]
     sources = store.by_number(earlier.memories[rows[nearest]].tolist())
     said = terms(text).keys() - ASKING
+    # Only closing goes by them: two facts about one server or person need not replace each other.
+    unusual = set(unusual_terms(text) if effect == "closes" else ())
     best = None
     for place in nearest:
         old = earlier.all[rows[place]]
         if old.memory in sources:
             shared = said & terms(sources[old.memory].text[old.start : old.start + old.chars]).keys()
-            likeness = cosines[place] + _SHARED_TERM * min(len(shared), 2)
+            likeness = cosines[place] + _SHARED_TERM * (min(len(shared), 2) + bool(shared & unusual))
             if likeness >= needed:
                 best, needed = old, likeness
     if best is None:

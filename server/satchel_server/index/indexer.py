@@ -24,10 +24,10 @@ _VERIFIED_SECONDS = 5  # How long an endpoint is trusted to give the same vector
 
 
 class Indexer:
-    """`also` is further work that needs the model. It does one batch, and returns how much that was."""
+    """`mark_batch` finds the highlights of some waiting memories, and returns how many those were."""
 
     def __init__(self, index: SearchIndex, staging: Staging, messages: LatestMessages, choice: Choice) -> None:
-        self.also: Callable[[Embedder], int] = lambda embedder: 0
+        self.mark_batch: Callable[[Embedder], int] = lambda embedder: 0
         self.change = ModelChange(index, staging, messages, choice, done=self.wake)
         self.serving: Embedder | None = None  # The embedder, if it fitted the store when that was last checked.
         self.problem: str | None = None
@@ -176,7 +176,7 @@ class Indexer:
         change_is_over = self.change.is_over
         model = self._model if self.fits() else None
         done = self._work_with(model) if model else 0
-        if change_is_over:  # Only now, when `also` has seen the new model, is all the work that it brings in view.
+        if change_is_over:  # Only now, when marking has seen the new model, is all the work that it brings in view.
             self.change.forget()
         return done
 
@@ -185,7 +185,7 @@ class Indexer:
             vectors = model.embed(list(texts.values()))
             self.change.consider()  # First, or `sync` could see these done and miss the change that they call for.
             self._index.save_vectors(list(texts), vectors, made_by=model.identity)
-        return len(texts) + self.also(model.embedder)
+        return len(texts) + self.mark_batch(model.embedder)
 
     def _pause(self, error: Exception) -> float:
         self._failures += 1

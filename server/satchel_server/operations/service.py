@@ -40,7 +40,7 @@ class Service:
         self._last_active = time.monotonic()
 
     def start(self) -> None:
-        self.search.start(also=Marking(self.store, self.search.classifiers).mark_batch)
+        self.search.start(Marking(self.store, self.search.classifiers).mark_batch)
         self._renewal.start()
         if self.distiller:
             self.distiller.start()

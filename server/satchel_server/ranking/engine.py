@@ -35,10 +35,10 @@ class SearchEngine:
         self._indexer = Indexer(store.index, store.staging, store.latest_messages, choice)
         self._failure: tuple[float, str] | None = None
 
-    def start(self, also: Callable[[Embedder], int] | None = None) -> None:
-        """Begin loading the model, without waiting for it. `also` is further work for the indexer's thread."""
-        if also:
-            self._indexer.also = also
+    def start(self, mark_batch: Callable[[Embedder], int] | None = None) -> None:
+        """Begin loading the model, without waiting for it. The indexer's thread calls `mark_batch` too."""
+        if mark_batch:
+            self._indexer.mark_batch = mark_batch
         if self.misconfigured:
             self._indexer.tried_loading.set()
         else:
