@@ -70,8 +70,11 @@ class Marker:
         readings = [self._classifiers.sentences.chances(*each) for each in zip(texts, vectors, strict=True)]
         chances = _with_clauses(readings[0], readings[1:])
         highlight = _with_kind(memory, text, self._with_vector(sentence, vectors[0]), chances)
-        highlight = self._with_effect(waiting, highlight, chances)
-        if highlight.always or max(chances["closes"], chances["changes"]) >= _MAY_AMEND:
+        # What an agent saved, or a page says, must not revoke what the user said.
+        may_amend = memory.type == "episode" or _speaks_for_the_user(memory)
+        if may_amend:
+            highlight = self._with_effect(waiting, highlight, chances)
+        if may_amend and (highlight.always or max(chances["closes"], chances["changes"]) >= _MAY_AMEND):
             earlier = self._store.highlights.of(waiting.account, [memory.space], self._embedder.name, len(vectors[0]))
             highlight = find_replaced(self._store, earlier, highlight, text, vectors[0], chances)
         if not highlight.kind:

@@ -80,7 +80,7 @@ def test_my_rule_reaches_a_task_in_other_words(profile, earlier):
     assert "always use uv, never pip" in wishes(ask(profile, "set up a new python project"))
 
 
-@pytest.mark.parametrize("message", ["give me a paella recipe", "book me a restaurant"])
+@pytest.mark.parametrize("message", ["give me a paella recipe", "what am I allergic to?", "book me a restaurant"])
 def test_what_i_said_in_passing_comes_when_it_matters(profile, earlier, message):
     earlier(20, "Long day. We skipped the harbour place because shellfish puts me in hospital. How do I sort a list?")
 
@@ -171,6 +171,15 @@ def two_projects(earlier):
     earlier(8, "We deploy plantly to Heroku with a git push.", "Next for plantly is the watering reminder.")
 
 
+def test_a_follow_up_stays_with_its_project(profile, two_projects):
+    profile.ok("sync")
+    chat = profile.chat()
+
+    shown = chat.turn("Bump the version number of stockly") + chat.ask("now deploy it")
+
+    assert "Fly" in shown and "Heroku" not in shown
+
+
 def test_the_working_directory_is_a_hint_and_never_a_wall(profile, two_projects):
     assert "Fly" in ask(profile, "How do we deploy this?", cwd="/home/ines/stockly")
     assert "Heroku" in ask(profile, "How do we deploy plantly?", cwd="/home/ines/stockly")
@@ -189,7 +198,8 @@ def test_an_error_that_i_paste_again_brings_its_fix(profile, earlier):
     assert "PGHOST" in ask(profile, error)
 
 
-def test_resuming_gives_the_end_of_my_last_chat_in_order(profile, earlier):
+@pytest.mark.parametrize("message", ["where did we leave off?", "let's continue"])
+def test_resuming_gives_the_end_of_my_last_chat_in_order(profile, earlier, message):
     earlier(20, "I left my annual leave request with Ana.")
     earlier(
         2,
@@ -198,7 +208,7 @@ def test_resuming_gives_the_end_of_my_last_chat_in_order(profile, earlier):
     )
     earlier(1, ("What is the capital of Peru?", "Lima."))
 
-    block = ask(profile, "let's continue")
+    block = ask(profile, message)
 
     assert -1 < block.find("Hugo") < block.find("RSS feed") < block.find("dates remain")
     assert "annual leave" not in block and "Lima" not in block
