@@ -1,6 +1,7 @@
 """Chats as they were held: the end of the last one, of the last on a project, or those of a period."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import compress
 
 import numpy as np
@@ -20,6 +21,7 @@ _END_MESSAGES = 10
 _CHATS_TRIED = 8
 _SOME_SUBSTANCE = 0.5
 _REAL_WORK = 2
+_JUST_BEFORE = timedelta(days=4)
 _SAID: list[MemoryType] = ["episode", "fact", "preference", "emotion"]
 _SHOWN_CHARS = {"user": 400, "assistant": 260}
 # A word that speaks this much for one of these labels is part of the asking, and names no project.
@@ -46,6 +48,8 @@ class Chats:
         ends: list[Memory] = []
         substance = 0.0
         for chat in latest:
+            if ends and ends[0].said_at - chat[0].said_at > _JUST_BEFORE:
+                break
             if (more := _substance(chat)) >= _SOME_SUBSTANCE:
                 ends += chat[:_END_MESSAGES]
                 substance += more

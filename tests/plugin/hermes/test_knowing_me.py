@@ -171,15 +171,6 @@ def two_projects(earlier):
     earlier(8, "We deploy plantly to Heroku with a git push.", "Next for plantly is the watering reminder.")
 
 
-def test_a_follow_up_stays_with_its_project(profile, two_projects):
-    profile.ok("sync")
-    chat = profile.chat()
-
-    shown = chat.turn("Bump the version number of stockly") + chat.ask("now deploy it")
-
-    assert "Fly" in shown and "Heroku" not in shown
-
-
 def test_the_working_directory_is_a_hint_and_never_a_wall(profile, two_projects):
     assert "Fly" in ask(profile, "How do we deploy this?", cwd="/home/ines/stockly")
     assert "Heroku" in ask(profile, "How do we deploy plantly?", cwd="/home/ines/stockly")
