@@ -31,6 +31,8 @@ from support.paraphrases import PAIRS
 ACCOUNT = 1
 PENALTY = 3e-3
 GATE_PENALTY = 1e-4
+# The sets of questions about the past count this much more, so that knowing the user costs them little.
+EMPHASIS = {"beam": 2.5, "locomo": 2, "realtalk": 1.5}
 UNRELATED_WEIGHT = 1.0  # How much the unrelated prompts of a data set count, against its questions.
 
 
@@ -102,13 +104,13 @@ def fit_ranker(everything):
     training = [example for example in everything if example.target is not None]
     tables = [(example.features(), scoring.adjustment(example.evidence)) for example in training]
     sizes = Counter(example.data_set for example in training)
-    total = sum(size**0.5 for size in sizes.values())
+    total = sum(size**0.5 * EMPHASIS.get(name, 1) for name, size in sizes.items())
     penalty = np.diag(PENALTY * (np.concatenate([table for table, _ in tables]).var(axis=0) + 0.005))
     fitted = np.zeros(len(penalty))
     for step in range(12):
         gradient, hessian = penalty @ fitted, penalty.copy()
         for example, (table, adjustment) in zip(training, tables, strict=True):
-            weight = sizes[example.data_set] ** -0.5 / total
+            weight = sizes[example.data_set] ** -0.5 * EMPHASIS.get(example.data_set, 1) / total
             merits = table @ fitted + adjustment
             chances = np.exp(merits - merits.max())
             chances /= chances.sum()

@@ -3,17 +3,19 @@
 from satchel import wire
 from satchel_server.highlights import brief
 from satchel_server.ranking.engine import SearchEngine
+from satchel_server.ranking.notes import LABEL_CHARS
 from satchel_server.ranking.search import Situation
 from satchel_server.store.base import Store
 
 
 def recall(store: Store, search: SearchEngine, account: int, request: wire.RecallRequest) -> wire.Recalled:
-    situation = Situation(request.earlier, request.project, request.own_spaces)
+    opening, brief_chars = None, 0
+    if request.brief:
+        opening = brief.brief(store, account, search.highlights(account, request.brief.spaces), request.brief)
+        brief_chars = sum(len(match.text) + LABEL_CHARS for match in opening.matches)
+    situation = Situation(request.earlier, request.project, request.own_spaces, brief_chars)
     matches = search.search(account, request.query, situation) if request.query else []
-    if request.brief is None:
-        return wire.Recalled(matches=matches)
-    highlights = search.highlights(account, request.brief.spaces)
-    return wire.Recalled(matches=matches, brief=brief.brief(store, account, highlights, request.brief))
+    return wire.Recalled(matches=matches, brief=opening)
 
 
 def about(store: Store, search: SearchEngine, account: int, request: wire.HighlightsRequest) -> wire.Highlights:

@@ -8,6 +8,7 @@ from satchel_server.ranking.evidence import Evidence, due_within
 
 _TYPICAL_CHARS = 200
 _FEW_WORDS = 0.6
+_NEAR_SUBJECT = 0.45
 _BEST_FEW = 4
 
 
@@ -26,12 +27,21 @@ def features(evidence: Evidence) -> dict[str, Floats | Flags]:
     essay = has(Trait.ESSAY)
     named: Floats = pool.holds[:, question.unusual].sum(axis=1, dtype=float).clip(max=1)
     highlights = evidence.bearing.highlights
+    standing = has(Trait.STANDING) & ~essay
+    length = np.log(pool.chars / _TYPICAL_CHARS)
+    nearby = [before, after, before[before], after[after], before[before[before]], after[after[after]]]
+    # Where the user has said much on the very subject, plain likeness counts for more than what might bear on it.
+    much_said = np.log1p(np.count_nonzero(~has(Trait.ASSISTANT) & (meaning >= _NEAR_SUBJECT)))
     return {
         "meaning": meaning,
         "meaning of the one before": meaning[before],
         "meaning of the second before": meaning[before[before]],
         "meaning of the one after": meaning[after],
         "meaning joined to the one before": _joined(evidence),
+        "best meaning within three places": meaning[nearby].max(axis=0),
+        "meaning of the one before, by the same speaker": (has(Trait.ASSISTANT) == has(Trait.ASSISTANT)[before])
+        * meaning[before],
+        "nearly the best meaning": np.maximum(0, meaning - meaning.max() + 0.15),
         "best meaning in the thread": _best_of(threads, meaning),
         "words": words,
         "words of the one after": words[after],
@@ -48,15 +58,24 @@ def features(evidence: Evidence) -> dict[str, Floats | Flags]:
         "names something, asked which": has(Trait.NAMES) & question.asks_which,
         "counts something, asked how many": has(Trait.COUNTS) & question.asks_amount,
         "in the first person": has(Trait.FIRST_PERSON),
+        "in the first person, with the meaning": has(Trait.FIRST_PERSON) * meaning,
         "a short, impersonal reply": has(Trait.ASSISTANT) & ~has(Trait.FIRST_PERSON) & ~essay,
-        "a habit, taste or rule": has(Trait.STANDING) & ~essay,
+        "a habit, taste or rule": standing,
+        "a habit, with the meaning": standing * meaning,
+        "a habit, with the words": standing * words,
+        "a habit, where much was said": standing * much_said,
+        "meaning, where much was said": meaning * much_said,
+        "words, where much was said": words * much_said,
+        "relevance, where much was said": evidence.relevance * much_said,
         "ends with a question": has(Trait.ENDS_ASKING),
         "opens its thread": pool.previous[before] == 0,
         "continues its memory": has(Trait.CONTINUES),
         "in a long answer": essay,
         "in a long answer, asked for": essay & question.asks_assistant,
         "by the assistant": has(Trait.ASSISTANT),
-        "length": np.log(pool.chars / _TYPICAL_CHARS),
+        "length": length,
+        "length, with the meaning": length * meaning,
+        "length, with the words": length * words,
         "like the best few": _like_the_best(evidence, words),
         "bridged meaning": evidence.bridged,
         "sounds lasting": _sounds_lasting(evidence),

@@ -16,7 +16,7 @@ from satchel_server.store.base import Store
 from satchel_server.store.loaded_highlights import SURE, HighlightSet
 from satchel_server.store.sql.rows import from_micros, to_micros
 
-LABEL_CHARS = 22  # About what a client adds to a note to show its date and source.
+LABEL_CHARS = 17  # About what a client adds to a note to show its date and source.
 # A message up to this long is shown whole, since its other sentences say what a highlight refers to.
 SHORT_MESSAGE = 200
 

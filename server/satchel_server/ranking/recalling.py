@@ -19,6 +19,7 @@ from satchel_server.store.base import Store
 
 _SHORTEST_QUOTATION = 40
 _NEARLY_AS_RELEVANT = 0.1
+_SURELY_LASTING = 0.9
 _ORPHAN_WORDS = 3
 _LONGEST_BARE_QUESTION = 120
 _BARE_QUESTION = 0.6
@@ -57,6 +58,7 @@ class Recalling:
         if not self._wants_advice:
             return pool.starts, pool.chars
         bears = evidence.bearing.relevance[evidence.held] >= evidence.relevance[evidence.holder] - _NEARLY_AS_RELEVANT
+        bears |= highlights.confidence[evidence.held] >= _SURELY_LASTING
         holder, held = evidence.holder[bears], evidence.held[bears]
         starts, stops = pool.starts + pool.chars, pool.starts.copy()
         np.minimum.at(starts, holder, highlights.starts[held])
@@ -133,11 +135,11 @@ class Recalling:
         return parts
 
 
-def room_for(query: Query, evidence: Evidence) -> int | None:
+def room_for(query: Query, evidence: Evidence, brief_chars: int) -> int | None:
     """A task needs a few right sentences, where a question about the past may need a page."""
     if query.max_chars is None:
         return None
-    least = min(query.max_chars, weights.TASK_CHARS)
+    least = min(query.max_chars, max(weights.TASK_CHARS - brief_chars, weights.TASK_CHARS // 2))
     share = min(1, evidence.question.intent["task"] / weights.SURELY_A_TASK)
     on_subject = evidence.pool.chars[(evidence.meaning >= weights.ON_SUBJECT) & ~evidence.has(Trait.ESSAY)].sum()
     return min(query.max_chars, max(int(on_subject), round(query.max_chars - share * (query.max_chars - least))))

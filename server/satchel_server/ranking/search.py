@@ -34,6 +34,7 @@ class Situation:
     earlier: Sequence[str] = ()  # The user's last messages, the latest last.
     project: str = ""  # The name of the working directory.
     own_spaces: Collection[str] = ()  # Those in which only the asker speaks.
+    brief_chars: int = 0  # The length of the brief, if that goes with this message.
 
 
 class Search:
@@ -77,7 +78,7 @@ class Search:
             return as_matches([Note(each.memory, each.start, each.stop, score) for each, score in excerpts])
 
         notes = Notes(self._store, evidence.bearing.highlights, Visibility.of(query))
-        room = room_for(query, evidence)
+        room = room_for(query, evidence, situation.brief_chars)
         asked_for, certainty = self._asked_for(evidence, query, notes)
         for note in asked_for:
             note.score = min(1, certainty / _SURE_INTENT)
