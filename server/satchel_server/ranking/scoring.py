@@ -179,9 +179,13 @@ def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
     goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
     carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)
     # Any two questions about oneself are somewhat alike, so an earlier one must be on the very subject.
-    needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_TO_REPEAT, weights.SUPPORT_TO_RECALL)
-    # What bears on a task need not resemble it.
-    bears = (evidence.lasting > 0) & (evidence.relevance * question.advice >= weights.RELEVANCE_TO_RECALL)
+    least = weights.SUPPORT_TO_RECALL - weights.SUPPORT_SPARED * question.intent["about"]
+    needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_TO_REPEAT, least)
+    # What bears on a task, or answers a question about the user, need not resemble it.
+    wants = question.advice + question.intent["about"] * (evidence.lasting >= SURE) * (supports.max() < least)
+    bears = (evidence.lasting > 0) & (evidence.relevance * wants >= weights.RELEVANCE_TO_RECALL)
     due = evidence.best(due_within(evidence.bearing.highlights, question)) > 0
     at_hand = evidence.on_project & (evidence.coverage > 0)
-    return ((supports >= needed) | carried | bears | due | at_hand) & ~evidence.has(Trait.FILLER) & ~evidence.denials
+    said_then = evidence.within & ~evidence.has(Trait.ONLY_ASKS)
+    wanted: Flags = (supports >= needed) | carried | bears | due | at_hand | said_then
+    return wanted & ~evidence.has(Trait.FILLER) & ~evidence.denials

@@ -116,5 +116,5 @@ class Search:
             if subject and intent["period"] < _SURE_INTENT:
                 return [], 0
             return chats.during(question.periods, subject), looks_back
-        found = chats.last(evidence)
+        found = chats.last(evidence) if intent["resume"] >= _LIKELY_INTENT else []
         return found, intent["resume"] if found else 0

@@ -38,7 +38,7 @@ def test_a_search_for_nonsense_finds_nothing(full, nonsense):
 
 def test_one_clear_answer_gets_a_short_block(full):
     assert full.recall("What's my locker number?") == ["My locker at the pool is number 47."]
-    assert max(len("".join(full.recall(question))) for question, _ in life.QUESTIONS) < 1500
+    assert max(len("".join(full.recall(question))) for question, _ in life.QUESTIONS) < 2000
 
 
 @pytest.mark.parametrize(
