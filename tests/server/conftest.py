@@ -25,7 +25,8 @@ def database(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def service(database, tmp_path_factory):
     """One process for all the tests that only talk to it. Each has its own account."""
-    with ServiceProcess(tmp_path_factory.mktemp("service"), database=database()) as running:
+    english = ["--languages", "english"]  # Or else one test's German would change the model for the rest.
+    with ServiceProcess(tmp_path_factory.mktemp("service"), database=database(), arguments=english) as running:
         yield running
 
 
