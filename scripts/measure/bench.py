@@ -24,7 +24,9 @@ from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
 from satchel_server import keys
 from satchel_server.embedding.embedder import OnnxEmbedder
+from satchel_server.highlights.marking import Marking
 from satchel_server.index.loaded_model import identify
+from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.store import open_store
 
 SIZES = (1_000, 10_000, 100_000)
@@ -65,8 +67,11 @@ class Installed:
                     for memory in turn.memories():
                         transaction.insert(memory)
             store.index.adopt(identify(corpus.embedder))
+            embedder, marking = corpus.quick_embedder(), Marking(store, ClassifierSource(store.rebuilding))
             while texts := store.index.unembedded(5000):
-                store.index.save_vectors(list(texts), np.array([corpus.vector(text) for text in texts.values()]))
+                store.index.save_vectors(list(texts), embedder.embed_passages(list(texts.values())))
+            while marking.mark_batch(embedder):
+                pass
 
     def process(self):
         return psutil.Process(json.loads((self.home.state / "service.json").read_bytes())["pid"])

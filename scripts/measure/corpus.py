@@ -7,6 +7,7 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -60,9 +61,18 @@ class Corpus:
         """A message's vector; for any other text, the model's own."""
         sentences = [part for part in re.split(r"[.\]] ?", text) if part in self._known]
         if not sentences:
-            return self.embedder.embed_query(text)
+            return self._sentence_vector(text)
         total = np.sum([self._sentence_vector(sentence) for sentence in sentences], axis=0)
         return total / np.linalg.norm(total)
+
+    def quick_embedder(self):
+        """The model, but with `vector` for its passages."""
+        model = self.embedder
+        return SimpleNamespace(
+            name=model.name,
+            dimension=model.dimension,
+            embed_passages=lambda texts: np.array([self.vector(text) for text in texts]),
+        )
 
     def _sentence(self):
         pick = self._random.choice
