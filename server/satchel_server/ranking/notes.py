@@ -1,5 +1,6 @@
 """A note is a stretch of a memory that is to be shown. Here each gets its corrections, and becomes a match."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -62,8 +63,8 @@ class Notes:
     def quoting(self, rows: Sequence[int], *, in_context: bool = True) -> dict[int, Note]:
         """A note for each of these highlights whose source is visible."""
         sources = self._sources
-        missing = {self._highlights.all[row].memory for row in rows} - sources.keys()
-        sources |= self._store.by_number(sorted(missing))
+        if missing := {self._highlights.all[row].memory for row in rows} - sources.keys():
+            sources |= self._store.by_number(sorted(missing))
         found = {}
         for row in rows:
             highlight = self._highlights.all[row]
@@ -78,12 +79,22 @@ class Notes:
     ) -> list[Note]:
         """Take each note in turn with all that must go with it, if that fits. `guess` adds likely revisions too."""
         packed: list[Note] = []
+        shown: dict[str, list[Note]] = defaultdict(list)  # By the id of the memory.
+        for note in beside:
+            shown[note.memory.id].append(note)
+
+        def is_new(note: Note) -> bool:
+            return not any(other.covers(note) for other in shown[note.memory.id])
+
         for note in notes:
-            bundle = self._bundle(note, guess)
-            new = [each for each in bundle if not any(other.covers(each) for other in (*beside, *packed))]
+            if note.cost > room and is_new(note):
+                continue
+            new = list(filter(is_new, self._bundle(note, guess)))
             if (cost := sum(each.cost for each in new)) <= room:
                 room -= cost
                 packed += new
+                for each in new:
+                    shown[each.memory.id].append(each)
         return packed
 
     def _bundle(self, note: Note, guess: bool) -> list[Note]:
@@ -122,8 +133,10 @@ class Notes:
         cosines = (vectors @ note.vector) * (highlights.said_at[rows] > to_micros(note.memory.said_at))
         alike = np.flatnonzero(cosines >= weights.REVISION_COSINE_WITH_NAME)
         alike = alike[np.argsort(-cosines[alike])[:_MOST_COMPARED]]
+        names = _names_and_numbers(note.text) if len(alike) else set()
+        if not names:
+            alike = alike[cosines[alike] >= weights.REVISION_COSINE]
         quoted = self.quoting(rows[alike].tolist())
-        names = _names_and_numbers(note.text) if quoted else set()
         return [
             row
             for row, cosine in zip(rows[alike].tolist(), cosines[alike].tolist(), strict=True)
