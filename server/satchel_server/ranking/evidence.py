@@ -18,15 +18,21 @@ class Bearing:
     """How each highlight of the spaces bears on a query: its `likeness` is a cosine, and its `relevance` is bridged."""
 
     def __init__(
-        self, highlights: HighlightSet, vector: Floats | None, classifiers: Classifiers, scale: Calibration
+        self,
+        highlights: HighlightSet,
+        vector: Floats | None,
+        classifiers: Classifiers,
+        scale: Calibration,
+        *,
+        english: bool,
     ) -> None:
         self.highlights = highlights
         self.classifiers = classifiers
         self.likeness: Floats = np.zeros(len(highlights.all), dtype=np.float32)
         self.relevance: Floats = self.likeness
         if vector is not None:
-            self.likeness = scale.standardise(highlights.vectors @ vector)
-            self.relevance = scale.standardise(highlights.vectors @ classifiers.bridged(vector))
+            self.likeness = scale.standardise(highlights.vectors @ vector, english=english)
+            self.relevance = scale.standardise(highlights.vectors @ classifiers.bridged(vector), english=english)
 
     def sources(self, question: Question) -> list[int]:
         """The memories with the most promising highlights, which are candidates whatever else they say."""
@@ -44,6 +50,7 @@ class Evidence:
         self.pool = pool
         self.question = question
         self.bearing = bearing
+        self.is_readable = question.english or calibration.multilingual  # The model knows the query's language.
         self.before, self.after = _neighbours(pool)
         self.within, self.soon_after = _timing(pool, question)
 
@@ -64,7 +71,9 @@ class Evidence:
             self.meaning = np.where(self.embedded, cosines, self.meaning)
         self.bridged = self.meaning
         if vector is not None:
-            cosines = calibration.standardise(pool.vectors @ bearing.classifiers.bridged(vector))
+            cosines = calibration.standardise(
+                pool.vectors @ bearing.classifiers.bridged(vector), english=question.english
+            )
             self.bridged = np.where(self.embedded, cosines, self.meaning)
 
         # Each pair of a passage and a highlight that stands in it.

@@ -25,6 +25,7 @@ _CHANCE_LIKENESS = 0.3
 _MAY_BE_PERSONAL = 0.2
 _NUMBERED_WORD = re.compile(r"[a-z]+[-_]?\d\d?")
 _UNMISTAKABLE_CHARS = 7  # Short words meet by chance.
+_MANY_PASSAGES = 20
 _MOST_VERSIONS = 2
 _HOUR_MICROS = 3600 * 10**6
 
@@ -179,11 +180,16 @@ def _worth_recalling(evidence: Evidence, supports: Floats) -> Flags:
     goes_on = evidence.has(Trait.CONTINUES) | evidence.has(Trait.ASKS)[evidence.before]
     carried = goes_on & (supports[evidence.before] >= weights.SUPPORT_TO_LIST)
     # Any two questions about oneself are somewhat alike, so an earlier one must be on the very subject.
-    least = weights.SUPPORT_TO_RECALL - weights.SUPPORT_SPARED * question.intent["about"]
+    among_many = evidence.pool.total >= _MANY_PASSAGES
+    least = weights.SUPPORT_TO_RECALL - weights.SUPPORT_SPARED * question.intent["about"] * among_many
+    if not evidence.is_readable:
+        least = weights.SUPPORT_TO_LIST
     needed = np.where(evidence.has(Trait.ONLY_ASKS), weights.SUPPORT_TO_REPEAT, least)
     # What bears on a task, or answers a question about the user, need not resemble it.
-    wants = question.advice + question.intent["about"] * (evidence.lasting >= SURE) * (supports.max() < least)
-    bears = (evidence.lasting > 0) & (evidence.relevance * wants >= weights.RELEVANCE_TO_RECALL)
+    bears = (evidence.lasting > 0) & (evidence.relevance * question.advice >= weights.RELEVANCE_TO_RECALL)
+    if supports.max() < least and evidence.is_readable:
+        answers = evidence.relevance * question.intent["about"] >= weights.RELEVANCE_TO_ANSWER
+        bears |= (evidence.lasting >= SURE) & answers
     due = evidence.best(due_within(evidence.bearing.highlights, question)) > 0
     at_hand = evidence.on_project & (evidence.coverage > 0)
     said_then = evidence.within & ~evidence.has(Trait.ONLY_ASKS)

@@ -63,7 +63,9 @@ class Search:
         calibration = embedder.calibration if embedder else Calibration()
         if not (question.latin or calibration.multilingual):
             vector = None
-        bearing = Bearing(self.highlights(query.spaces), vector, self._classifiers, calibration)
+        bearing = Bearing(
+            self.highlights(query.spaces), vector, self._classifiers, calibration, english=question.english
+        )
         if vector is not None:
             question = replace(question, sources=bearing.sources(question))
         pool = self._store.index.gather(self._account, Visibility.of(query), question, vector)

@@ -100,8 +100,9 @@ SUPPORT_TO_REPEAT = 0.51
 SUPPORT_TO_LIST = 0.30
 # What recall demands of each passage, once the query is known to bear on memory.
 SUPPORT_TO_RECALL = 0.20
-SUPPORT_SPARED = 0.06  # That much less, for a question about the user.
+SUPPORT_SPARED = 0.06  # That much less, for a question about the user, unless the store is tiny.
 RELEVANCE_TO_RECALL = 0.02  # Or of a highlight, times the chance that advice is wanted.
+RELEVANCE_TO_ANSWER = 0.07  # The same for a question about the user, when no passage has support enough.
 
 # The room for the notes of a task with any brief, and the chance from which a message counts wholly as one.
 TASK_CHARS = 1850

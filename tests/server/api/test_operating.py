@@ -75,9 +75,10 @@ def test_every_option_of_serve_is_also_a_variable_and_the_option_wins(monkeypatc
     for flag in flags:
         name = flag.replace("-", "_")
         monkeypatch.setenv("SATCHEL_DATABASE", "memory.db")
-        monkeypatch.setenv(f"SATCHEL_{name.upper()}", "7")
-        assert str(getattr(build_parser().parse_args(["serve"]), name)) == "7"
-        assert str(getattr(build_parser().parse_args(["serve", f"--{flag}", "8"]), name)) == "8"
+        variable, option = ("english", "many") if flag == "languages" else ("7", "8")
+        monkeypatch.setenv(f"SATCHEL_{name.upper()}", variable)
+        assert str(getattr(build_parser().parse_args(["serve"]), name)) == variable
+        assert str(getattr(build_parser().parse_args(["serve", f"--{flag}", option]), name)) == option
 
 
 def test_a_wrong_variable_is_named_and_help_never_shows_a_value(monkeypatch, satchel):
