@@ -10,6 +10,7 @@ import pytest
 from satchel import Memory, SatchelError
 from satchel.models import Listing
 from satchel.wire import ForgetRequest
+from satchel_server.index.passages import PreparedPassages
 from satchel_server.repair import repair
 from satchel_server.state_folder import StateFolder
 from satchel_server.store import open_store, writes
@@ -149,7 +150,7 @@ def test_what_a_killed_service_left_in_its_log_counts(original, state, tmp_path)
     late = Memory(text="Said just before the crash", space="tom")
     with closing(open_store(str(state.database))) as store:
         with store._database.write() as db:  # Committed, and the service is killed before it can empty the log.
-            transaction = SqliteTransaction(db, store.index, 1)
+            transaction = SqliteTransaction(db, store.index, 1, PreparedPassages())
             transaction.erase([gone.id], [gone.space])
             transaction.insert(late)
         crashed = StateFolder(shutil.copytree(state.path, tmp_path / "crashed"))

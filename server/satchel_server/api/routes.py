@@ -57,7 +57,7 @@ def _add_writes(app: FastAPI, service: Service) -> None:
     @_route(app, "POST /v1/memories", wire.Receipts, idempotent=True)
     def store(request: Request, body: wire.StoreRequest) -> Response:
         """Store all of these memories or none. They are on disk, and found by keyword, before the reply."""
-        with service.writing(_writable_account(request)) as transaction:
+        with service.writing(_writable_account(request), body.memories) as transaction:
             on_stored = partial(service.stored, transaction, _account(request))
             return _json(writes.store(transaction, body, request.scope["request_digest"], on_stored))
 
@@ -66,7 +66,10 @@ def _add_writes(app: FastAPI, service: Service) -> None:
         request: Request, id: Id, space: SpaceParameter, body: Changes, edited_at: EditedAtHeader = None
     ) -> Response:
         """Change a memory in place. Text that is replaced is erased."""
-        with service.writing(_writable_account(request)) as transaction:
+        account = _writable_account(request)
+        current = service.store.get(account, id, space)
+        upcoming = [writes.with_changes(current, body)] if current and (body.text or body.type) else []
+        with service.writing(account, upcoming) as transaction:
             return _json(writes.update(transaction, id, space, body, request.scope["request_digest"], edited_at))
 
     @_route(app, "POST /v1/forget", wire.Forgotten, idempotent=True)

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -84,6 +85,23 @@ def passages(memory: Memory) -> list[Passage]:
         traits |= Trait.FILLER if ASKING.issuperset(held) else checksum(held[0]) << LEAD_SHIFT
         found.append(Passage(start, stop, held, traits | (Trait.CONTINUES if found else 0)))
     return found
+
+
+class PreparedPassages:
+    """The passages of memories that are about to be written. Making them is slow, so it is done before the lock."""
+
+    def __init__(self, memories: Iterable[Memory] = ()) -> None:
+        self._prepared = {self._key(memory): passages(memory) for memory in memories}
+
+    def of(self, memory: Memory) -> list[Passage]:
+        """The passages of `memory`, which are made now if it was not expected."""
+        prepared = self._prepared.get(self._key(memory))
+        return passages(memory) if prepared is None else prepared
+
+    @staticmethod
+    def _key(memory: Memory) -> tuple[str, str, str | None]:
+        """All that `passages` reads of a memory."""
+        return memory.text, memory.type, memory.origin.role
 
 
 def thread(memory: Memory) -> str | None:

@@ -54,8 +54,9 @@ class TermRenewal:
         rebuilding.require_terms(terms.VERSION)
         batch = rebuilding.with_old_terms(_BATCH)
         for account, memories in groupby(batch, lambda memory: memory[0]):
-            with unless_erased(), self._store.transaction(account) as transaction:
-                transaction.renew_terms([number for _, number in memories])
+            found = self._store.by_number([number for _, number in memories])
+            with unless_erased(), self._store.transaction(account, found.values()) as transaction:
+                transaction.renew_terms(list(found))
         rebuilding.reach_in_terms(batch[-1][1] if batch else None)
         self._on_renewed()
         return bool(batch)

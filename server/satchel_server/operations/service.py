@@ -1,7 +1,7 @@
 """The parts of a running service."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -71,9 +71,9 @@ class Service:
         return hosts
 
     @contextmanager
-    def writing(self, account: int) -> Iterator[Transaction]:
+    def writing(self, account: int, upcoming: Iterable[Memory] = ()) -> Iterator[Transaction]:
         try:
-            with self.store.transaction(account) as transaction:
+            with self.store.transaction(account, upcoming) as transaction:
                 yield transaction
         finally:  # Erasing can fail after the commit.
             self.search.wake()

@@ -1,7 +1,7 @@
 """The store, in the SQL that SQLite and PostgreSQL share. Each adds its connections, locks and search index."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple
@@ -40,8 +40,11 @@ class Store(ABC):
         self.rebuilding = Rebuilding(database)
 
     @abstractmethod
-    def transaction(self, account: int) -> AbstractContextManager[Transaction]:
-        """Begin a write. When the block ends, its writes are durable and found by keyword, and erased text is gone."""
+    def transaction(self, account: int, upcoming: Iterable[Memory] = ()) -> AbstractContextManager[Transaction]:
+        """Begin a write. When the block ends, its writes are durable and found by keyword, and erased text is gone.
+
+        The `upcoming` memories are split into passages first, so that no other writer waits for that.
+        """
 
     def get(self, account: int, memory_id: str, spaces: Sequence[str]) -> Memory | None:
         """The memory with this id in the first of `spaces` that has one."""

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol, TypeVar
 
 from satchel.models import MAX_BATCH, Memory
+from satchel_server.index.passages import Passage, PreparedPassages
 from satchel_server.store import highlights, jobs
 from satchel_server.store.highlights import Highlight, Unmarked
 from satchel_server.store.jobs import Job
@@ -25,22 +26,23 @@ Db_contra = TypeVar("Db_contra", bound=Connection, contravariant=True)
 class Indexing(Protocol[Db_contra]):
     """Keeps the search index in step, inside the transaction that writes the memory numbered `number`."""
 
-    def add(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
+    def add(self, db: Db_contra, account: int, number: int, memory: Memory, cuts: list[Passage]) -> None: ...
 
-    def change(self, db: Db_contra, account: int, number: int, old: Memory, new: Memory) -> None: ...
+    def change_status(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
 
     def remove(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
 
-    def is_current(self, db: Db_contra, account: int, number: int, memory: Memory) -> bool: ...
+    def is_current(self, db: Db_contra, account: int, number: int, memory: Memory, cuts: list[Passage]) -> bool: ...
 
 
 class Transaction(ABC):
     """One account's writes: all or none take effect, and no other writer of that account runs meanwhile."""
 
-    def __init__(self, db: Db_contra, index: Indexing[Db_contra], account: int) -> None:
+    def __init__(self, db: Db_contra, index: Indexing[Db_contra], account: int, prepared: PreparedPassages) -> None:
         self._db: Connection = db
         self._index: Indexing[Any] = index
         self._account = account
+        self._passages = prepared
 
     @abstractmethod
     def _keep_text(self, text: str) -> object:
@@ -75,7 +77,7 @@ class Transaction(ABC):
         sql = f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING number"
         ((number,),) = self._db.run(sql, *row.values())
         self._cite(number, memory)
-        self._index.add(self._db, self._account, number, memory)
+        self._index.add(self._db, self._account, number, memory, self._passages.of(memory))
         highlights.enqueue(self._db, number, memory)
 
     def overwrite(self, memory: Memory) -> None:
@@ -89,7 +91,11 @@ class Transaction(ABC):
         self._db.run(f"UPDATE memories SET {assignments} WHERE number = ?", *row.values(), number)
         self._db.run("DELETE FROM citations WHERE memory = ?", number)
         self._cite(number, memory)
-        self._index.change(self._db, self._account, number, old, memory)
+        if (old.text, old.type, old.origin, old.said_at) != (memory.text, memory.type, memory.origin, memory.said_at):
+            self._index.remove(self._db, self._account, number, old)
+            self._index.add(self._db, self._account, number, memory, self._passages.of(memory))
+        elif old.status != memory.status:
+            self._index.change_status(self._db, self._account, number, memory)
         highlights.remove(self._db, self._account, [number])
         highlights.enqueue(self._db, number, memory)
 
@@ -102,9 +108,10 @@ class Transaction(ABC):
     def renew_terms(self, numbers: Sequence[int]) -> None:
         """Index these memories anew if their passages or terms are not what they would be now."""
         for number, memory in rows.by_number(self._db, numbers).items():
-            if not self._index.is_current(self._db, self._account, number, memory):
+            cuts = self._passages.of(memory)
+            if not self._index.is_current(self._db, self._account, number, memory, cuts):
                 self._index.remove(self._db, self._account, number, memory)
-                self._index.add(self._db, self._account, number, memory)
+                self._index.add(self._db, self._account, number, memory, cuts)
 
     def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
         """Erase these memories, leave a tombstone for each id in each space, and return the ids that existed."""

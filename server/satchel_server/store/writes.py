@@ -48,7 +48,7 @@ def update(
     current = transaction.get(memory_id, spaces)
     if current is None:
         raise no_such_memory()
-    changed = current.model_copy(update=changes.model_dump(exclude_none=True))
+    changed = with_changes(current, changes)
     if changed.text != current.text:
         changed = _as_edited(changed, edited_at or datetime.now(UTC))
 
@@ -58,6 +58,10 @@ def update(
 
     said_at = _once(transaction, digest, _Updated, write).said_at
     return changed.model_copy(update={"said_at": said_at or changed.said_at})
+
+
+def with_changes(memory: Memory, changes: Changes) -> Memory:
+    return memory.model_copy(update=changes.model_dump(exclude_none=True))
 
 
 def forget(transaction: Transaction, request: ForgetRequest, digest: bytes | None) -> Forgotten:

@@ -1,13 +1,15 @@
 """The store in PostgreSQL. Any number of replicas may share it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import psycopg
 
 from satchel.errors import SatchelError
+from satchel.models import Memory
 from satchel_server.errors import account_erased
+from satchel_server.index.passages import PreparedPassages
 from satchel_server.store.base import Store
 from satchel_server.store.postgres import schema, url
 from satchel_server.store.postgres.database import Connection, Database
@@ -45,12 +47,13 @@ class PostgresStore(Store):
         self._turns: dict[int, threading.Lock] = {}
 
     @contextmanager
-    def transaction(self, account: int) -> Iterator[PostgresTransaction]:
+    def transaction(self, account: int, upcoming: Iterable[Memory] = ()) -> Iterator[PostgresTransaction]:
+        prepared = PreparedPassages(upcoming)
         # The row lock orders writers across replicas. Waiting here first keeps one account from filling the pool.
         with self._turns.setdefault(account, threading.Lock()), self._database.write() as db:
             if not db.run("SELECT FROM accounts WHERE number = ? FOR NO KEY UPDATE", account):
                 raise account_erased()
-            yield PostgresTransaction(db, self.index, account)
+            yield PostgresTransaction(db, self.index, account, prepared)
 
     def _across_spaces(self, narrowing: str, first: str) -> str:
         # Left to itself, PostgreSQL sorts the whole of every space for each page.

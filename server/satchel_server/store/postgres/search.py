@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from satchel.models import Memory
 from satchel.visibility import Visibility
 from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
-from satchel_server.index.passages import Trait, passages, thread
+from satchel_server.index.passages import Passage, Trait, thread
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.gathering import Gathering
 from satchel_server.store.postgres.lexemes import lexemes
@@ -35,9 +35,8 @@ class PostgresIndex(SearchIndex):
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, db: Connection, account: int, number: int, memory: Memory) -> None:
+    def add(self, db: Connection, account: int, number: int, memory: Memory, cuts: list[Passage]) -> None:
         session, said_at = thread(memory), rows.to_micros(memory.said_at)
-        cuts = passages(memory)
         sql = f"""WITH added AS (
                       INSERT INTO passages (
                           memory, account, space, type, active, turn_of, thread, said_at, second,
@@ -62,23 +61,19 @@ class PostgresIndex(SearchIndex):
             [" ".join(lexemes(account, memory.space, cut.terms)) for cut in cuts],
         )
 
-    def change(self, db: Connection, account: int, number: int, old: Memory, new: Memory) -> None:
-        if (old.text, old.type, old.origin, old.said_at) != (new.text, new.type, new.origin, new.said_at):
-            self.remove(db, account, number, old)
-            self.add(db, account, number, new)
-        elif old.status != new.status:
-            active = new.status == "active"
-            changed = db.run("UPDATE passages SET active = ? WHERE memory = ? RETURNING passage", active, number)
-            db.run("UPDATE vectors SET active = ? WHERE passage IN ?", active, [passage for (passage,) in changed])
+    def change_status(self, db: Connection, account: int, number: int, memory: Memory) -> None:
+        active = memory.status == "active"
+        changed = db.run("UPDATE passages SET active = ? WHERE memory = ? RETURNING passage", active, number)
+        db.run("UPDATE vectors SET active = ? WHERE passage IN ?", active, [passage for (passage,) in changed])
 
     def remove(self, db: Connection, account: int, number: int, memory: Memory) -> None:
         db.run("DELETE FROM passages WHERE memory = ?", number)
 
-    def is_current(self, db: Connection, account: int, number: int, memory: Memory) -> bool:
+    def is_current(self, db: Connection, account: int, number: int, memory: Memory, cuts: list[Passage]) -> bool:
         sql = "SELECT start, chars, traits, tsvector_to_array(terms) FROM passages WHERE memory = ? ORDER BY start"
         return db.run(sql, number) == [
             (cut.start, cut.stop - cut.start, cut.traits, sorted(set(lexemes(account, memory.space, cut.terms))))
-            for cut in passages(memory)
+            for cut in cuts
         ]
 
     def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:

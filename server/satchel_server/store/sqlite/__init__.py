@@ -1,12 +1,14 @@
 """The store in one SQLite file."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from satchel.errors import SatchelError
+from satchel.models import Memory
 from satchel_server.errors import account_erased
+from satchel_server.index.passages import PreparedPassages
 from satchel_server.store.base import Store
 from satchel_server.store.sqlite import schema
 from satchel_server.store.sqlite.database import Database
@@ -34,11 +36,12 @@ class SqliteStore(Store):
         self.staging = SqliteStaging(self._database)
 
     @contextmanager
-    def transaction(self, account: int) -> Iterator[SqliteTransaction]:
+    def transaction(self, account: int, upcoming: Iterable[Memory] = ()) -> Iterator[SqliteTransaction]:
+        prepared = PreparedPassages(upcoming)
         with self._database.write() as db:
             if not db.run("SELECT 1 FROM accounts WHERE number = ?", account):
                 raise account_erased()
-            transaction = SqliteTransaction(db, self.index, account)
+            transaction = SqliteTransaction(db, self.index, account, prepared)
             yield transaction
             if transaction.erased_text:
                 self._database.note_erasure()

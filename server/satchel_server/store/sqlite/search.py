@@ -17,7 +17,7 @@ import numpy as np
 from satchel.models import Memory
 from satchel.visibility import Visibility
 from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
-from satchel_server.index.passages import Passage, checksum, passages, thread
+from satchel_server.index.passages import Passage, checksum, thread
 from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import cells, rows, staging
 from satchel_server.store.sqlite.database import Database
@@ -53,13 +53,13 @@ class _LoadedAccount:
 
 
 class SqliteIndex(SearchIndex):
-    """`add`, `change` and `remove` run inside the transaction that writes the memory numbered `number`."""
+    """`add`, `change_status` and `remove` run inside the transaction that writes the memory numbered `number`."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._accounts: dict[int, _LoadedAccount] = {}
 
-    def add(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
+    def add(self, db: sqlite3.Connection, account: int, number: int, memory: Memory, cuts: list[Passage]) -> None:
         session = thread(memory)
         shared = (
             *_next_revision(db, account, memory.space),
@@ -73,17 +73,13 @@ class SqliteIndex(SearchIndex):
         db.executemany(
             """INSERT INTO passages (shelf, revision, memory, type, active, turn, thread, said_at, start, chars, terms)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            [(*shared, p.start, p.stop - p.start, cells.put(db, _pack(p))) for p in passages(memory)],
+            [(*shared, p.start, p.stop - p.start, cells.put(db, _pack(p))) for p in cuts],
         )
 
-    def change(self, db: sqlite3.Connection, account: int, number: int, old: Memory, new: Memory) -> None:
-        if (old.text, old.type, old.origin, old.said_at) != (new.text, new.type, new.origin, new.said_at):
-            self.remove(db, account, number, old)
-            self.add(db, account, number, new)
-        elif old.status != new.status:
-            _, revision = _next_revision(db, account, new.space)
-            sql = "UPDATE passages SET revision = ?, active = ? WHERE memory = ?"
-            db.execute(sql, (revision, new.status == "active", number))
+    def change_status(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
+        _, revision = _next_revision(db, account, memory.space)
+        sql = "UPDATE passages SET revision = ?, active = ? WHERE memory = ?"
+        db.execute(sql, (revision, memory.status == "active", number))
 
     def remove(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> None:
         staging.erase(db, number)
@@ -95,10 +91,12 @@ class SqliteIndex(SearchIndex):
                   turn = 0, thread = 0, said_at = 0, terms = 0, vector = 0 WHERE memory = ?"""
         db.execute(sql, (revision, number))
 
-    def is_current(self, db: sqlite3.Connection, account: int, number: int, memory: Memory) -> bool:
+    def is_current(
+        self, db: sqlite3.Connection, account: int, number: int, memory: Memory, cuts: list[Passage]
+    ) -> bool:
         sql = f"SELECT start, chars, {cells.content('terms')} FROM passages WHERE memory = ? ORDER BY passage"
         stored = [(start, chars, _unpack(packed)) for start, chars, packed in db.execute(sql, (number,))]
-        return stored == [(p.start, p.stop - p.start, _unpack(_pack(p))) for p in passages(memory)]
+        return stored == [(p.start, p.stop - p.start, _unpack(_pack(p))) for p in cuts]
 
     def refresh(self, account: int) -> None:
         """Bring what is in memory up to date now, so that nothing erased lingers there."""
