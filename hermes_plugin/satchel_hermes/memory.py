@@ -5,7 +5,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from satchel import Memory, Origin, SatchelError
+from satchel import Capability, Memory, Origin, SatchelError
 from satchel.models import Changes
 from satchel_hermes.engine import many_spaces
 from satchel_hermes.engine.access import Access
@@ -36,7 +36,7 @@ from satchel_hermes.state.transaction import State
 
 if TYPE_CHECKING:
     from satchel_hermes.engine.about import About
-    from satchel_hermes.engine.browsing import Browsing
+    from satchel_hermes.engine.browsing import Browsing, InChat
     from satchel_hermes.engine.forgetting.criteria import Selection
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
@@ -56,6 +56,7 @@ __all__ = [
     "Guard",
     "HomeMemory",
     "Imported",
+    "InChat",
     "Incoming",
     "Listed",
     "LiveConfig",
@@ -77,6 +78,7 @@ __all__ = [
 ]
 # The names that no turn needs, with their modules in `engine/`. Importing them later keeps the plugin quick to load.
 _IMPORTED_ON_USE = {
+    "InChat": "browsing",
     "Incoming": "transfer",
     "PluginCheck": "status",
     "Preview": "forgetting.previewing",
@@ -175,7 +177,14 @@ class HomeMemory:
         return many_spaces.page(self.reader, spaces, cursor, deadline, **fields)
 
     def get(self, memory_id: str, spaces: Sequence[str], deadline: Deadline) -> Memory:
-        return self.reader.get(memory_id, spaces, deadline)
+        return many_spaces.get(self.reader, memory_id, spaces, deadline)
+
+    def in_chat(self, memory_id: str, spaces: Sequence[str], each_side: int, deadline: Deadline) -> "InChat":
+        """A message among its neighbours in its chat. It is alone if it has no chat, or the service cannot list."""
+        from satchel_hermes.engine.browsing import InChat
+
+        memory = self.get(memory_id, spaces, deadline)
+        return self.browse.around(memory, each_side, deadline) if self.config().can(Capability.LIST) else InChat(memory)
 
     def store(self, text: str, author: Author, seconds: float, **fields: Any) -> Saved:
         """Save a new memory, and wait up to `seconds` for its delivery. `fields` are those of a `Memory`."""

@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from satchel import Memory
+from satchel import Memory, NotFoundError
 from satchel.models import MAX_SPACES, Listing, Query
 from satchel_hermes.engine.reader import Found, Listed, Reader
 from satchel_hermes.service.connection import Deadline
 
 T = TypeVar("T")
+
+_SPACES_IN_A_URL = 50
 
 
 def in_groups(items: Sequence[T], size: int) -> list[list[T]]:
@@ -25,6 +28,13 @@ def search(reader: Reader, spaces: Sequence[str], deadline: Deadline, **fields: 
     results = [reader.search(query, deadline) for query in queries]
     matches = sorted((match for found in results for match in found.matches), key=lambda match: -match.score)
     return Found(matches[: queries[0].limit], next((found.error for found in results if found.error), None))
+
+
+def get(reader: Reader, memory_id: str, spaces: Sequence[str], deadline: Deadline) -> Memory:
+    for group in in_groups(spaces[:-_SPACES_IN_A_URL], _SPACES_IN_A_URL):
+        with suppress(NotFoundError):
+            return reader.get(memory_id, group, deadline)
+    return reader.get(memory_id, spaces[-_SPACES_IN_A_URL:], deadline)
 
 
 def brief(reader: Reader, spaces: Sequence[str], deadline: Deadline) -> list[Memory]:

@@ -170,9 +170,8 @@ class Tools:
         return "unprompted" if is_unprompted else "agent"
 
     def _around(self, memory_id: str, each_side: int) -> Result:
-        deadline = Deadline(_SECONDS)
-        memory = self._memory.get(memory_id, self._visible.reads, deadline)
-        return self._listing(self._memory.browse.around(memory, each_side, deadline))
+        found = self._memory.in_chat(memory_id, self._visible.reads, each_side, Deadline(_SECONDS))
+        return self._listing(found.messages)
 
     def _period(self, start: datetime | None, end: datetime | None, most: int) -> Result:
         memories, has_more = self._memory.browse.period(self._visible.reads, start, end, most, Deadline(_SECONDS))

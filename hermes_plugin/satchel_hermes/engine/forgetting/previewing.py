@@ -9,12 +9,12 @@ from satchel import (
     Capability,
     DeadlineError,
     Memory,
-    NotFoundError,
     SatchelError,
     UnavailableError,
     UnsupportedError,
 )
 from satchel.models import MAX_BATCH, MAX_QUERY, MAX_SPACES
+from satchel_hermes.engine import many_spaces
 from satchel_hermes.engine.forgetting.criteria import Mention, Selection
 from satchel_hermes.engine.forgetting.imported import ImportedFrom
 from satchel_hermes.engine.live_config import LiveConfig
@@ -23,8 +23,6 @@ from satchel_hermes.engine.reader import Reader
 from satchel_hermes.errors import UsageError
 from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.state.transaction import State
-
-_SPACES_IN_A_URL = 50
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ class Previewing:
                 writes = tx.outbox.about(memory_id)
             unsent = [write.memory() for write in writes if write.stores and write.space in spaces]
             try:
-                memories += unsent or [self._get(memory_id, spaces, deadline)]
+                memories += unsent or [many_spaces.get(self._reader, memory_id, spaces, deadline)]
             except (UnavailableError, DeadlineError, AuthenticationError) as error:
                 failure = error
         return Preview(_unique(memories), failure)
@@ -147,13 +145,6 @@ class Previewing:
                 elif with_changes and write.text:
                     memories.append(Memory(id=write.memory_id, space=write.space, text=write.text))
         return memories
-
-    def _get(self, memory_id: str, spaces: Sequence[str], deadline: Deadline) -> Memory:
-        *earlier_groups, last_group = in_groups(spaces, _SPACES_IN_A_URL)
-        for group in earlier_groups:
-            with suppress(NotFoundError):
-                return self._reader.get(memory_id, group, deadline)
-        return self._reader.get(memory_id, last_group, deadline)
 
 
 def _unique(memories: Iterable[Memory]) -> list[Memory]:
