@@ -9,7 +9,6 @@ from urllib.request import url2pathname
 
 _MODULES = {
     "server": (
-        "fastapi",
         "starlette",
         "uvicorn",
         "numpy",

@@ -16,7 +16,8 @@ from satchel_cli.main import build_parser
 from satchel_hermes.hermes import tool_schemas
 from satchel_hermes.home import settings
 from satchel_hermes.memory import Report
-from satchel_server.api import create_app
+from satchel_server.api import openapi
+from satchel_server.api.routes import routes_of
 from satchel_server.operations.service import Service
 from satchel_server.store import open_store
 from support.environments import ROOT
@@ -125,7 +126,7 @@ def _tools():
 
 def _routes():
     with tempfile.TemporaryDirectory() as folder, closing(open_store(str(Path(folder) / "memory.db"))) as store:
-        document = create_app(Service(store, {}), monitored=True).openapi()
+        document = openapi.document(routes_of(Service(store, {})))
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             subject, parameters = f"route {method.upper()} {path}", operation.get("parameters", [])

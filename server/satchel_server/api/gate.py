@@ -8,8 +8,8 @@ import time
 import traceback
 from collections.abc import Callable
 
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from satchel.models import MAX_REQUEST_BYTES
 from satchel_server import keys
 from satchel_server.api.rate import RateLimit
+from satchel_server.api.routing import in_thread
 from satchel_server.errors import Refusal
 from satchel_server.operations.service import Service
 from satchel_server.store.accounts import Caller
@@ -24,7 +25,8 @@ from satchel_server.store.accounts import Caller
 logger = logging.getLogger(__name__)
 
 MAX_NESTING = 16
-_OPEN_PATHS = ("/health", "/ready", "/metrics", "/openapi.json")
+OPEN_PATHS = ("/health", "/ready", "/metrics", "/openapi.json")
+_ROUTING = {404: "There is no such route. Check the URL.", 405: "This route does not take that method."}
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'{}[]"'))
 
@@ -44,9 +46,10 @@ class Gate:
         self._record = record
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["app"] = self  # With this, the router raises its errors rather than answer in plain text.
         request_id = secrets.token_hex(8)
         began = time.monotonic()
-        is_open = scope["path"] in _OPEN_PATHS
+        is_open = scope["path"] in OPEN_PATHS
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -62,15 +65,18 @@ class Gate:
                 await self._admit(Request(scope, receive), send_with_id)
         except ClientDisconnect:
             return
+        except HTTPException as error:
+            misdirected = Refusal(error.status_code, _ROUTING[error.status_code], dict(error.headers or {}))
+            await _refuse(misdirected)(scope, receive, send_with_id)
         except Refusal as refusal:
             if refusal.status >= 500:
                 logger.error("Request %s failed. %s", request_id, refusal)
-            await refuse(refusal)(scope, receive, send_with_id)
+            await _refuse(refusal)(scope, receive, send_with_id)
         except Exception as error:  # noqa: BLE001 - logged without its message, which could quote a memory.
             frames = "".join(traceback.format_tb(error.__traceback__))
             logger.error("Request %s failed with %s\n%s", request_id, type(error).__name__, frames)
             failure = Refusal(500, f"The service failed. Its log has the cause, under request {request_id}.")
-            await refuse(failure)(scope, receive, send_with_id)
+            await _refuse(failure)(scope, receive, send_with_id)
 
     async def _admit(self, request: Request, send: Send) -> None:
         caller = request.scope["caller"] = await self._authenticate(request.headers)
@@ -92,13 +98,13 @@ class Gate:
         challenge = {"WWW-Authenticate": "Bearer"}
         if scheme.lower() != "bearer":
             raise Refusal(401, "There is no API key. Send it as `Authorization: Bearer KEY`.", challenge)
-        caller = await run_in_threadpool(self._service.store.accounts.authenticate, keys.digest(key.strip()))
+        caller = await in_thread(self._service.store.accounts.authenticate, keys.digest(key.strip()))
         if caller is None:
             raise Refusal(401, "The API key is unknown or revoked.", challenge)
         return caller
 
 
-def refuse(refusal: Refusal) -> Response:
+def _refuse(refusal: Refusal) -> Response:
     return JSONResponse({"detail": str(refusal)}, refusal.status, refusal.headers)
 
 
