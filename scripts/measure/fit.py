@@ -19,6 +19,7 @@ from satchel.models import Query, Turn
 from satchel_server.embedding.choice import Choice
 from satchel_server.highlights.marking import Marking
 from satchel_server.index.base import Floats
+from satchel_server.index.loaded_model import identify
 from satchel_server.ranking import scoring
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.ranking.evidence import Evidence
@@ -69,6 +70,7 @@ def tell(store, embedder, conversation):
                 said_at = session.at + timedelta(milliseconds=place)
                 for memory in Turn(user=user, assistant=assistant, session=str(number), said_at=said_at).memories():
                     transaction.insert(memory)
+    store.index.adopt(identify(embedder))
     while texts := store.index.unembedded(500):
         store.index.save_vectors(list(texts), embedder.embed_passages(list(texts.values())))
     marking = Marking(store, ClassifierSource(store.rebuilding))

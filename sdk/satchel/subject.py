@@ -10,6 +10,15 @@ _NEAR_CHARS = 500
 _WORD = re.compile(r"(?<![\w'’])([^\W\d_]+)(['’]s\b)?")
 
 
+def signs(text: str) -> set[str]:
+    """What an index must know of a text to rule a subject out: its words, and the characters of unspaced ones."""
+    found = set(words(text))
+    for word in [] if text.isascii() else list(filter(is_unspaced, found)):
+        found.remove(word)
+        found.update(word)
+    return found
+
+
 class Subject:
     """What is to be forgotten: whole words, each in any of its plain inflections."""
 
@@ -26,6 +35,11 @@ class Subject:
     def __bool__(self) -> bool:
         """False if it has only function words, and so stands in no text."""
         return bool(self._wanted)
+
+    @property
+    def signs(self) -> list[set[str]]:
+        """A text in which it stands has one of each of these sets among its `signs`."""
+        return [choices for wanted in self._wanted for choices in wanted.signs]
 
     def stands_in(self, text: str) -> bool:
         """Whether `text` holds all of the subject's words, within reach of each other."""
@@ -48,6 +62,7 @@ class _Word:
         self._word = word
         self._accented = accented
         self._forms = inflections(word, is_name=is_name)
+        self.signs = [{character} for character in word] if is_unspaced(word) else [self._forms]
         self.start = word
         while not all(form.startswith(self.start) for form in self._forms):
             self.start = self.start[:-1]

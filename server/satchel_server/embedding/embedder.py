@@ -28,8 +28,11 @@ class Calibration:
 
     def standardise(self, cosines: Vectors, *, english: bool = True) -> Vectors:
         unrelated = self.unrelated if english else self.foreign
-        stretch = (Calibration.related - Calibration.unrelated) / (self.related - self.unrelated)
-        return Calibration.unrelated + (cosines - unrelated) * stretch
+        return Calibration.unrelated + (cosines - unrelated) * self.stretch
+
+    @property
+    def stretch(self) -> float:
+        return (Calibration.related - Calibration.unrelated) / (self.related - self.unrelated)
 
 
 class Embedder(Protocol):

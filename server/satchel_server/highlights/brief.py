@@ -8,22 +8,28 @@ import numpy as np
 from satchel.models import Highlight, Query
 from satchel.visibility import Visibility
 from satchel.wire import Brief, BriefRequest
-from satchel_server.ranking.agenda import open_rows
+from satchel_server.ranking.agenda import may_be_known, may_be_open, open_rows
 from satchel_server.ranking.notes import Note, Notes, as_matches, due_date
 from satchel_server.store.base import Store
-from satchel_server.store.loaded_highlights import SURE, HighlightSet
+from satchel_server.store.highlight_set import SURE, HighlightSet
 from satchel_server.store.sql.rows import to_micros
 
 _MOST_SAVED = 100
 _MOST_HIGHLIGHTS = 40
+_MOST_LISTED = 2000  # Of each kind.
 _SOON = timedelta(days=7)
 _LATELY = timedelta(days=3)
 
 
-def brief(store: Store, account: int, highlights: HighlightSet, request: BriefRequest) -> Brief:
+def brief(store: Store, account: int, request: BriefRequest) -> Brief:
     """Saved preferences get the room that is left. The rest are still recalled when they bear on a message."""
-    notes = Notes(store, highlights, Visibility.of(Query(text="brief", spaces=request.spaces, purpose="recall")))
     saved = store.profile(account, request.spaces, _MOST_SAVED)
+    own_spaces = set(request.own_spaces) & set(request.spaces)
+    soon = (to_micros(request.now - _LATELY), to_micros(request.now + _SOON) + 1)
+    numbers = may_be_known(store, account, own_spaces, _MOST_HIGHLIGHTS, always=True)
+    numbers += store.highlights.due(account, own_spaces, [soon], 2 * _MOST_HIGHLIGHTS)
+    highlights = store.highlights.around(account, request.spaces, [*saved, *numbers])
+    notes = Notes(store, highlights, Visibility.of(Query(text="brief", spaces=request.spaces, purpose="recall")))
     whole = [Note(memory, 0, len(memory.text), number=number) for number, memory in saved.items()]
     for note in whole:
         own = highlights.within(note.number, note.start, note.stop)
@@ -36,8 +42,10 @@ def brief(store: Store, account: int, highlights: HighlightSet, request: BriefRe
     return Brief(matches=as_matches(packed), pins_left_out=sum(note not in packed for note in pins))
 
 
-def about(store: Store, highlights: HighlightSet, now: datetime) -> list[Highlight]:
-    """Everything that is taken to be lasting and still holds, the newest first."""
+def about(store: Store, account: int, spaces: Collection[str], now: datetime) -> list[Highlight]:
+    """What is taken to be lasting and still holds, the newest first."""
+    numbers = may_be_known(store, account, spaces, _MOST_LISTED) + may_be_open(store, account, spaces, now)
+    highlights = store.highlights.around(account, spaces, numbers)
     is_listed = highlights.current & highlights.having("rule", "fact")
     is_listed[open_rows(highlights, now, SURE)] = True
     rows = np.flatnonzero(is_listed)

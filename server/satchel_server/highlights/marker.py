@@ -46,6 +46,7 @@ class Marker:
         self._store = store
         self._embedder = embedder
         self._classifiers = classifiers
+        self._vectors: dict[str, Vectors] = {}  # A memory may be marked twice within a batch.
 
     def highlights(self, waiting: Unmarked) -> list[Highlight]:
         memory = waiting.memory
@@ -66,7 +67,7 @@ class Marker:
         memory = waiting.memory
         text = memory.text[sentence.start : sentence.start + sentence.chars]
         texts = [text, *(sentences.clauses(text) if len(memory.text) <= _LONGEST_RUN_ON else [])]
-        vectors = self._embedder.embed_passages(texts)
+        vectors = self._embed(texts)
         readings = [self._classifiers.sentences.chances(*each) for each in zip(texts, vectors, strict=True)]
         chances = _with_clauses(readings[0], readings[1:])
         highlight = _with_kind(memory, text, self._with_vector(sentence, vectors[0]), chances)
@@ -75,12 +76,16 @@ class Marker:
         if may_amend:
             highlight = self._with_effect(waiting, highlight, chances)
         if may_amend and (highlight.always or max(chances["closes"], chances["changes"]) >= _MAY_AMEND):
-            earlier = self._store.highlights.of(waiting.account, [memory.space], self._embedder.name, len(vectors[0]))
-            highlight = find_replaced(self._store, earlier, highlight, text, vectors[0], chances)
+            highlight = find_replaced(self._store, waiting, highlight, text, vectors[0], chances)
         if not highlight.kind:
             return [highlight] if highlight.effect else []
         lasting = [vector for vector, clause in zip(vectors[1:], readings[1:], strict=True) if _lasting(clause) >= 0.5]
         return [highlight, *(self._cue(highlight, vector) for vector in lasting)]
+
+    def _embed(self, texts: list[str]) -> list[Vectors]:
+        if new := [text for text in texts if text not in self._vectors]:
+            self._vectors.update(zip(new, self._embedder.embed_passages(new), strict=True))
+        return [self._vectors[text] for text in texts]
 
     def _cue(self, highlight: Highlight, vector: Vectors) -> Highlight:
         cue = replace(highlight, cue=True, effect=None, always=False, replaces_memory=None, replaces_start=None)

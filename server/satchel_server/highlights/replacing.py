@@ -6,13 +6,15 @@ import numpy as np
 
 from satchel_server.classifiers.linear import Chances
 from satchel_server.embedding.embedder import Vectors
+from satchel_server.index.base import Wanted
 from satchel_server.index.lexicon import ASKING
 from satchel_server.index.terms import terms
 from satchel_server.ranking.question import unusual_terms
 from satchel_server.store.base import Store
-from satchel_server.store.highlights import Effect, Highlight
-from satchel_server.store.loaded_highlights import SURE, HighlightSet
+from satchel_server.store.highlight_set import SURE
+from satchel_server.store.highlights import Effect, Highlight, Unmarked
 
+_NEAREST = 64  # Of these, some are too weak, too new or replaced already.
 _COMPARED = 16
 _LEAST_CONFIDENCE = 0.35
 # Likeness is the cosine, plus this much for each of up to two shared terms, and once more if one is unusual.
@@ -24,7 +26,7 @@ _SAME_WISH = 0.85
 
 
 def find_replaced(
-    store: Store, earlier: HighlightSet, new: Highlight, text: str, vector: Vectors, chances: Chances
+    store: Store, waiting: Unmarked, new: Highlight, text: str, vector: Vectors, chances: Chances
 ) -> Highlight:
     """`new`, pointing at the open highlight most like it if that is like enough."""
     effect: Effect = "closes" if chances["closes"] > chances["changes"] else "changes"
@@ -34,6 +36,9 @@ def find_replaced(
     if new.always and effect == "changes":
         needed = min(needed, _SAME_WISH)
     kinds = ("todo", "event") if effect == "closes" else ("rule", "fact", "event")
+    spaces = [waiting.memory.space]
+    (numbers,) = store.index.nearest_highlights(waiting.account, spaces, vector, [Wanted(kinds, _NEAREST)])
+    earlier = store.highlights.around(waiting.account, spaces, numbers, model=(new.model, len(vector)))
     is_open = earlier.having(*kinds) & ~earlier.cue & (earlier.confidence >= _LEAST_CONFIDENCE)
     is_open &= (earlier.said_at < new.said_at) & (earlier.memories != new.memory)
     # Marked again, a sentence finds the same highlight that it replaced before.

@@ -6,7 +6,7 @@ or else those of one memory, in order of the second in which they were said and 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -46,6 +46,15 @@ class Lookup:
     weights: NDArray[np.float64]
     periods: list[Period]
     sources: Sequence[int] = field(default=(), kw_only=True)  # The numbers of memories with promising highlights.
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The `depth` highlights of these kinds or effects that score best: the cosine, plus `boost` times confidence."""
+
+    labels: tuple[str, ...]
+    depth: int
+    boost: float = 0
 
 
 @dataclass(frozen=True)
@@ -119,8 +128,18 @@ class SearchIndex(ABC):
         without `Trait.ESSAY`, the first `ESSAY_DEPTH` with it, and the first `PERIOD_DEPTH` without it that were said
         within `lookup.periods`; and the latest `PERIOD_DEPTH` of those; and the last `SOURCE_DEPTH` passages of
         `lookup.sources`. Then add each one's visible neighbours in
-        its thread, up to `REACH` places either way.
+        its thread, up to `REACH` places either way. Among many passages, the order by cosine may be approximate.
         """
+
+    @abstractmethod
+    def nearest_highlights(
+        self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
+    ) -> list[list[int]]:
+        """For each of `wanted`, the numbers of the memories that have those highlights, in order."""
+
+    def upkeep(self) -> Iterator[None]:
+        """Do what keeps searches quick, yielding between steps. A running service calls this every few seconds."""
+        return iter(())
 
     @abstractmethod
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:

@@ -1,6 +1,6 @@
 """Finds the memories that a request to forget would erase.
 
-It reads the texts themselves, not the search index, so nothing that ranking leaves out can escape it.
+It judges the texts themselves, and not by their search terms, so nothing that ranking leaves out can escape it.
 """
 
 from contextlib import closing
@@ -25,7 +25,7 @@ def preview_forget(store: Store, account: int, query: Query) -> list[Memory]:
 def _mentioning(store: Store, account: int, query: Query) -> list[tuple[str, str]]:
     subject = Subject(query.text)
     places = []
-    with closing(store.texts(account, query)) as texts:
+    with closing(store.texts(account, query, subject)) as texts:
         for space, memory_id, text in texts:
             if subject.stands_in(text):
                 places.append((space, memory_id))

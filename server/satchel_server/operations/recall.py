@@ -11,12 +11,12 @@ from satchel_server.store.base import Store
 def recall(store: Store, search: SearchEngine, account: int, request: wire.RecallRequest) -> wire.Recalled:
     opening, brief_chars = None, 0
     if request.brief:
-        opening = brief.brief(store, account, search.highlights(account, request.brief.spaces), request.brief)
+        opening = brief.brief(store, account, request.brief)
         brief_chars = sum(len(match.text) + LABEL_CHARS for match in opening.matches)
     situation = Situation(request.earlier, request.project, request.own_spaces, brief_chars)
     matches = search.search(account, request.query, situation) if request.query else []
     return wire.Recalled(matches=matches, brief=opening)
 
 
-def about(store: Store, search: SearchEngine, account: int, request: wire.HighlightsRequest) -> wire.Highlights:
-    return wire.Highlights(highlights=brief.about(store, search.highlights(account, request.spaces), request.now))
+def about(store: Store, account: int, request: wire.HighlightsRequest) -> wire.Highlights:
+    return wire.Highlights(highlights=brief.about(store, account, request.spaces, request.now))

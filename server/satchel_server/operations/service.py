@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from satchel.models import Memory
 from satchel_server.errors import ModelError, Refusal
 from satchel_server.highlights.marking import Marking
-from satchel_server.operations.renewal import TermRenewal
+from satchel_server.operations.upkeep import Upkeep
 from satchel_server.ranking.engine import SearchEngine
 from satchel_server.store.base import Store
 from satchel_server.store.transaction import Transaction
@@ -26,7 +26,7 @@ class Service:
     def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self.store = store
         self.search = SearchEngine(store, settings)
-        self._renewal = TermRenewal(store, self.search.wake)
+        self._upkeep = Upkeep(store, self.search.wake)
         self.distiller: Distiller | None = None
         self.misconfigured: str | None = None
         if any(settings.get(f"SATCHEL_LLM_{name}", "").strip() for name in ("URL", "MODEL")):
@@ -41,7 +41,7 @@ class Service:
 
     def start(self) -> None:
         self.search.start(Marking(self.store, self.search.classifiers).mark_batch)
-        self._renewal.start()
+        self._upkeep.start()
         if self.distiller:
             self.distiller.start()
 
@@ -61,7 +61,7 @@ class Service:
 
     def problem(self, account: int) -> str | None:
         distilling = self.distiller.problem(account) if self.distiller else self.misconfigured
-        return " ".join(filter(None, [self.search.problem, self._renewal.problem, distilling])) or None
+        return " ".join(filter(None, [self.search.problem, self._upkeep.problem, distilling])) or None
 
     @property
     def sends_text_to(self) -> list[str]:
@@ -92,12 +92,12 @@ class Service:
 
     @property
     def idle_seconds(self) -> float:
-        busy = self._requests or self.search.busy or self._renewal.busy or (self.distiller and self.distiller.busy)
+        busy = self._requests or self.search.busy or self._upkeep.busy or (self.distiller and self.distiller.busy)
         return 0 if busy else time.monotonic() - self._last_active
 
     def close(self) -> None:
         if self.distiller:
             self.distiller.close()
-        self._renewal.close()
+        self._upkeep.close()
         self.search.close()
         self.store.close()

@@ -1,13 +1,15 @@
 """Highlights that are asked for as a whole: what is open or coming, and what is known of the user."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 
 from satchel_server.index.base import Floats, Period
 from satchel_server.ranking.notes import Note, Notes
-from satchel_server.store.loaded_highlights import HighlightSet
+from satchel_server.store.base import Store
+from satchel_server.store.highlight_set import SURE, HighlightSet
 from satchel_server.store.sql.rows import to_micros
 
 _DAY = 86_400 * 10**6
@@ -15,6 +17,30 @@ _OVERDUE_DAYS = 21  # After this, a todo with a date is taken to have been dealt
 _UNDATED_DAYS = 180
 _LIKELY = 0.35
 _MOST = 40
+_MOST_CONSIDERED = 300
+_END_OF_TIME = 2**62
+
+
+def spans_of(periods: Sequence[Period]) -> list[tuple[int, int]]:
+    return [(to_micros(period.start), to_micros(period.end)) for period in periods]
+
+
+def may_be_open(
+    store: Store, account: int, spaces: Collection[str], now: datetime, periods: Sequence[Period] = ()
+) -> list[int]:
+    """The memories with the latest todos and with what falls due next, or only with what is due in the periods."""
+    if periods:
+        return store.highlights.due(account, spaces, spans_of(periods), _MOST_CONSIDERED)
+    today = to_micros(now)
+    spans = [(today - _OVERDUE_DAYS * _DAY, today), (today, _END_OF_TIME)]
+    todos = store.highlights.newest(account, spaces, ["todo"], least_confidence=_LIKELY, limit=_MOST_CONSIDERED)
+    return todos + store.highlights.due(account, spaces, spans, _MOST_CONSIDERED)
+
+
+def may_be_known(store: Store, account: int, spaces: Collection[str], limit: int, *, always: bool = False) -> list[int]:
+    """The memories with the latest rules and facts, and with the latest that bear on nearly every chat."""
+    newest = partial(store.highlights.newest, account, spaces, ["rule", "fact"], least_confidence=SURE, limit=limit)
+    return newest(always=True) + ([] if always else newest())
 
 
 def open_rows(highlights: HighlightSet, now: datetime, least_confidence: float) -> list[int]:
@@ -31,7 +57,7 @@ def agenda(
 ) -> list[Note]:
     """Those due in the periods, or all if none is named. The likeliest first."""
     rows = open_rows(highlights, now, _LIKELY)
-    spans = [(to_micros(period.start), to_micros(period.end)) for period in periods]
+    spans = spans_of(periods)
     within = [row for row in rows if any(start <= highlights.due[row] < end for start, end in spans)]
     rows = sorted(within if periods else rows, key=lambda row: -(highlights.confidence[row] + relevance[row]))[:_MOST]
     quoted = notes.quoting(rows)

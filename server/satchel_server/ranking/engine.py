@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from satchel.models import Match, Query
@@ -13,7 +13,6 @@ from satchel_server.index.indexer import Indexer
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.ranking.search import Search, Situation
 from satchel_server.store.base import Store
-from satchel_server.store.loaded_highlights import HighlightSet
 
 logger = logging.getLogger(__name__)
 
@@ -54,10 +53,6 @@ class SearchEngine:
             if matches is None and successor and successor is not embedder:
                 matches = self._by_meaning(successor, account, query, situation)
         return self._search(account, None).matches(query, situation) if matches is None else matches
-
-    def highlights(self, account: int, spaces: Sequence[str]) -> HighlightSet:
-        """With their vectors if the model has loaded, so that a search can use the same copy."""
-        return self._search(account, self._indexer.embedder).highlights(spaces)
 
     def wake(self) -> None:
         """Called after each committed write."""

@@ -7,15 +7,14 @@ from satchel_server.embedding.embedder import Calibration
 from satchel_server.index.base import Flags, Floats, Integers, Pool, rarity
 from satchel_server.index.passages import Trait
 from satchel_server.ranking.question import Question
-from satchel_server.store.loaded_highlights import HighlightSet
+from satchel_server.store.highlight_set import HighlightSet
 from satchel_server.store.sql.rows import to_micros
 
 _WEEK_SECONDS = 7 * 24 * 3600
-_SOURCES = 40
 
 
 class Bearing:
-    """How each highlight of the spaces bears on a query: its `likeness` is a cosine, and its `relevance` is bridged."""
+    """How each highlight at hand bears on a query: its `likeness` is a cosine, and its `relevance` is bridged."""
 
     def __init__(
         self,
@@ -34,12 +33,6 @@ class Bearing:
             self.likeness = scale.standardise(highlights.vectors @ vector, english=english)
             self.relevance = scale.standardise(highlights.vectors @ classifiers.bridged(vector), english=english)
 
-    def sources(self, question: Question) -> list[int]:
-        """The memories with the most promising highlights, which are candidates whatever else they say."""
-        promise = self.relevance + 0.2 * self.highlights.confidence + due_within(self.highlights, question)
-        rows = np.argpartition(promise, -_SOURCES)[-_SOURCES:] if len(promise) > _SOURCES else np.arange(len(promise))
-        return sorted(set(self.highlights.memories[rows[self.highlights.confidence[rows] > 0]].tolist()))
-
 
 class Evidence:
     """Each array has an entry for each passage of the pool."""
@@ -49,6 +42,8 @@ class Evidence:
     ) -> None:
         self.pool = pool
         self.question = question
+        self.vector = vector
+        self.calibration = calibration
         self.bearing = bearing
         self.is_readable = question.english or calibration.multilingual  # The model knows the query's language.
         self.before, self.after = _neighbours(pool)

@@ -14,7 +14,7 @@ from satchel_server.classifiers.bundle import words_only
 from satchel_server.index.base import Floats
 from satchel_server.ranking import weights
 from satchel_server.store.base import Store
-from satchel_server.store.loaded_highlights import SURE, HighlightSet
+from satchel_server.store.highlight_set import SURE, HighlightSet
 from satchel_server.store.sql.rows import from_micros, to_micros
 
 LABEL_CHARS = 17  # About what a client adds to a note to show its date and source.

@@ -17,7 +17,7 @@ from satchel_server.index.passages import Trait
 from satchel_server.ranking import weights
 from satchel_server.ranking.evidence import Evidence, due_within
 from satchel_server.ranking.features import features
-from satchel_server.store.loaded_highlights import SURE
+from satchel_server.store.highlight_set import SURE
 
 _LEAST_CHANCE = 0.002
 _SURELY_GENERAL = 0.95

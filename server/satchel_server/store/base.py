@@ -7,11 +7,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
+from satchel.subject import Subject
 from satchel_server.index.base import SearchIndex
 from satchel_server.index.staging import Staging
 from satchel_server.store.accounts import Accounts
+from satchel_server.store.highlight_finder import HighlightFinder
 from satchel_server.store.jobs import Jobs
-from satchel_server.store.loaded_highlights import LoadedHighlights
 from satchel_server.store.rebuilding import Rebuilding
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Database
@@ -36,7 +37,7 @@ class Store(ABC):
         self._database = database
         self.accounts = Accounts(database)
         self.jobs = Jobs(database)
-        self.highlights = LoadedHighlights(database)
+        self.highlights = HighlightFinder(database)
         self.rebuilding = Rebuilding(database)
 
     @abstractmethod
@@ -77,8 +78,8 @@ class Store(ABC):
         """Clauses for the first few memories of several spaces. The parameters begin with the spaces and account."""
         return f"space IN ? AND account = ? {narrowing} {first}"
 
-    def texts(self, account: int, within: Filter) -> Generator[tuple[str, str, str], None, None]:
-        """The space, id and text of every memory that passes the filter."""
+    def texts(self, account: int, within: Filter, subject: Subject) -> Generator[tuple[str, str, str], None, None]:
+        """The space, id and text of the memories that pass the filter: at least of all that mention the subject."""
         narrowing, parameters = rows.narrowing(within)
         for space in sorted(set(within.spaces)):
             after: tuple[int, str] | None = (-(2**62), "")

@@ -1,13 +1,12 @@
 """Highlights as rows, and the queue of memories that have yet to be marked.
 
-A highlight points at a span of a memory and holds none of its text. Each change stamps the space with its next
-revision, so that a copy in memory can catch up by reading the newer rows.
+A highlight points at a span of a memory and holds none of its text.
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from satchel.models import HighlightKind, Memory
 from satchel_server.store.sql import rows
@@ -17,10 +16,12 @@ from satchel_server.store.sql.connection import Connection
 # `frames` what follows as fiction, or `withdraws` what came before. A reply that `denies` knowing is never shown.
 Effect = Literal["changes", "closes", "corrects", "frames", "withdraws", "denies"]
 
+_LABELS = (*get_args(HighlightKind), *get_args(Effect))  # Index files hold their places: only append.
+AMENDS_A_CHAT = "effect IN ('corrects', 'withdraws', 'frames')"
 _MARKABLE = "status = 'active' AND type <> 'knowledge' AND kind <> 'derived'"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # Not frozen, which would make the hundreds that a search reads five times slower to build.
 class Highlight:
     """Times are microseconds since 1970. A highlight without a `kind` is kept only for its `effect`."""
 
@@ -52,26 +53,30 @@ class Unmarked:
     memory: Memory
 
 
-_COLUMNS = [field.name for field in fields(Highlight)]
+COLUMNS = [field.name for field in fields(Highlight)]
+
+
+def label_bits(*labels: str | None) -> int:
+    """A bit for each of these kinds and effects."""
+    return sum(1 << _LABELS.index(label) for label in labels if label)
 
 
 def tables(*, serial: str, name: str, binary: str, erasable: str) -> tuple[str, ...]:
     """`erasable` is the type of a column whose values come from `Connection.keep`."""
     return (
         f"""CREATE TABLE highlights (
-            number {serial}, account BIGINT NOT NULL, space {name} NOT NULL, revision BIGINT NOT NULL,
+            number {serial}, account BIGINT NOT NULL, space {name} NOT NULL,
             memory BIGINT NOT NULL, start INTEGER NOT NULL, chars INTEGER NOT NULL, said_at BIGINT NOT NULL,
             session {name}, kind TEXT, effect TEXT, confidence DOUBLE PRECISION NOT NULL, always BOOLEAN NOT NULL,
             cue BOOLEAN NOT NULL, due BIGINT, since BIGINT, replaces_memory BIGINT, replaces_start INTEGER,
             model TEXT NOT NULL, vector {erasable} NOT NULL
         )""",
         "CREATE INDEX highlights_by_memory ON highlights (memory)",
-        "CREATE INDEX highlights_by_revision ON highlights (account, space, revision)",
-        # `removed` is the last revision at which a highlight went.
-        f"""CREATE TABLE highlight_revisions (
-            account BIGINT, space {name}, revision BIGINT NOT NULL, removed BIGINT NOT NULL,
-            PRIMARY KEY (account, space)
-        )""",
+        "CREATE INDEX highlights_by_kind ON highlights (account, space, kind, said_at) WHERE NOT cue",
+        "CREATE INDEX highlights_always ON highlights (account, space, kind, said_at) WHERE always",
+        "CREATE INDEX highlights_by_due ON highlights (account, space, due) WHERE due IS NOT NULL",
+        "CREATE INDEX highlights_replacing ON highlights (replaces_memory) WHERE replaces_memory IS NOT NULL",
+        f"CREATE INDEX highlights_amending ON highlights (account, session) WHERE {AMENDS_A_CHAT}",
         # What is `old` waits for what was just said, so that an import does not hold up a chat.
         f"""CREATE TABLE unmarked (
             ticket {serial}, memory BIGINT NOT NULL UNIQUE, account BIGINT NOT NULL, space {name} NOT NULL,
@@ -115,40 +120,20 @@ def dequeue(db: Connection, waiting: Unmarked) -> bool:
 
 
 def add(db: Connection, account: int, space: str, highlights: Sequence[Highlight]) -> None:
-    if not highlights:
-        return
-    revision = _next_revision(db, account, space)
-    columns = ["account", "space", "revision", *_COLUMNS]
+    columns = ["account", "space", *COLUMNS]
     sql = f"INSERT INTO highlights ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
     for highlight in highlights:
-        db.run(sql, account, space, revision, *astuple(highlight)[:-1], db.keep(highlight.vector))
+        values = [getattr(highlight, column) for column in COLUMNS[:-1]]
+        db.run(sql, account, space, *values, db.keep(highlight.vector))
 
 
-def remove(db: Connection, account: int, numbers: list[int]) -> None:
-    """Erase the highlights of these memories, and take them out of the queue."""
+def remove(db: Connection, numbers: list[int]) -> dict[int, str]:
+    """Erase the highlights of these memories, and take them out of the queue.
+
+    Returns the number and the space of each that had any.
+    """
     db.run("DELETE FROM unmarked WHERE memory IN ?", numbers)
-    removed = db.run("DELETE FROM highlights WHERE memory IN ? RETURNING space, vector", numbers)
-    for _, vector in removed:
+    removed = db.run("DELETE FROM highlights WHERE memory IN ? RETURNING memory, space, vector", numbers)
+    for *_, vector in removed:
         db.wipe(vector)
-    for space in {space for space, _ in removed}:
-        revision = _next_revision(db, account, space)
-        db.run("UPDATE highlight_revisions SET removed = ? WHERE account = ? AND space = ?", revision, account, space)
-
-
-def revisions(db: Connection, account: int, spaces: Sequence[str]) -> list[tuple[str, int, int]]:
-    """Of each space that ever had highlights: its name, its revision, and the last at which one was removed."""
-    sql = "SELECT space, revision, removed FROM highlight_revisions WHERE account = ? AND space IN ? ORDER BY space"
-    return db.run(sql, account, list(spaces))
-
-
-def between(db: Connection, account: int, space: str, after: int, until: int) -> list[Highlight]:
-    """The highlights that were added after one revision, up to and including another."""
-    sql = f"""SELECT {", ".join(_COLUMNS[:-1])}, {db.kept("vector")} FROM highlights
-              WHERE account = ? AND space = ? AND revision > ? AND revision <= ? ORDER BY revision, number"""
-    return [Highlight(*row) for row in db.run(sql, account, space, after, until)]
-
-
-def _next_revision(db: Connection, account: int, space: str) -> int:
-    sql = """INSERT INTO highlight_revisions VALUES (?, ?, 1, 0) ON CONFLICT (account, space)
-             DO UPDATE SET revision = highlight_revisions.revision + 1 RETURNING revision"""
-    return int(db.run(sql, account, space)[0][0])
+    return {number: space for number, space, _ in removed}

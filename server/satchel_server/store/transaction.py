@@ -30,6 +30,8 @@ class Indexing(Protocol[Db_contra]):
 
     def change_status(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
 
+    def change_highlights(self, db: Db_contra, account: int, number: int, space: str) -> None: ...
+
     def remove(self, db: Db_contra, account: int, number: int, memory: Memory) -> None: ...
 
     def is_current(self, db: Db_contra, account: int, number: int, memory: Memory, cuts: list[Passage]) -> bool: ...
@@ -96,14 +98,16 @@ class Transaction(ABC):
             self._index.add(self._db, self._account, number, memory, self._passages.of(memory))
         elif old.status != memory.status:
             self._index.change_status(self._db, self._account, number, memory)
-        highlights.remove(self._db, self._account, [number])
+        self._remove_highlights([number])
         highlights.enqueue(self._db, number, memory)
 
     def mark(self, waiting: Unmarked, found: Sequence[Highlight]) -> None:
         """Give a memory these highlights in place of those it had, unless it has changed since it was read."""
         if highlights.dequeue(self._db, waiting):
-            highlights.remove(self._db, self._account, [waiting.number])
+            self._remove_highlights([waiting.number])
             highlights.add(self._db, self._account, waiting.memory.space, found)
+            if any(highlight.vector for highlight in found):
+                self._index.change_highlights(self._db, self._account, waiting.number, waiting.memory.space)
 
     def renew_terms(self, numbers: Sequence[int]) -> None:
         """Index these memories anew if their passages or terms are not what they would be now."""
@@ -178,9 +182,14 @@ class Transaction(ABC):
             self._index.remove(self._db, self._account, number, memory)
             self._wipe_text(number)
         numbers = [number for number, _ in found]
-        highlights.remove(self._db, self._account, numbers)
+        highlights.remove(self._db, numbers)
         self._db.run("DELETE FROM citations WHERE memory IN ?", numbers)
         self._db.run("DELETE FROM memories WHERE number IN ?", numbers)
+
+    def _remove_highlights(self, numbers: list[int]) -> None:
+        """Of memories that stay."""
+        for number, space in highlights.remove(self._db, numbers).items():
+            self._index.change_highlights(self._db, self._account, number, space)
 
     def _drop_account(self) -> None:
         for table in schema.ACCOUNT_TABLES:

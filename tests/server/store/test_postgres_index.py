@@ -95,6 +95,7 @@ def test_both_stores_gather_the_same_candidates_with_the_same_evidence(postgres,
         order, columns = np.argsort(pool.numbers), dict(vars(pool))
         counts = [columns.pop("total"), columns.pop("frequencies").tolist()]
         threads = columns.pop("threads")[order].tolist()
+        columns["vectors"] = np.rint(columns["vectors"] * 32767)  # As SQLite's index rounds them.
         return (
             counts,
             [threads.index(t) for t in threads],

@@ -1,85 +1,362 @@
+"""The index files of an SQLite store: they follow the database, forget with it, and can always be made again."""
+
 import random
+import shutil
 import struct
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pytest
 
+from satchel import SatchelError
 from satchel.models import Memory, Origin, Query
+from satchel.subject import Subject
 from satchel.visibility import Visibility
 from satchel_server import keys
+from satchel_server.index.base import VectorModel, Wanted
 from satchel_server.index.passages import checksum
+from satchel_server.operations.preview import preview_forget
 from satchel_server.ranking.question import read
 from satchel_server.store import open_store
+from satchel_server.store.highlights import Highlight
+from satchel_server.store.sqlite.segments import files, flushing, ranges, reading, vectors, wiping
 
 ACCOUNT = 1
 WORDS = ["kiln", "loom", "boat", "tent", "piano", "router", "glaze", "shed"]
 START = datetime(2025, 1, 1, tzinfo=UTC)
+DIMENSION = 64
+MODEL = VectorModel("test", bytes(2 * DIMENSION))
+
+
+@pytest.fixture(autouse=True)
+def small_segments(monkeypatch):
+    monkeypatch.setattr(flushing, "MOST_PENDING", 4)
+    monkeypatch.setattr(flushing, "MOST_ROWS", 60)
 
 
 def opened(folder):
     store = open_store(str(folder / "memory.db"))
     store.accounts.add_key("first", keys.digest(keys.mint()))
+    store.index.adopt(MODEL)
     return closing(store)
 
 
-def embed_backlog(store, limit=1000):
-    texts = store.index.unembedded(limit)
-    vectors = np.array([np.random.default_rng(number).standard_normal(16) / 4 for number in texts])
-    store.index.save_vectors(list(texts), vectors)
-    return dict(zip(texts.values(), vectors, strict=True))
-
-
-def gathered(store, text):
-    query = Query(text=text, purpose="recall", spaces=["a", "b"])
-    pool = store.index.gather(ACCOUNT, Visibility.of(query), read(text, START), np.ones(16, dtype=np.float32) / 4)
-    return pool and {name: np.asarray(values).tolist() for name, values in vars(pool).items()}
-
-
-def test_an_index_that_followed_every_change_equals_one_read_afresh(tmp_path):
-    chance, stored = random.Random(1), []
-    with opened(tmp_path) as store:
-        for _ in range(150):
-            with store.transaction(ACCOUNT) as transaction:
-                step = chance.random()
-                if step < 0.7 or not stored:
-                    memory = Memory(
-                        text=" ".join(chance.choices(WORDS, k=chance.choice([2, 3, 200]))),
-                        type="episode",
-                        space=chance.choice("ab"),
-                        origin=Origin(kind="turn", session=chance.choice(["one", "two", None])),
-                        said_at=START + timedelta(minutes=chance.randrange(100)),
-                    )
-                    transaction.insert(memory)
-                    stored.append(memory)
-                elif step < 0.85:
-                    change = chance.choice([{"status": "archived"}, {"text": chance.choice(WORDS)}])
-                    transaction.overwrite(chance.choice(stored).model_copy(update=change))
-                else:
-                    transaction.erase([stored.pop(chance.randrange(len(stored))).id], ["a", "b"])
-            embed_backlog(store, chance.randrange(4))
-            if chance.random() < 0.5:
-                gathered(store, "kiln")
-
-        with opened(tmp_path) as fresh:
-            for text in ("kiln", "loom boat"):
-                assert gathered(store, text)["total"] > 50
-                assert gathered(store, text) == gathered(fresh, text)
-
-
-def test_forgetting_takes_the_vector_and_the_terms_off_the_disk(tmp_path):
-    secret = Memory(text="zebrafrost", space="a")
-    with opened(tmp_path) as store, store.transaction(ACCOUNT) as transaction:
-        for memory in (secret, *(Memory(text=f"kiln {number}", space="a") for number in range(200))):
+def put(store, *memories):
+    with store.transaction(ACCOUNT) as transaction:
+        for memory in memories:
             transaction.insert(memory)
+
+
+def erase(store, memory):
+    with store.transaction(ACCOUNT) as transaction:
+        transaction.erase([memory.id], ["a", "b"])
+
+
+def vector_of(text):
+    vector = np.random.default_rng(checksum(text)).standard_normal(DIMENSION)
+    return (vector / np.linalg.norm(vector)).astype("<f2")
+
+
+def embed(store, limit=10_000):
+    if texts := store.index.unembedded(limit):
+        store.index.save_vectors(list(texts), np.array([vector_of(text) for text in texts.values()]))
+
+
+def mark(store, limit=10_000):
+    """Give each waiting memory one highlight."""
+    with store.transaction(ACCOUNT) as transaction:
+        for waiting in store.rebuilding.unmarked(limit):
+            vector = vector_of(f"highlight of {waiting.memory.text}").tobytes()
+            found = Highlight(waiting.number, 0, 1, 0, None, "fact", confidence=1, model=MODEL.name, vector=vector)
+            transaction.mark(waiting, [found])
+
+
+def flush(store):
+    for _ in range(2):  # The first look finds that the space has changed, and the second that it has stopped.
+        list(store.index.upkeep())
+
+
+def index_files(folder):
+    return sorted(path for path in folder.glob("memory.db-index-*") if path.suffix != ".lock")
+
+
+def gathered(store, text, spaces=("a", "b"), **within):
+    query = Query(text=text, purpose="recall", spaces=list(spaces), **within)
+    vector = vector_of(text).astype(np.float32)
+    pool = store.index.gather(ACCOUNT, Visibility.of(query), read(text, START + timedelta(days=9)), vector)
+    if pool is None:
+        return None
+    columns, order = dict(vars(pool)), pool.numbers.argsort()
+    found = {"total": columns.pop("total"), "frequencies": columns.pop("frequencies").tolist()}
+    found["highlights"] = store.index.nearest_highlights(ACCOUNT, spaces, vector, [Wanted(("fact",), 5)])
+    return found | {name: values[order].tolist() for name, values in columns.items()}
+
+
+def without_files(folder, other):
+    """A copy of the database alone."""
+    other.mkdir()
+    for path in folder.glob("memory.db*"):
+        if "index" not in path.name and "shm" not in path.name:
+            shutil.copy(path, other)
+    return opened(other)
+
+
+def fill(store, count=150):
+    memories = [Memory(text=f"{WORDS[number % 8]} {number}", space="a") for number in range(count)]
+    put(store, *memories)
+    embed(store)
+    mark(store)
+    flush(store)
+    return memories
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_index_that_followed_every_change_equals_one_read_from_the_database(tmp_path, seed):
+    chance, stored = random.Random(seed), []
     with opened(tmp_path) as store:
-        traces = [embed_backlog(store)["zebrafrost"].astype("<f2").tobytes(), struct.pack("<I", checksum("zebrafrost"))]
-    assert all(trace in (tmp_path / "memory.db").read_bytes() for trace in traces)
+        for minute in chance.sample(range(5000), 150):
+            step = chance.random()
+            if step < 0.7 or not stored:
+                memory = Memory(
+                    text=" ".join([str(minute), *chance.choices(WORDS, k=chance.choice([2, 3, 200]))]),
+                    type=chance.choice(["episode", "episode", "fact"]),
+                    space=chance.choice("aab"),
+                    origin=Origin(kind="turn", session=chance.choice(["one", "two", None])),
+                    said_at=START + timedelta(minutes=minute),
+                )
+                put(store, memory)
+                stored.append(memory)
+            elif step < 0.85:
+                change = chance.choice([{"status": "archived"}, {"text": f"{chance.choice(WORDS)} {minute}"}])
+                with store.transaction(ACCOUNT) as transaction:
+                    transaction.overwrite(chance.choice(stored).model_copy(update=change))
+            else:
+                erase(store, stored.pop(chance.randrange(len(stored))))
+            embed(store, chance.randrange(4))
+            mark(store, chance.randrange(3))
+            chance.choice([flush, lambda store: gathered(store, "kiln"), lambda store: None])(store)
+        embed(store)
+
+        assert len(index_files(tmp_path)) > 2
+        with opened(tmp_path) as restarted, without_files(tmp_path, tmp_path / "copy") as rebuilt:
+            for text in ("kiln", "loom boat", "the tent on 2 January 2025"):
+                for within in ({}, {"skip_session": "one"}, {"types": ["fact"], "since": START + timedelta(days=1)}):
+                    expected = gathered(rebuilt, text, **within)
+                    assert expected["total"] > 10
+                    assert gathered(store, text, **within) == expected
+                    assert gathered(restarted, text, **within) == expected
+
+
+def test_a_start_reads_only_what_changed_since_the_last_flush(tmp_path, monkeypatch):
+    with opened(tmp_path) as store:
+        fill(store)
+        put(store, Memory(text="kiln", space="a"))
+    asked_for, real = [], reading.read
+    monkeypatch.setattr(
+        reading, "read", lambda db, numbers, model: asked_for.extend(numbers) or real(db, numbers, model)
+    )
 
     with opened(tmp_path) as store:
-        assert gathered(store, "zebrafrost")["frequencies"] == [1]
-        with store.transaction(ACCOUNT) as transaction:
-            transaction.erase([secret.id], ["a"])
-        assert gathered(store, "zebrafrost")["frequencies"] == [0]
+        assert gathered(store, "kiln")["total"] == 151
 
-    assert not any(trace in path.read_bytes() for trace in traces for path in tmp_path.iterdir())
+    assert asked_for == [151]
+
+
+def traces_of(text):
+    """The bytes of its term, its word, its vector and its highlight's, as the database and the files hold them."""
+    found = [struct.pack("<I", checksum(word)) for word in (text, *read(text, START).terms)]
+    for vector in (vector_of(text), vector_of(f"highlight of {text}")):
+        found += [vector.tobytes(), vectors.Vectors.of_packed([vector.tobytes()]).values.tobytes()]
+    return found
+
+
+def held(folder, traces):
+    content = b"".join(path.read_bytes() for path in folder.iterdir() if path.suffix != ".db-shm")
+    return [trace in content for trace in traces]
+
+
+@pytest.fixture
+def secret(tmp_path, monkeypatch):
+    """A memory that is in the database and in an index file, among others."""
+    monkeypatch.setattr(vectors, "SCANNED_EXACTLY", 10)
+    memory = Memory(text="zebrafrosting", space="a")
+    with opened(tmp_path) as store:
+        put(store, memory)
+        fill(store)
+    assert all(held(tmp_path, traces_of(memory.text)))
+    return memory
+
+
+def test_forgetting_takes_the_words_and_vectors_out_of_every_file(tmp_path, secret):
+    with opened(tmp_path) as store, opened(tmp_path) as other_process:
+        assert gathered(other_process, secret.text)["frequencies"] == [1]
+        before = index_files(tmp_path)
+
+        erase(store, secret)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+        assert gathered(store, secret.text)["frequencies"] == gathered(other_process, secret.text)["frequencies"] == [0]
+    with opened(tmp_path) as store:
+        flush(store)
+        assert index_files(tmp_path) == before  # They were wiped in place, and are still whole.
+        assert gathered(store, "kiln")["frequencies"] == [19]
+
+
+def test_forgetting_clears_the_bits_of_the_vector_too(tmp_path, secret):
+    def bits_in_first_row():
+        mapped = [files.Files(tmp_path / "memory.db").map(p.name.split("-index-")[1]) for p in index_files(tmp_path)]
+        first = next(segment for segment in mapped if segment.fields[0, 0] == 1)
+        return [bool(table.bits[:, 0].any()) for table in (first.vectors, first.highlight_vectors)]
+
+    assert bits_in_first_row() == [True, True]
+    with opened(tmp_path) as store:
+        erase(store, secret)
+    assert bits_in_first_row() == [False, False]
+
+
+def test_an_erasure_that_was_killed_before_the_files_is_finished_at_the_next_start(tmp_path, secret, monkeypatch):
+    with opened(tmp_path) as store, monkeypatch.context() as killed:
+        killed.setattr(wiping, "wipe", lambda *_, **__: None)
+        erase(store, secret)
+    assert any(held(tmp_path, traces_of(secret.text)))
+
+    with opened(tmp_path):
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_an_erasure_is_not_acknowledged_while_another_process_has_the_files(tmp_path, secret, monkeypatch):
+    monkeypatch.setattr(wiping, "_WAIT_SECONDS", 0)
+    lock = files.Files(tmp_path / "memory.db").lock(1)
+    with opened(tmp_path) as store:
+        assert lock.acquire()
+        with pytest.raises(SatchelError, match="Try again"):
+            erase(store, secret)
+        lock.release()
+
+        erase(store, secret)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_a_file_that_a_killed_flush_left_behind_is_deleted(tmp_path, secret):
+    stray = tmp_path / "memory.db-index-1-abcdef"
+    with opened(tmp_path) as store:
+        stray.write_bytes(b"".join(path.read_bytes() for path in index_files(tmp_path)))
+        erase(store, secret)
+        assert not stray.exists()
+
+
+def test_erasing_an_account_deletes_its_files(tmp_path, secret):
+    with opened(tmp_path) as store:
+        store.erase_account(ACCOUNT)
+    assert index_files(tmp_path) == []
+
+
+DAMAGE = {
+    "deleted": lambda path: path.unlink(),
+    "emptied": lambda path: path.write_bytes(b""),
+    "cut": lambda path: path.write_bytes(path.read_bytes()[:-4096]),
+    "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
+    "one page zeroed": lambda path: path.write_bytes((old := path.read_bytes())[:4096] + bytes(4096) + old[8192:]),
+    "of another version": lambda path: path.write_bytes(path.read_bytes().replace(b'"version": "1', b'"version": "9')),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_file_is_made_again_from_the_database(tmp_path, damage):
+    with opened(tmp_path) as store:
+        fill(store)
+        expected = gathered(store, "kiln")
+    damaged = max(index_files(tmp_path), key=lambda path: path.stat().st_size)
+    DAMAGE[damage](damaged)
+
+    with opened(tmp_path) as store:
+        assert gathered(store, "kiln") == expected
+        flush(store)
+        assert gathered(store, "kiln") == expected
+        with store._database.read() as db:
+            assert ranges.count_pending(db, 1, 100) == 0
+    assert not damaged.exists()
+
+
+def test_a_database_restored_from_a_backup_finds_what_was_forgotten_since(tmp_path, secret):
+    backup = (tmp_path / "memory.db").read_bytes()
+    with opened(tmp_path) as store:
+        erase(store, secret)
+    (tmp_path / "memory.db").write_bytes(backup)
+
+    with opened(tmp_path) as store:
+        assert gathered(store, secret.text)["frequencies"] == [1]
+
+
+def test_a_flush_that_cannot_write_leaves_search_as_it_was(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(files.os, "fsync", full)
+    with opened(tmp_path) as store:
+        with pytest.raises(OSError, match="No space"):
+            fill(store)
+
+        assert gathered(store, "kiln")["total"] == 150
+        assert index_files(tmp_path) == []
+
+
+def test_a_space_that_is_slow_to_load_holds_up_no_other(tmp_path, monkeypatch):
+    entered, released, real = threading.Event(), threading.Event(), reading.read
+
+    def slow_at_first(*arguments):
+        if not entered.is_set():
+            entered.set()
+            released.wait()
+        return real(*arguments)
+
+    monkeypatch.setattr(reading, "read", slow_at_first)
+    with opened(tmp_path) as store, ThreadPoolExecutor() as pool:
+        put(store, Memory(text="kiln", space="a"), Memory(text="kiln", space="b"))
+        slow = pool.submit(gathered, store, "kiln", ["a"])
+        entered.wait()
+        try:
+            assert pool.submit(gathered, store, "kiln", ["b"]).result(timeout=60)["total"] == 1
+        finally:
+            released.set()
+        assert slow.result()["total"] == 1
+
+
+def test_the_bits_find_the_nearest_vectors():
+    chance = np.random.default_rng(0)
+    topics = chance.standard_normal((50, 384)) + 1  # Real vectors gather in topics, and share a direction.
+    points = topics[chance.integers(50, size=6050)] + chance.standard_normal((6050, 384))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    table, found = vectors.Vectors.of_packed(list(map(bytes, points[50:].astype("<f2")))), 0
+
+    for query in points[:50]:
+        rows, cosines = vectors.Scan(table, query).nearest(np.ones(6000, dtype=bool), 160)
+        assert len(rows) < 640
+        assert np.allclose(cosines, points[50:][rows] @ query, atol=1e-3)
+        found += np.isin(np.argsort(points[50:] @ query)[-10:], rows).sum()
+
+    assert found >= 0.97 * 500
+
+
+def test_the_files_hide_nothing_from_a_preview(tmp_path):
+    texts = [
+        "Bjørn's cars were parked", "The car is parking", "Mum's care home", "Will is home", "мы купили машину",
+        "我的猫叫小白", "東京タワーへ行く", "고양이가 귀엽다", "ＦＵＬＬ width", "key Kx9(aQ2!mz", "मोती और माता",
+        "filler " * 200 + "quillon at the very end",
+    ]  # fmt: skip
+    subjects = "bjorn, car, park, Will home, машина, 小白, 猫, タワー, 고양이, full, Kx9(aQ2!mz, माता, quillon end"
+    with opened(tmp_path) as store:
+        put(store, *(Memory(text=text, space="a") for text in texts))
+        flush(store)
+        assert index_files(tmp_path)
+        put(store, Memory(text="A car that is still pending", space="a"))
+
+        for subject in subjects.split(", "):
+            expected = set(filter(Subject(subject).stands_in, [*texts, "A car that is still pending"]))
+            found = preview_forget(store, ACCOUNT, Query(text=subject, spaces=["a"], limit=50))
+            assert expected, subject
+            assert {memory.text for memory in found} == expected

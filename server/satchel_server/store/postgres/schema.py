@@ -4,7 +4,7 @@ from psycopg import errors
 
 from satchel.errors import SatchelError
 from satchel_server.store import highlights
-from satchel_server.store.postgres import search, staging, vectors
+from satchel_server.store.postgres import highlight_vectors, search, staging, vectors
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import schema
 
@@ -17,7 +17,11 @@ _SHARED = schema.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", body="TEXT")
 
 MIGRATIONS: dict[str, tuple[str, ...]] = {
     "1-memories": (*_SHARED, *search.TABLES, *vectors.TABLES),
-    "2-highlights": (*highlights.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", erasable="BYTEA"), *staging.TABLES),
+    "2-highlights": (
+        *highlights.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", erasable="BYTEA"),
+        *highlight_vectors.TABLES,
+        *staging.TABLES,
+    ),
 }
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from satchel.models import Memory
 from satchel.visibility import Visibility
-from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
+from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel, Wanted
 from satchel_server.index.passages import Passage, Trait, thread
+from satchel_server.store.postgres import highlight_vectors
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.gathering import Gathering
 from satchel_server.store.postgres.lexemes import lexemes
@@ -66,6 +67,9 @@ class PostgresIndex(SearchIndex):
         changed = db.run("UPDATE passages SET active = ? WHERE memory = ? RETURNING passage", active, number)
         db.run("UPDATE vectors SET active = ? WHERE passage IN ?", active, [passage for (passage,) in changed])
 
+    def change_highlights(self, db: Connection, account: int, number: int, space: str) -> None:
+        highlight_vectors.add(db, account, space, number)
+
     def remove(self, db: Connection, account: int, number: int, memory: Memory) -> None:
         db.run("DELETE FROM passages WHERE memory = ?", number)
 
@@ -80,6 +84,12 @@ class PostgresIndex(SearchIndex):
         with self._database.read() as db, db.transaction():
             db.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             return Gathering(db, account, visibility).pool(lookup, vector)
+
+    def nearest_highlights(
+        self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
+    ) -> list[list[int]]:
+        with self._database.read() as db:
+            return [highlight_vectors.nearest(db, account, spaces, vector, each) for each in wanted]
 
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
         sql = f"""SELECT passage, start, chars, whole.* FROM passages,

@@ -11,7 +11,7 @@ LEDGER = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_
 
 IN_PROFILE = "status = 'active' AND (pinned OR type IN ('preference', 'profile'))"
 # What is left of an account once its memories are erased.
-ACCOUNT_TABLES = ("keys", "scopes", "tombstones", "merges", "replies", "jobs", "highlight_revisions")
+ACCOUNT_TABLES = ("keys", "scopes", "tombstones", "merges", "replies", "jobs")
 
 
 def tables(*, serial: str, name: str, binary: str, body: str, by_key: str = "") -> tuple[str, ...]:

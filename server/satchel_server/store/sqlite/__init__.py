@@ -1,16 +1,18 @@
 """The store in one SQLite file."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from satchel.errors import SatchelError
-from satchel.models import Memory
+from satchel.models import MAX_BATCH, Filter, Memory
+from satchel.subject import Subject
+from satchel.visibility import Visibility
 from satchel_server.errors import account_erased
 from satchel_server.index.passages import PreparedPassages
 from satchel_server.store.base import Store
-from satchel_server.store.sqlite import schema
+from satchel_server.store.sqlite import rows, schema
 from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.search import SqliteIndex
 from satchel_server.store.sqlite.staging import SqliteStaging
@@ -32,8 +34,10 @@ class SqliteStore(Store):
             cause = error.strerror if isinstance(error, OSError) else error
             cure = "Check the path and its permissions, or restore the file from a backup."
             raise SatchelError(f"Cannot open the database {path} ({cause}). {cure}") from error
-        self.index = SqliteIndex(self._database)
+        self.index = SqliteIndex(self._database, path, immutable=immutable)
         self.staging = SqliteStaging(self._database)
+        if not immutable:  # The last process may have been killed half-way through erasing.
+            self.index.finish_all_erasures()
 
     @contextmanager
     def transaction(self, account: int, upcoming: Iterable[Memory] = ()) -> Iterator[SqliteTransaction]:
@@ -45,10 +49,20 @@ class SqliteStore(Store):
             yield transaction
             if transaction.erased_text:
                 self._database.note_erasure()
-        if transaction.erased_text:
-            self.index.refresh(account)
-            self.highlights.drop(account)
+        if transaction.erased_from:
+            self.index.finish_erasure(account, transaction.erased_from)
+        elif transaction.erased_text or transaction.may_repeat_erasure:
+            self.index.finish_all_erasures(account)
         self._database.finish_erasure(insist=transaction.erased_text or transaction.may_repeat_erasure)
+
+    def texts(self, account: int, within: Filter, subject: Subject) -> Generator[tuple[str, str, str], None, None]:
+        visibility = Visibility(within.spaces, within.types, within.since, within.until, False, None, None)
+        sql = f"SELECT space, id, {rows.TEXT} FROM memories WHERE number IN ? ORDER BY number"
+        for numbers in self.index.may_mention(account, visibility, subject.signs) if subject else ():
+            for start in range(0, len(numbers), MAX_BATCH):
+                with self._database.read() as db:
+                    batch = db.run(sql, numbers[start : start + MAX_BATCH])
+                yield from batch
 
     def is_lost(self) -> bool:
         """Whether the file was deleted, replaced or emptied since it was opened."""

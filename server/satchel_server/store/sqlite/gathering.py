@@ -1,7 +1,7 @@
-"""Gathers a query's candidates from the loaded indexes of its spaces, as `SearchIndex.gather` describes."""
+"""Gathers a query's candidates from the segments of its spaces, as `SearchIndex` describes."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,134 +13,246 @@ from satchel_server.index.base import (
     ESSAY_DEPTH,
     PERIOD_DEPTH,
     REACH,
-    SOURCE_DEPTH,
     Flags,
     Floats,
     Integers,
     Lookup,
     Pool,
+    Wanted,
     rarity,
 )
 from satchel_server.index.passages import Trait, checksum
-from satchel_server.store.sqlite.loaded import ERASED, LoadedIndex
+from satchel_server.store.highlights import label_bits
 from satchel_server.store.sqlite.rows import to_micros
+from satchel_server.store.sqlite.segments.loaded import Snapshot
+from satchel_server.store.sqlite.segments.postings import Keys
+from satchel_server.store.sqlite.segments.segment import (
+    ACTIVE,
+    CHARS,
+    ESSAY,
+    HOLDER,
+    LABELS,
+    MEMORY,
+    PASSAGE,
+    SAID_AT,
+    START,
+    THREAD,
+    TRAITS,
+    TURN,
+    TYPE_SHIFT,
+    TYPES,
+    Segment,
+)
+from satchel_server.store.sqlite.segments.vectors import Scan
 
-TYPES = ("fact", "preference", "emotion", "episode", "knowledge", "profile")  # Stored by position: only append.
+# How many vectors are scored exactly for each one that is wanted: in all, and at least in each segment.
+_RESCORED = 16
+_RESCORED_IN_EACH = 4
 
 
 def thread_number(space: str, session: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{space}\n{session}".encode(), digest_size=8).digest()) >> 1
 
 
+class _View:
+    """A segment as one query sees it."""
+
+    def __init__(self, segment: Segment, visible: Flags, terms: Keys) -> None:
+        self.segment = segment
+        self.visible = visible[:-1]
+        rows, counts = segment.terms.find(terms)
+        # Each pair of a visible row and the place of a term that it holds.
+        self.holders, self.held = rows, np.arange(len(terms)).repeat(counts)
+        if not (seen := visible[rows]).all():
+            self.holders, self.held = rows[seen], self.held[seen]
+            counts = np.bincount(self.held, minlength=len(terms))
+        self.frequencies = counts
+
+    def groups(self, lookup: Lookup) -> list[Flags]:
+        essay = self.segment.flags[:-1] & ESSAY != 0
+        groups = [self.visible & ~essay, self.visible & essay]
+        if lookup.periods:
+            said_at = self.segment.fields[SAID_AT]
+            spans = [(said_at >= to_micros(p.start)) & (said_at < to_micros(p.end)) for p in lookup.periods]
+            groups.append(groups[0] & np.any(spans, axis=0))
+        return groups
+
+    def describe(self, rows: Integers, term_count: int, dimension: int) -> list[NDArray[Any]]:
+        places = np.full(len(self.segment), len(rows), dtype=np.int32)  # Other rows go to a spare place.
+        places[rows] = np.arange(len(rows))
+        holds = np.zeros((len(rows) + 1, term_count), dtype=bool)
+        holds[places[self.holders], self.held] = True
+        active = self.segment.flags[rows] & ACTIVE != 0
+        return [self.segment.fields[:, rows].T, active, self.segment.vectors.floats(rows, dimension), holds[:-1]]
+
+
+class _Best:
+    """The `depth` highest scores so far. Of equals, the one with the highest number wins."""
+
+    def __init__(self, depth: int, least: float = -np.inf) -> None:
+        self.depth = depth
+        self.least = least  # No lower score can be among them.
+        self.found: Integers = np.zeros((2, 0), dtype=np.int64)  # Their numbers, and their threads.
+        self._scores: Floats = np.zeros(0)
+
+    def add(self, segment: Segment, rows: Integers, scores: NDArray[Any]) -> None:
+        if len(rows) > self.depth:
+            self.least = max(self.least, np.partition(scores, -self.depth)[-self.depth])
+        if not (high := scores >= self.least).any():
+            return
+        added = [segment.fields[PASSAGE, rows[high]], segment.fields[THREAD, rows[high]]]
+        found = np.concatenate([self.found, added], axis=1)
+        scores = np.concatenate([self._scores, scores[high]])
+        best = np.lexsort((found[0], scores))[-self.depth :]
+        self.found, self._scores = found[:, best], scores[best]
+        if len(best) == self.depth:
+            self.least = self._scores[0]
+
+
 def gather(
-    indexes: dict[str, LoadedIndex], visibility: Visibility, lookup: Lookup, vector: Floats | None
+    spaces: dict[str, Snapshot], visibility: Visibility, lookup: Lookup, vector: Floats | None, sourced: Integers
 ) -> Pool | None:
-    checksums = np.array([checksum(term) for term in lookup.terms], dtype=np.uint64)
-    views = [_View(index, _visible(space, index, visibility), checksums) for space, index in indexes.items()]
-    if not (total := sum(np.count_nonzero(view.visible) for view in views)):
+    """`sourced` has the numbers and the threads of the passages that `lookup.sources` calls for."""
+    terms = np.array([checksum(term) for term in lookup.terms], dtype=np.uint32)
+    views = [_View(segment, visible, terms) for segment, visible in _visible_segments(spaces, visibility)]
+    if not (total := sum(int(np.count_nonzero(view.visible)) for view in views)):
         return None
-    frequencies = np.array([[len(rows) for rows in view.holding] for view in views], dtype=np.int64).sum(axis=0)
-    worth = lookup.weights * rarity(frequencies, int(total))
-
-    # From here on, the indexes are one array laid end to end.
-    visible = _joined([view.visible for view in views])
-    essay = _joined([view.index.columns["traits"] & Trait.ESSAY.value != 0 for view in views])
-    plain = visible & ~essay
-    groups = [(np.flatnonzero(plain), DEPTH), (np.flatnonzero(visible & essay), ESSAY_DEPTH)]
-    seeds = []
-    if lookup.periods:
-        said_at = _joined([view.index.columns["said_at"] for view in views])
-        spans = [(said_at >= to_micros(p.start)) & (said_at < to_micros(p.end)) for p in lookup.periods]
-        within = np.flatnonzero(plain & np.any(spans, axis=0))
-        groups.append((within, PERIOD_DEPTH))
-        seeds.append(_top(within, said_at, PERIOD_DEPTH))
-    words = _joined([view.word_scores(worth) for view in views])
-    seeds += [_top(rows[words[rows] > 0], words, depth) for rows, depth in groups]
-    if vector is not None:
-        cosines = _joined([view.index.cosines(vector) for view in views])
-        seeds += [_top(rows, cosines, depth) for rows, depth in groups]
-
-    if lookup.sources:
-        memories = _joined([view.index.columns["memory"] for view in views])
-        seeds.append(np.flatnonzero(np.isin(memories, lookup.sources, kind="table") & visible)[-SOURCE_DEPTH:])
-
-    chosen, parts = np.concatenate(seeds), []
-    for view in views:
-        if len(rows := chosen[(chosen >= 0) & (chosen < len(view.index))]):
-            parts.append(view.describe(view.widen(rows), 0 if vector is None else len(vector)))
-        chosen = chosen - len(view.index)
+    frequencies = np.sum([view.frequencies for view in views], axis=0)
+    seeds = _seeds(views, lookup, lookup.weights * rarity(frequencies, total), vector)
+    chosen = _with_neighbours(views, np.concatenate([*seeds, sourced], axis=1))
+    dimension = 0 if vector is None else len(vector)
+    parts = [[*view.describe(rows, len(terms), dimension), previous] for view, rows, previous in chosen]
     if not parts:
         return None
-    columns = {name: _joined([part[name] for part in parts]) for name in parts[0]}
-    return Pool(**columns, frequencies=frequencies, total=int(total))
+    fields, active, vectors, holds, previous = map(np.concatenate, zip(*parts, strict=True))
+    columns = np.ascontiguousarray(fields.T)
+    return Pool(
+        numbers=columns[PASSAGE],
+        memories=columns[MEMORY],
+        starts=columns[START],
+        previous=previous,
+        threads=columns[THREAD],
+        said_at=columns[SAID_AT],
+        chars=np.maximum(columns[CHARS], 1),  # It is 0 for a passage that was wiped during this search.
+        traits=columns[TRAITS],
+        active=active,
+        vectors=vectors,
+        holds=holds,
+        frequencies=frequencies,
+        total=total,
+    )
 
 
-class _View:
-    """An index as one query sees it."""
-
-    def __init__(self, index: LoadedIndex, visible: Flags, checksums: NDArray[np.uint64]) -> None:
-        self.index = index
-        self.visible = visible
-        self.holding = index.holding(checksums, visible)
-
-    def word_scores(self, worth: Floats) -> Floats:
-        scores = np.zeros(len(self.index))
-        for rows, value in zip(self.holding, worth.tolist(), strict=True):
-            scores[rows] += value + self.index.columns["passage"][rows] * 1e-14  # Of equals, the newest.
-        return scores
-
-    def widen(self, seeds: Integers) -> Integers:
-        found = [seeds]
-        for links in (self.index.before, self.index.after):
-            rows = seeds
-            for _ in range(REACH):
-                rows = links[rows]
-                rows = rows[rows >= 0]
-                found.append(rows)
-        rows = np.sort(np.concatenate(found))
-        return rows[self.visible[rows] & (np.diff(rows, prepend=-1) > 0)]
-
-    def describe(self, rows: Integers, dimension: int) -> dict[str, NDArray[Any]]:
-        columns, before = self.index.columns, self.index.before[rows]
-        holds = np.zeros((len(self.holding), len(rows)), dtype=bool)
-        for held, holding in zip(holds, self.holding, strict=True):
-            if len(holding):
-                held[:] = holding.take(holding.searchsorted(rows), mode="clip") == rows
-        return {
-            "numbers": columns["passage"][rows],
-            "memories": columns["memory"][rows],
-            "starts": columns["start"][rows],
-            "previous": np.where(before >= 0, columns["passage"][before], 0),
-            "threads": columns["thread"][rows],
-            "said_at": columns["said_at"][rows],
-            "chars": columns["chars"][rows],
-            "traits": columns["traits"][rows],
-            "active": columns["active"][rows] == 1,
-            "vectors": self.index.vectors(rows, dimension),
-            "holds": holds.T,
-        }
+def nearest_highlights(spaces: dict[str, Snapshot], vector: Floats, wanted: Sequence[Wanted]) -> list[list[int]]:
+    segments = [segment for space in spaces.values() for segment in space.segments if len(segment.confidence)]
+    total = sum(len(segment.confidence) for segment in segments)
+    labels = [label_bits(*each.labels) for each in wanted]
+    found: list[list[tuple[Integers, Floats]]] = [[] for _ in wanted]
+    for segment in segments:
+        scan, holders = Scan(segment.highlight_vectors, vector), segment.highlights[HOLDER]
+        present = segment.flags[holders] != 0
+        for each, bits, parts in zip(wanted, labels, found, strict=True):
+            among = present & (segment.highlights[LABELS] & bits != 0)
+            rows, cosines = scan.nearest(among, _rescored(each.depth, len(holders) / total))
+            parts.append((segment.fields[MEMORY, holders[rows]], cosines + each.boost * segment.confidence[rows]))
+    nearest = []
+    for each, parts in zip(wanted, found, strict=True):
+        memories, scores = map(np.concatenate, zip(*parts, strict=True)) if parts else np.zeros((2, 0))
+        best = np.argpartition(scores, -each.depth)[-each.depth :] if len(scores) > each.depth else slice(None)
+        nearest.append(sorted(set(memories[best].tolist())))
+    return nearest
 
 
-def _visible(space: str, index: LoadedIndex, visibility: Visibility) -> Flags:
-    columns = index.columns
-    visible: Flags = columns["active"] == 1 if visibility.active_only else columns["type"] != ERASED
+def may_mention(space: str, snapshot: Snapshot, visibility: Visibility, signs: list[set[str]]) -> Iterator[list[int]]:
+    """The numbers of the memories that have one of each set of signs, and of all that are pending. Oldest first."""
+    wanted = [np.array([checksum(sign) for sign in choices], dtype=np.uint32) for choices in signs]
+    for segment in snapshot.mapped:
+        rows = np.unique(segment.words.find(wanted[0])[0])
+        for keys in wanted[1:]:
+            rows = rows[np.isin(rows, segment.words.find(keys)[0], kind="table")] if len(rows) else rows
+        if len(rows):
+            yield segment.fields[MEMORY, rows[_visible(space, segment, visibility)[rows]]].tolist()
+    for segment in snapshot.in_memory:
+        is_first = segment.fields[TRAITS] & Trait.CONTINUES == 0
+        yield segment.fields[MEMORY, is_first & _visible(space, segment, visibility)[:-1]].tolist()
+
+
+def _seeds(views: list[_View], lookup: Lookup, worth: Floats, vector: Floats | None) -> list[Integers]:
+    """The numbers and threads of the first few passages of each group, in each order."""
+    depths = [DEPTH, ESSAY_DEPTH, PERIOD_DEPTH][: 3 if lookup.periods else 2]
+    by_words = [_Best(depth, least=np.finfo(float).tiny) for depth in depths]
+    by_meaning = [_Best(depth) for depth in depths]
+    latest = _Best(PERIOD_DEPTH)
+    total = sum(len(view.segment) for view in views)
+    for view in reversed(views):  # The newest first, since they win ties.
+        segment, groups = view.segment, view.groups(lookup)
+        words = np.bincount(view.holders, worth[view.held], minlength=len(segment))
+        scan = None if vector is None else Scan(segment.vectors, vector)
+        for group, best_words, best_meaning in zip(groups, by_words, by_meaning, strict=True):
+            if not group.any():
+                continue
+            rows = np.flatnonzero(group & (words >= best_words.least))
+            best_words.add(segment, rows, words[rows])
+            if scan:
+                best_meaning.add(segment, *scan.nearest(group, _rescored(best_meaning.depth, len(segment) / total)))
+        if lookup.periods:
+            rows = np.flatnonzero(groups[2])
+            latest.add(segment, rows, segment.fields[SAID_AT, rows])
+    return [best.found for best in (*by_words, *by_meaning, latest)]
+
+
+def _with_neighbours(views: list[_View], seeds: Integers) -> list[tuple[_View, Integers, Integers]]:
+    """The visible rows near the seeds in their threads, for each view that has any, and the passage before each."""
+    keys = np.unique(seeds[1].astype(np.uint32))
+    parts = []
+    for place, view in enumerate(views):
+        if len(rows := view.segment.threads.find(keys)[0]):
+            rows = rows[view.segment.flags[rows] != 0]
+            fields = view.segment.fields[: SAID_AT + 1, rows]
+            parts.append(np.vstack([fields, np.full(len(rows), place), rows, view.visible[rows]]))
+    if not parts:
+        return []
+    table = np.concatenate(parts, axis=1)
+    table = table[:, np.lexsort((table[PASSAGE], table[SAID_AT] // 10**6, table[THREAD]))]
+    numbers, threads, (places, rows, visible) = table[PASSAGE], table[THREAD], table[SAID_AT + 1 :]
+    linked = threads[1:] == threads[:-1]
+    previous = np.append(0, numbers[:-1] * linked)
+    near = np.isin(numbers, seeds[0]) & (visible == 1)
+    for _ in range(REACH):
+        near = near | np.append(near[1:] & linked, False) | np.append(False, near[:-1] & linked)
+    chosen = np.flatnonzero(near & (visible == 1))
+    chosen = chosen[np.lexsort((rows[chosen], places[chosen]))]
+    by_view = np.split(chosen, np.flatnonzero(np.diff(places[chosen])) + 1) if len(chosen) else []
+    return [(views[places[own[0]]], rows[own], previous[own]) for own in by_view]
+
+
+def _rescored(depth: int, share: float) -> int:
+    return round(depth * max(_RESCORED * share, _RESCORED_IN_EACH))
+
+
+def _visible_segments(spaces: dict[str, Snapshot], visibility: Visibility) -> Iterator[tuple[Segment, Flags]]:
+    for space, snapshot in spaces.items():
+        for segment in snapshot.segments:
+            yield segment, _visible(space, segment, visibility)
+
+
+def _visible(space: str, segment: Segment, visibility: Visibility) -> Flags:
+    """A flag for each row, and for the spare one."""
+    flags, said_at = segment.flags, segment.fields[SAID_AT]
+    visible: Flags = flags & ACTIVE != 0 if visibility.active_only else flags != 0
     if visibility.types:
-        visible &= np.isin(columns["type"], [TYPES.index(name) for name in visibility.types])
+        visible &= np.any([flags >> TYPE_SHIFT == TYPES.index(name) for name in visibility.types], axis=0)
     if visibility.since:
-        visible &= columns["said_at"] >= to_micros(visibility.since)
+        visible[:-1] &= said_at >= to_micros(visibility.since)
     if visibility.until:
-        visible &= columns["said_at"] < to_micros(visibility.until)
+        visible[:-1] &= said_at < to_micros(visibility.until)
     if visibility.hidden_session:
-        rows = np.flatnonzero(columns["thread"] == thread_number(space, visibility.hidden_session))
-        if visibility.hidden_since:
-            rows = rows[columns["said_at"][rows] >= to_micros(visibility.hidden_since)]
-        visible[rows[columns["turn"][rows] == 1]] = False
+        thread = thread_number(space, visibility.hidden_session)
+        rows, _ = segment.threads.find(np.array([thread & 0xFFFFFFFF], dtype=np.uint32))
+        if len(rows):
+            rows = rows[flags[rows] & TURN != 0]
+            rows = rows[segment.fields[THREAD, rows] == thread]
+            if visibility.hidden_since:
+                rows = rows[said_at[rows] >= to_micros(visibility.hidden_since)]
+            visible[rows] = False
     return visible
-
-
-def _top(rows: Integers, values: NDArray[Any], count: int) -> Integers:
-    return rows[np.argpartition(values[rows], -count)[-count:]] if len(rows) > count else rows
-
-
-def _joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

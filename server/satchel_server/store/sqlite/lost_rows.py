@@ -9,7 +9,7 @@ from typing import Any
 
 from satchel.sqlite_remains import Remains, Row
 from satchel_server.store.sql.rows import checksum
-from satchel_server.store.sqlite.gathering import TYPES
+from satchel_server.store.sqlite.segments.segment import TYPES
 
 
 def rebuild(remains: Remains, texts: dict[int, str]) -> list[Row]:

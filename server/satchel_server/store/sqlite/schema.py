@@ -5,6 +5,7 @@ from satchel_server.store import highlights
 from satchel_server.store.sql import schema
 from satchel_server.store.sqlite import cells, search, staging
 from satchel_server.store.sqlite.database import Connection
+from satchel_server.store.sqlite.segments import ranges
 
 _APPLICATION_ID = int.from_bytes(b"Stch")
 _SERIAL = "INTEGER PRIMARY KEY AUTOINCREMENT"
@@ -17,6 +18,7 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
     "2-highlights": (
         *highlights.tables(serial=_SERIAL, name="TEXT", binary="BLOB", erasable="INTEGER"),
         *staging.TABLES,
+        ranges.TABLE,
     ),
 }
 

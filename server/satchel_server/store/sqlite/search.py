@@ -1,28 +1,30 @@
-"""Passages on disk, and the loaded indexes that follow them.
+"""Passages in the database, and the segments that follow them.
 
 The table `shelves` has a row for each space, with its revision. Every change to a space's passages stamps them with the
-next revision, so a loaded index catches up by reading the newer rows, whichever process wrote them. For that reason an
-erased passage leaves a row that holds only its number.
+next revision, so an index catches up by reading the newer rows, whichever process wrote them. For that reason an erased
+passage leaves a row that holds only its number.
 """
 
 import sqlite3
 import struct
-import threading
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from satchel.models import Memory
 from satchel.visibility import Visibility
-from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel
+from satchel_server.index.base import SOURCE_DEPTH, Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel, Wanted
 from satchel_server.index.passages import Passage, checksum, thread
 from satchel_server.store.sql import vector_model
-from satchel_server.store.sqlite import cells, rows, staging
+from satchel_server.store.sqlite import cells, gathering, rows, staging
 from satchel_server.store.sqlite.database import Database
-from satchel_server.store.sqlite.gathering import TYPES, gather, thread_number
-from satchel_server.store.sqlite.loaded import ERASED, FIELDS, LoadedIndex
+from satchel_server.store.sqlite.gathering import thread_number
+from satchel_server.store.sqlite.segments import wiping
+from satchel_server.store.sqlite.segments.files import Files
+from satchel_server.store.sqlite.segments.flushing import Flushing
+from satchel_server.store.sqlite.segments.loaded import LoadedSpaces
+from satchel_server.store.sqlite.segments.segment import TYPES
 
 TABLES = (
     """CREATE TABLE shelves (
@@ -42,22 +44,18 @@ TABLES = (
     "CREATE INDEX passages_to_embed ON passages (passage, shelf) WHERE vector IS NULL",
 )
 
-_ROWS_AT_ONCE = 2048
-
-
-@dataclass
-class _LoadedAccount:
-    by_space: defaultdict[str, LoadedIndex] = field(default_factory=lambda: defaultdict(LoadedIndex))
-    model: VectorModel | None = None
-    lock: threading.Lock = field(default_factory=threading.Lock)
+_ERASED = -1  # In place of a type.
 
 
 class SqliteIndex(SearchIndex):
-    """`add`, `change_status` and `remove` run inside the transaction that writes the memory numbered `number`."""
+    """The methods that are given a connection run inside the transaction that writes the memory numbered `number`."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, path: Path, *, immutable: bool) -> None:
         self._database = database
-        self._accounts: dict[int, _LoadedAccount] = {}
+        self._immutable = immutable
+        self._files = Files(path)
+        self._loaded = LoadedSpaces(database, self._files)
+        self._flushing = Flushing(database, self._files, self._loaded)
 
     def add(self, db: sqlite3.Connection, account: int, number: int, memory: Memory, cuts: list[Passage]) -> None:
         session = thread(memory)
@@ -87,8 +85,13 @@ class SqliteIndex(SearchIndex):
             for cell in filter(None, held):
                 cells.wipe(db, cell)
         _, revision = _next_revision(db, account, memory.space)
-        sql = f"""UPDATE passages SET revision = ?, memory = NULL, start = 0, chars = 0, type = {ERASED}, active = 0,
+        sql = f"""UPDATE passages SET revision = ?, memory = NULL, start = 0, chars = 0, type = {_ERASED}, active = 0,
                   turn = 0, thread = 0, said_at = 0, terms = 0, vector = 0 WHERE memory = ?"""
+        db.execute(sql, (revision, number))
+
+    def change_highlights(self, db: sqlite3.Connection, account: int, number: int, space: str) -> None:
+        _, revision = _next_revision(db, account, space)
+        sql = "UPDATE passages SET revision = ? WHERE passage = (SELECT min(passage) FROM passages WHERE memory = ?)"
         db.execute(sql, (revision, number))
 
     def is_current(
@@ -98,16 +101,45 @@ class SqliteIndex(SearchIndex):
         stored = [(start, chars, _unpack(packed)) for start, chars, packed in db.execute(sql, (number,))]
         return stored == [(p.start, p.stop - p.start, _unpack(_pack(p))) for p in cuts]
 
-    def refresh(self, account: int) -> None:
-        """Bring what is in memory up to date now, so that nothing erased lingers there."""
-        if loaded := self._accounts.get(account):
-            with loaded.lock:
-                self._catch_up(account, loaded, list(loaded.by_space))
+    def finish_erasure(self, account: int, spaces: Collection[str]) -> None:
+        """Call after the commit. Takes what was erased from these spaces out of memory and out of their files."""
+        self._loaded.drop(lambda owner, space: owner == account and space in spaces)
+        with self._database.read() as db:
+            found = db.run("SELECT shelf FROM shelves WHERE account = ? AND space IN ?", account, list(spaces))
+        for shelf in self._files.shelves().intersection(shelf for (shelf,) in found):
+            wiping.wipe(self._database, self._files, shelf, insist=True)
+
+    def finish_all_erasures(self, account: int | None = None) -> None:
+        """As `finish_erasure`, where the spaces are not known. Without an account, it does not wait for others."""
+        self._loaded.drop(lambda owner, space: owner == account)
+        with self._database.read() as db:
+            others = db.run("SELECT shelf FROM shelves WHERE account <> ?", account)
+        for shelf in self._files.shelves().difference(shelf for (shelf,) in others):
+            wiping.wipe(self._database, self._files, shelf, insist=account is not None)
+
+    def upkeep(self) -> Iterator[None]:
+        return iter(()) if self._immutable else self._flushing.steps()
 
     def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
-        loaded = self._accounts.setdefault(account, _LoadedAccount())
-        with loaded.lock:
-            return gather(self._catch_up(account, loaded, visibility.spaces), visibility, lookup, vector)
+        sourced = []
+        if lookup.sources:
+            sql = (
+                f"SELECT passage, thread FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
+            )
+            with self._database.read() as db:
+                sourced = db.run(sql, list(lookup.sources))
+        spaces = self._loaded.of(account, visibility.spaces)
+        return gathering.gather(spaces, visibility, lookup, vector, np.array(sourced, dtype=np.int64).reshape(-1, 2).T)
+
+    def nearest_highlights(
+        self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
+    ) -> list[list[int]]:
+        return gathering.nearest_highlights(self._loaded.of(account, spaces), vector, wanted)
+
+    def may_mention(self, account: int, visibility: Visibility, signs: list[set[str]]) -> Iterator[list[int]]:
+        """Lists of memories' numbers, among which are all visible memories that have one of each set of signs."""
+        for space, snapshot in sorted(self._loaded.of(account, visibility.spaces).items()):
+            yield from gathering.may_mention(space, snapshot, visibility, signs)
 
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
         sql = f"""SELECT passage, start, chars, {rows.COLUMNS}
@@ -156,45 +188,6 @@ class SqliteIndex(SearchIndex):
         with self._database.write() as db:
             has_vectors = bool(db.run("SELECT 1 FROM passages WHERE vector LIMIT 1"))
             vector_model.adopt(db, model, has_vectors=has_vectors)
-
-    def _catch_up(self, account: int, loaded: _LoadedAccount, spaces: Sequence[str]) -> dict[str, LoadedIndex]:
-        """The loaded indexes of those spaces that were ever written to."""
-        sql = f"SELECT space, shelf, revision FROM shelves WHERE account = ? AND space {rows.AMONG}"
-        with self._database.read() as db:
-            if (model := vector_model.read(db)) != loaded.model:
-                loaded.by_space.clear()
-                loaded.model = model
-            found = db.execute(sql, (account, rows.array(spaces))).fetchall()
-            for space, number, revision in found:
-                if loaded.by_space[space].revision != revision:
-                    index = loaded.by_space.pop(space)  # If reading fails half-way, the next search starts afresh.
-                    _read_changes(db, number, index)
-                    index.revision = revision
-                    loaded.by_space[space] = index
-        return {space: loaded.by_space[space] for space, *_ in found}
-
-
-def _read_changes(db: sqlite3.Connection, number: int, index: LoadedIndex) -> None:
-    changed = "FROM passages WHERE shelf = ? AND revision > ?"
-    found = db.execute(
-        f"SELECT {', '.join(f'ifnull({name}, 0)' for name in FIELDS[:-1])}, {cells.content('terms')} {changed}",
-        (number, index.revision),
-    )
-    fields, terms = [], []
-    while batch := found.fetchmany(_ROWS_AT_ONCE):
-        *columns, packed = zip(*batch, strict=True)
-        traits = [int.from_bytes(held[:8], "little") if held else 0 for held in packed]
-        fields.append(np.array([*columns, traits], dtype=np.int64).T)
-        terms += [held[8:] if held else b"" for held in packed]
-    if fields:
-        order = np.argsort((table := np.concatenate(fields))[:, 0])
-        index.update(table[order], [terms[row] for row in order.tolist()])
-        del table
-    del fields, terms
-    found = db.execute(f"SELECT passage, {cells.content('vector')} {changed} AND vector", (number, index.revision))
-    while batch := found.fetchmany(_ROWS_AT_ONCE):
-        numbers, vectors = zip(*batch, strict=True)
-        index.put_vectors(numbers, np.frombuffer(b"".join(vectors), dtype="<f2").reshape(len(numbers), -1))
 
 
 def _next_revision(db: sqlite3.Connection, account: int, space: str) -> tuple[int, int]:

@@ -46,6 +46,7 @@ class SqliteStaging(SqlStaging):
         for (cell,) in db.run("SELECT vector FROM passages WHERE vector"):
             db.wipe(cell)
         db.run("UPDATE shelves SET revision = revision + 1")
+        db.run("DELETE FROM segments")
         db.run(
             """UPDATE passages SET vector = (SELECT vector FROM staged_vectors s WHERE s.passage = passages.passage),
                                    revision = (SELECT revision FROM shelves WHERE shelves.shelf = passages.shelf)

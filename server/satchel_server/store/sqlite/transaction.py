@@ -10,6 +10,7 @@ from satchel_server.store.transaction import Transaction
 class SqliteTransaction(Transaction):
     _db: Connection
     erased_text = False
+    erased_from: frozenset[str] = frozenset()  # The spaces.
     may_repeat_erasure = False  # Of an earlier attempt, which committed but could not empty the log.
 
     def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
@@ -25,12 +26,15 @@ class SqliteTransaction(Transaction):
         return cells.put(self._db, text)
 
     def _wipe_text(self, number: int) -> None:
-        ((cell,),) = self._db.run("SELECT body FROM memories WHERE number = ?", number)
+        ((cell, space),) = self._db.run("SELECT body, space FROM memories WHERE number = ?", number)
         cells.wipe(self._db, cell)
         self.erased_text = True
+        self.erased_from |= {space}
 
     def _drop_account(self) -> None:
-        self._db.run("DELETE FROM passages WHERE shelf IN (SELECT shelf FROM shelves WHERE account = ?)", self._account)
+        for table in ("passages", "segments"):
+            sql = f"DELETE FROM {table} WHERE shelf IN (SELECT shelf FROM shelves WHERE account = ?)"
+            self._db.run(sql, self._account)
         self._db.run("DELETE FROM shelves WHERE account = ?", self._account)
         super()._drop_account()
         self.erased_text = True

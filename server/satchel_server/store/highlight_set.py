@@ -1,26 +1,20 @@
-"""The highlights of some spaces as arrays in memory, with what each has done to the others worked out."""
+"""Some highlights as arrays, with what each has done to the others worked out."""
 
-import threading
-from collections import OrderedDict, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
 from satchel_server.index.base import Flags, Floats, Integers
-from satchel_server.store import highlights
 from satchel_server.store.highlights import Highlight
-from satchel_server.store.sql.connection import Database
 
 # Weaker highlights help ranking, but are not listed, and are never taken for the user's wish or plan.
 SURE = 0.6
 
-_MOST_SPACES_KEPT = 256
-
 
 class HighlightSet:
-    """Never changes, so threads share it. Each array has an entry for each of `all`."""
+    """Each array has an entry for each of `all`."""
 
     def __init__(self, found: list[Highlight], spaces: list[str], vectors: Floats) -> None:
         self.all = found
@@ -106,73 +100,4 @@ class HighlightSet:
         return dict(found)
 
     def _column(self, name: str, kind: type) -> np.ndarray:
-        return np.array([getattr(highlight, name) for highlight in self.all], dtype=kind)
-
-
-@dataclass(frozen=True)
-class _Space:
-    revision: int = 0
-    found: list[Highlight] = field(default_factory=list)
-    vectors: Floats = field(default_factory=lambda: np.zeros((0, 0), dtype=np.float32))
-
-
-class LoadedHighlights:
-    """Keeps the highlights of the spaces that were last used, and catches up with the database on each use."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._spaces: OrderedDict[tuple[object, ...], _Space] = OrderedDict()
-        self._sets: OrderedDict[tuple[object, ...], tuple[object, HighlightSet]] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def of(self, account: int, spaces: Sequence[str], model: str, dimension: int) -> HighlightSet:
-        """With the vectors that `model` made."""
-        with self._database.read() as db:
-            revisions = highlights.revisions(db, account, spaces)
-        key = (account, model, dimension, *(space for space, *_ in revisions))
-        made_at, found = self._sets.get(key, (None, None))
-        if found is None or made_at != revisions:
-            loaded = {revision[0]: self._caught_up(account, model, dimension, *revision) for revision in revisions}
-            found = _joined(loaded, dimension)
-            self._keep(self._sets, key, (revisions, found))
-        return found
-
-    def drop(self, account: int) -> None:
-        """Let go of an account's highlights, so that nothing erased lingers in memory."""
-        with self._lock:
-            for cache in (self._spaces, self._sets):
-                for key in [key for key in cache if key[0] == account]:
-                    del cache[key]
-
-    def _caught_up(self, account: int, model: str, dimension: int, space: str, revision: int, removed: int) -> _Space:
-        known = self._spaces.get((account, model, dimension, space), _Space())
-        if known.revision >= revision:
-            return known
-        if known.revision < removed:
-            known = _Space()
-        with self._database.read() as db:
-            added = highlights.between(db, account, space, known.revision, revision)
-        absent = bytes(2 * dimension)
-        packed = b"".join(h.vector if h.model == model and len(h.vector) == len(absent) else absent for h in added)
-        vectors = np.frombuffer(packed, dtype="<f2").reshape(len(added), dimension).astype(np.float32)
-        caught_up = _Space(
-            revision,
-            known.found + [replace(highlight, vector=b"") for highlight in added],
-            np.concatenate([known.vectors, vectors]) if known.found else vectors,
-        )
-        self._keep(self._spaces, (account, model, dimension, space), caught_up)
-        return caught_up
-
-    def _keep(self, cache: OrderedDict, key: tuple[object, ...], value: object) -> None:  # type: ignore[type-arg]
-        with self._lock:
-            cache[key] = value
-            cache.move_to_end(key)
-            if len(cache) > _MOST_SPACES_KEPT:
-                cache.popitem(last=False)
-
-
-def _joined(spaces: dict[str, _Space], dimension: int) -> HighlightSet:
-    found = [highlight for space in spaces.values() for highlight in space.found]
-    names = [name for name, space in spaces.items() for _ in space.found]
-    vectors = [space.vectors for space in spaces.values()] or [np.zeros((0, dimension), dtype=np.float32)]
-    return HighlightSet(found, names, vectors[0] if len(vectors) == 1 else np.concatenate(vectors))
+        return np.fromiter(map(attrgetter(name), self.all), dtype=kind, count=len(self.all))

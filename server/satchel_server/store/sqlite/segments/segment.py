@@ -1,0 +1,121 @@
+"""A segment's arrays, and how segments are merged and wiped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satchel_server.index.base import Floats, Integers
+from satchel_server.store.sqlite.segments.postings import Postings
+from satchel_server.store.sqlite.segments.vectors import Vectors
+
+MOST_ROWS = 65_535  # So that a row, and the spare one after the last, is numbered in 16 bits.
+
+# The lines of `Segment.fields`.
+PASSAGE, MEMORY, THREAD, SAID_AT, START, CHARS, TRAITS = range(7)
+# The lines of `Segment.highlights`: its number, the row of its memory's first passage, and its `highlights.label_bits`.
+NUMBER, HOLDER, LABELS = range(3)
+# The bits of `Segment.flags`. From `TYPE_SHIFT` up they hold the place of the type in `TYPES`.
+PRESENT, ACTIVE, TURN, ESSAY = 1, 2, 4, 8
+TYPE_SHIFT = 4
+TYPES = ("fact", "preference", "emotion", "episode", "knowledge", "profile")  # Stored by position: only append.
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Its rows are passages, in order of their numbers."""
+
+    fields: Integers
+    flags: NDArray[np.uint8]  # 0 for a row that is erased or has a newer copy, and for the spare row.
+    vectors: Vectors
+    terms: Postings
+    threads: Postings  # By the low half of the thread's number.
+    words: Postings  # The `subject.signs` of a whole memory, under its first passage. Only a file has them.
+    highlights: Integers
+    confidence: Floats  # Of each highlight.
+    highlight_vectors: Vectors
+
+    def __len__(self) -> int:
+        return len(self.flags) - 1
+
+    def rows_of(self, numbers: Integers) -> Integers:
+        """The rows of those of these passages that it has."""
+        rows = self.fields[PASSAGE].searchsorted(numbers)
+        found: Integers = rows[self.fields[PASSAGE].take(rows, mode="clip") == numbers] if len(self) else rows[:0]
+        return found
+
+    def without(self, numbers: Integers) -> "Segment":
+        """A copy in which these passages are hidden. It shares all other arrays."""
+        if not len(rows := self.rows_of(numbers)):
+            return self
+        flags = self.flags.copy()
+        flags[rows] = 0
+        return replace(self, flags=flags)
+
+    def wipe(self, rows: Integers, highlights: Integers) -> None:
+        """Overwrite, in place, all that was made from the text of these rows and of these highlights.
+
+        Flags and labels go last, so that a wipe that was cut short is seen to be unfinished.
+        """
+        self.confidence[highlights] = 0
+        self.highlight_vectors.wipe(highlights)
+        if len(rows):
+            gone = self.flags == 0
+            gone[rows] = True
+            self.fields[MEMORY:, rows] = 0
+            self.vectors.wipe(rows)
+            for postings in (self.terms, self.threads, self.words):
+                postings.wipe(gone, spare_row=len(self))
+        self.flags[rows] = 0
+        self.highlights[LABELS, highlights] = 0
+
+
+def merged(parts: Sequence[Segment]) -> Segment:
+    """One segment with the rows of these that are not hidden."""
+    kept = [np.flatnonzero(part.flags) for part in parts]
+    fields = np.concatenate([part.fields[:, rows] for part, rows in zip(parts, kept, strict=True)], axis=1)
+    fields = np.ascontiguousarray(fields[:, fields[PASSAGE].argsort()])
+    flags = np.zeros(fields.shape[1] + 1, dtype=np.uint8)
+    values = np.zeros((fields.shape[1], max(part.vectors.dimension for part in parts)), dtype=np.int16)
+    moves = []  # For each part, the new row of each of its rows, or -1.
+    for part, rows in zip(parts, kept, strict=True):
+        moved = np.full(len(part.flags), -1, dtype=np.int32)
+        moved[rows] = fields[PASSAGE].searchsorted(part.fields[PASSAGE, rows])
+        flags[moved[rows]] = part.flags[rows]
+        if part.vectors.dimension:
+            values[moved[rows]] = part.vectors.values[rows]
+        moves.append(moved)
+    return Segment(
+        fields,
+        flags,
+        Vectors.of(values),
+        _merged_postings([part.terms for part in parts], moves),
+        _merged_postings([part.threads for part in parts], moves),
+        _merged_postings([part.words for part in parts], moves),
+        *_merged_highlights(parts, moves),
+    )
+
+
+def _merged_postings(parts: list[Postings], moves: list[NDArray[np.int32]]) -> Postings:
+    all_keys, all_rows = [], []
+    for part, moved in zip(parts, moves, strict=True):
+        keys, old_rows = part.pairs()
+        rows = moved[old_rows]
+        all_keys.append(keys[rows >= 0])
+        all_rows.append(rows[rows >= 0])
+    return Postings.of(np.concatenate(all_keys), np.concatenate(all_rows))
+
+
+def _merged_highlights(parts: Sequence[Segment], moves: list[NDArray[np.int32]]) -> tuple[Integers, Floats, Vectors]:
+    dimension = max(part.highlight_vectors.dimension for part in parts)
+    tables, confidence, values = [], [], []
+    for part, moved in zip(parts, moves, strict=True):
+        kept = np.flatnonzero((moved[part.highlights[HOLDER]] >= 0) & (part.highlights[LABELS] != 0))
+        table = part.highlights[:, kept]
+        table[HOLDER] = moved[table[HOLDER]]
+        tables.append(table)
+        confidence.append(part.confidence[kept])
+        values.append(part.highlight_vectors.values[kept].reshape(len(kept), dimension))
+    table = np.ascontiguousarray(np.concatenate(tables, axis=1))
+    return table, np.concatenate(confidence), Vectors.of(np.concatenate(values))
