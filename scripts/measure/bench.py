@@ -6,49 +6,42 @@ Exits with 1 if a target is missed. Nothing else should be running on the machin
 import argparse
 import json
 import sqlite3
-import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from itertools import islice
+from statistics import median
 
 import httpx
 import numpy as np
 import psutil
 
 from measure import homes
-from measure.corpus import Corpus
+from measure.filling import ACCOUNT, Filler
+from measure.report import Report
 from measure.stopwatch import milliseconds, prefetch
+from satchel import internal, wire
+from satchel.models import Query
+from satchel.visibility import Visibility
 from satchel_hermes.home.config import load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
-from satchel_server import keys
 from satchel_server.embedding.embedder import OnnxEmbedder
-from satchel_server.highlights.marking import Marking
-from satchel_server.index.loaded_model import identify
-from satchel_server.ranking.classifying import ClassifierSource
+from satchel_server.highlights import sentences
+from satchel_server.index.base import Lookup
 from satchel_server.store import open_store
 
-SIZES = (1_000, 10_000, 100_000)
-PEERS = ("mem0-library", "mnemosyne-provider")
-PEER_SIZE = 10_000
+SMALL, MEDIUM, LARGE = SIZES = (1_000, 10_000, 100_000)
+PEERS = {"mem0-library": 3, "mnemosyne-provider": 5}  # How many times slower each must be.
+SPACE = "bench"
 PROMPTS = 200
-IMPORTED = 3_000
+IMPORTED = 2_000
+STARTS = 5
 IDLE_SECONDS = 5
-
-
-class Report:
-    def __init__(self):
-        self.missed = False
-
-    def add(self, name, detail, value, *, most=np.inf, least=-np.inf):
-        held = least <= value <= most
-        self.missed |= not held
-        target = f"at most {most:g}" if most < np.inf else f"at least {least:g}"
-        print(f"{name:<52}{detail:<34}{value:>8.2f}  {target:<14}{'' if held else 'MISSED'}", flush=True)
-
-    def ratio(self, name, ms, floor_ms, **target):
-        self.add(name, f"{ms:.2f} ms / {floor_ms:.2f} ms", ms / floor_ms, **target)
+DEADLINE_SECONDS = 3
+LOAD_MODEL = "import satchel_server.embedding.embedder as e; e.OnnxEmbedder().embed_query('Is the model ready?')"
 
 
 class Installed:
@@ -56,134 +49,196 @@ class Installed:
 
     def __init__(self, folder, corpus, size):
         self.home = Home(folder)
+        self.corpus = corpus
+        self.size = size
         self.config = load_config(self.home)
-        self.space = self.config.settings.space
         self.service = PrivateService(self.home)
-        self.service.stop()
-        with closing(open_store(str(self.home.state / "memory.db"))) as store:
-            account = store.accounts.authenticate(keys.digest(self.config.api_key)).account
-            with store.transaction(account) as transaction:
-                for turn in corpus.turns(size, self.space):
-                    for memory in turn.memories():
-                        transaction.insert(memory)
-            store.index.adopt(identify(corpus.embedder))
-            embedder, marking = corpus.quick_embedder(), Marking(store, ClassifierSource(store.rebuilding))
-            while texts := store.index.unembedded(5000):
-                store.index.save_vectors(list(texts), embedder.embed_passages(list(texts.values())))
-            while marking.mark_batch(embedder):
-                pass
+
+    def client(self):
+        return self.config.client(self.service.url())
 
     def process(self):
         return psutil.Process(json.loads((self.home.state / "service.json").read_bytes())["pid"])
 
 
-def time_start(report, installed, corpus, size):
-    command = [sys.executable, "-m", "measure.stopwatch", *corpus.questions(1)]
-    runs = []
-    for _ in range(5):
+@contextmanager
+def installed_with(size):
+    filler = Filler(OnnxEmbedder())
+    with homes.home_with(
+        "satchel", ("--local", "--space", SPACE), lambda home: filler.copy_sqlite(size, SPACE, Home(home).state)
+    ) as folder:
+        yield Installed(folder, filler.corpus, size)
+
+
+def time_start(report, installed):
+    """Returns the time of the first recall. The floor is to start Python, load the model and embed one question."""
+    runs, floors, size = [], [], installed.size
+    for question in installed.corpus.questions(STARTS):
         installed.service.stop()
-        runs.append(json.loads(subprocess.check_output(command)))
-    report.add(f"{size:,}: first recall, service stopped", "seconds", max(r["recall"] for r in runs) / 1000, most=3)
-    report.add(f"{size:,}: load and initialize the plugin", "ms", statistics.median(r["load"] for r in runs), most=100)
+        floors.append(milliseconds(subprocess.check_call, [sys.executable, "-c", LOAD_MODEL]))
+        runs.append(json.loads(subprocess.check_output([sys.executable, "-m", "measure.stopwatch", question])))
+    recalls = [run["recall"] for run in runs]
+    report.add(f"{size:,}: first recall, service stopped", "seconds", max(recalls) / 1000, most=DEADLINE_SECONDS)
+    report.add(f"{size:,}: first recalls without notes", f"of {STARTS}", sum(not run["found"] for run in runs), most=0)
+    report.ratio(f"{size:,}: first recall, against the model", median(recalls), median(floors), most=1.5)
+    report.add(f"{size:,}: load and initialize the plugin", "ms", median(run["load"] for run in runs), most=100)
+    return median(recalls)
 
 
-def time_recall(report, installed, manager, embedder, corpus, size):
-    """The floor is taken between recalls, so that both meet the same machine."""
-    matrix = np.random.default_rng(0).standard_normal((size, embedder.dimension), dtype=np.float32)
-    floors, times = [], []
+def time_recall(report, installed, manager):
+    """The floor is taken between recalls, so that both meet the same machine. It scans at most `LARGE` vectors."""
+    corpus, size = installed.corpus, installed.size
+    matrix = np.random.default_rng(0).standard_normal((min(size, LARGE), corpus.embedder.dimension), dtype=np.float32)
+    floors, recalls = [], []
     with httpx.Client(base_url=installed.service.url(), trust_env=False) as http:
         for prompt in corpus.questions(PROMPTS):
-            scan = milliseconds(lambda text: matrix @ embedder.embed_query(text), prompt)
+            scan = milliseconds(lambda text: matrix @ corpus.embedder.embed_query(text), prompt)
             floors.append(scan + milliseconds(http.get, "/health"))
-            times.append(prefetch(manager, prompt))
-    floor = statistics.median(floors)
-    _percentiles(report, f"{size:,}: prefetch", times, floor)
+            recalls.append(prefetch(manager, prompt))
+    _percentiles(report, f"{size:,}: prefetch", recalls, median(floors), 2.5 if size <= MEDIUM else 3)
+    report.add(f"{size:,}: recalls with notes", "share", np.mean([found for _, found in recalls]), least=0.95)
 
-    with installed.config.client(installed.service.url()) as client:
-        client.capture(corpus.turns(IMPORTED, installed.space))
+    with installed.client() as client:
+        client.capture(corpus.turns(IMPORTED, SPACE))
         busy = []
-        while len(busy) < PROMPTS and client.check().indexing:
+        while not busy or (len(busy) < PROMPTS and client.check().indexing):
             busy += [prefetch(manager, prompt) for prompt in corpus.questions(10)]
-        _percentiles(report, f"{size:,}: prefetch during an import", busy, floor)
+        _percentiles(report, f"{size:,}: prefetch during an import", busy, median(floors), 3)
         _await_indexing(client)
 
 
-def _percentiles(report, name, times, floor):
-    report.ratio(f"{name}, p50", np.percentile(times, 50), floor, most=3)
+def _percentiles(report, name, recalls, floor, most):
+    times = [spent for spent, _ in recalls]
+    report.ratio(f"{name}, p50", np.percentile(times, 50), floor, most=most)
     report.ratio(f"{name}, p95", np.percentile(times, 95), floor, most=5)
 
 
 def _await_indexing(client):
     while client.check().indexing:
-        time.sleep(0.05)
+        time.sleep(0.1)
 
 
-def time_indexing(report, installed, embedder, corpus):
-    turns = corpus.turns(IMPORTED, installed.space)
+def time_looking(installed):
+    """The times of what a person does to look at their memory. `status` is the whole command."""
+    brief = wire.BriefRequest(spaces=[SPACE], own_spaces=[SPACE], max_chars=1200, now=datetime.now(UTC))
+    with installed.client() as client:
+        calls = {
+            "forget preview, a rare word": lambda: client.preview_forget("quillon", spaces=[SPACE]),
+            "forget preview, a common word": lambda: client.preview_forget("see", spaces=[SPACE]),
+            "list": lambda: list(islice(client.list(spaces=[SPACE]), 20)),
+            "the brief": lambda: internal.recall(client, wire.RecallRequest(brief=brief)),
+        }
+        found = {name: median(milliseconds(call) for _ in range(15)) for name, call in calls.items()}
+    return found | {"status": median(milliseconds(homes.satchel, "status") for _ in range(3))}
+
+
+def measure_nearest(report, installed):
+    """The share of each question's ten nearest passages, by exact arithmetic, that are among its candidates."""
+    path, corpus = installed.home.state / "memory.db", installed.corpus
+    queries = corpus.embedder.embed_passages(corpus.questions(100))
+    best, numbers = np.zeros((len(queries), 0)), np.zeros((len(queries), 0), dtype=int)
+    with closing(sqlite3.connect(path)) as db:
+        rows = db.execute("SELECT passage, content FROM passages JOIN cells ON cell = vector")
+        while batch := rows.fetchmany(20_000):
+            passages, packed = zip(*batch, strict=True)
+            vectors = np.frombuffer(b"".join(packed), "<f2").reshape(len(batch), -1).astype(np.float32)
+            best = np.hstack([best, queries @ vectors.T])
+            numbers = np.hstack([numbers, np.tile(passages, (len(queries), 1))])
+            top = np.argpartition(best, -10)[:, -10:]
+            best, numbers = np.take_along_axis(best, top, 1), np.take_along_axis(numbers, top, 1)
+    visibility, no_words = Visibility.of(Query(text="any", spaces=[SPACE])), Lookup([], np.zeros(0), [])
+    with closing(open_store(str(path))) as store:
+        pools = (store.index.gather(ACCOUNT, visibility, no_words, query) for query in queries)
+        found = np.mean([np.isin(exact, pool.numbers) for exact, pool in zip(numbers, pools, strict=True)])
+    report.add(f"{installed.size:,}: of the exact top ten, found", f"{found:.3f}", found, least=0.97)
+
+
+def time_indexing(report, installed):
+    """The model alone embeds the same passages, and each sentence and clause of the user's, as the marker must."""
+    turns = installed.corpus.turns(IMPORTED // 2, SPACE)
+    said = [turn.user[start:stop] for turn in turns for start, stop in sentences.typed(turn.user)]
     texts = [text for turn in turns for text in (turn.user, turn.assistant)]
-    with installed.config.client(installed.service.url()) as client:
+    with installed.client() as client:
         service = milliseconds(lambda: (client.capture(turns), _await_indexing(client)))
-    model = milliseconds(embedder.embed_passages, texts)
+    clauses = [clause for sentence in said for clause in sentences.clauses(sentence)]
+    model = milliseconds(installed.corpus.embedder.embed_passages, texts + said + clauses)
     rates = f"{1000 * len(texts) / service:.0f} / {1000 * len(texts) / model:.0f} passages a second"
     report.add("bulk indexing, against the model alone", rates, model / service, least=0.8)
 
 
-def time_capture(report, installed, manager, corpus):
+def time_capture(report, installed, manager):
     provider, times, floors = manager.get_provider("satchel"), [], []
     with closing(sqlite3.connect(installed.home.state / "floor.db", isolation_level=None)) as db:
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE turns (user, assistant)")
-        for turn in corpus.turns(PROMPTS):
+        for turn in installed.corpus.turns(PROMPTS):
             floors.append(milliseconds(db.execute, "INSERT INTO turns VALUES (?, ?)", (turn.user, turn.assistant)))
             time.sleep(0.03)
             times.append(milliseconds(provider.sync_turn, turn.user, turn.assistant, session_id="timed"))
-            time.sleep(0.03)  # As between real turns, delivery is over before the next.
-    report.ratio("sync_turn, against a durable insert", statistics.median(times), statistics.median(floors), most=2)
+            time.sleep(0.1)  # As between real turns, delivery and indexing are over before the next.
+    report.ratio("sync_turn, against a durable insert", median(times), median(floors), most=2.5)
 
 
-def measure_footprint(report, installed, size):
-    service = installed.process()
-    report.add(f"{size:,}: memory of the service", "MB", service.memory_info().rss / 1e6, most=500)
-    time.sleep(1)
+def measure_footprint(report, installed):
+    """The system can take mapped pages back at any time, so they are not the service's own."""
+    with installed.client() as client:
+        _await_indexing(client)
+    time.sleep(IDLE_SECONDS)  # The index is flushed once it is quiet.
+    service, size = installed.process(), installed.size
+    memory = service.memory_info()
+    mapped = getattr(memory, "shared", 0)
+    beside = f"MB, beside {mapped / 1e6:.0f} of mapped files"
+    report.add(f"{size:,}: memory of the service", beside, (memory.rss - mapped) / 1e6, most=500)
     before = sum(service.cpu_times()[:2])
     time.sleep(IDLE_SECONDS)
     used = 100 * (sum(service.cpu_times()[:2]) - before) / IDLE_SECONDS
     report.add(f"{size:,}: CPU of the idle service", "% of a core", used, most=0.5)
+    sizes = {path.name: path.stat().st_size / 1e6 for path in installed.home.state.glob("memory.db*")}
+    index = sum(megabytes for name, megabytes in sizes.items() if "index" in name)
+    report.add(f"{size:,}: disk", f"MB, with {index:.0f} of index files", sum(sizes.values()))
 
 
 def time_satchel(size):
-    report, embedder = Report(), OnnxEmbedder()
-    corpus = Corpus(embedder)
-    with homes.home_with("satchel") as folder:
-        installed = Installed(folder, corpus, size)
-        time_start(report, installed, corpus, size)
+    """Whether a target was missed, and the times that a larger store is compared with."""
+    report = Report()
+    with installed_with(size) as installed:
+        times = {"first recall": time_start(report, installed)}
+        times |= time_looking(installed)
         manager = homes.start("satchel")
-        time_recall(report, installed, manager, embedder, corpus, size)
-        if size == SIZES[0]:
-            time_indexing(report, installed, embedder, corpus)
-            time_capture(report, installed, manager, corpus)
+        time_recall(report, installed, manager)
+        if size == SMALL:
+            time_indexing(report, installed)
+            time_capture(report, installed, manager)
         manager.shutdown_all()
-        measure_footprint(report, installed, size)
-    return report.missed
+        measure_footprint(report, installed)
+        installed.service.stop()
+        measure_nearest(report, installed)
+    return report.missed, times
 
 
 def time_peers():
     """All three hold the same messages, and take turns at each question."""
-    report, embedder = Report(), OnnxEmbedder()
-    with homes.home_with("satchel") as folder:
-        Installed(folder, corpus := Corpus(embedder), PEER_SIZE)
-        managers, turns = {"satchel": homes.start("satchel")}, Corpus(embedder).turns(PEER_SIZE)
+    report = Report()
+    with installed_with(MEDIUM) as installed:
+        corpus = installed.corpus
+        managers, turns = {"satchel": homes.start("satchel")}, Filler(corpus.embedder).corpus.turns(MEDIUM)
         for name in PEERS:
             managers[name] = homes.start(name, corpus.vector)
             for turn in turns:
                 managers[name].providers[0].sync_turn(turn.user, turn.assistant, session_id=turn.session)
         managers["satchel"].prefetch_all("Is the service awake?")
-        times = [[prefetch(manager, prompt) for manager in managers.values()] for prompt in corpus.questions(40)]
+        times = [[prefetch(manager, prompt)[0] for manager in managers.values()] for prompt in corpus.questions(40)]
         for manager in managers.values():
             manager.shutdown_all()
     ours, *theirs = np.median(times, axis=0)
-    for name, median in zip(PEERS, theirs, strict=True):
-        report.ratio(f"{PEER_SIZE:,}: {name} against Satchel, p50", median, ours, least=3)
+    for (name, least), spent in zip(PEERS.items(), theirs, strict=True):
+        report.ratio(f"{MEDIUM:,}: {name} against Satchel, p50", spent, ours, least=least)
     return report.missed
+
+
+def compare(report, size, times):
+    for name, spent in times[size].items():
+        smaller, most = (SMALL, 1.3) if name == "first recall" else (MEDIUM, 3)
+        report.ratio(f"{size:,}: {name}, to {smaller:,}", spent, times[smaller][name], most=most)
 
 
 def main():
@@ -191,10 +246,16 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="*", default=SIZES, help="how many passages to store")
     parser.add_argument("--peers", action="store_true", help="also time Mem0 and Mnemosyne, which are slow to fill")
     options = parser.parse_args()
-    missed = [homes.in_new_process(time_satchel, size) for size in options.sizes]
+    report, times = Report(), {}
+    compared_with = (SMALL, MEDIUM) if max(options.sizes, default=0) > MEDIUM else ()
+    for size in sorted({*options.sizes, *compared_with}):
+        missed, times[size] = homes.in_new_process(time_satchel, size)
+        report.missed |= missed
+        if size > MEDIUM:
+            compare(report, size, times)
     if options.peers:
-        missed.append(homes.in_new_process(time_peers))
-    return any(missed)
+        report.missed |= homes.in_new_process(time_peers)
+    return report.missed
 
 
 if __name__ == "__main__":

@@ -13,11 +13,12 @@ PEERS = ("bm25", "mem0-library", "mnemosyne-library", "mnemosyne-provider")
 
 
 @contextmanager
-def home_with(provider, install=("--local",)):
-    """A new home, which is HERMES_HOME for every process started meanwhile."""
+def home_with(provider, install=("--local",), prepare=lambda home: None):
+    """A new home, which is HERMES_HOME for every process started meanwhile. `prepare` comes before the install."""
     with tempfile.TemporaryDirectory(prefix="satchel-measure-", ignore_cleanup_errors=True) as folder:
         os.environ["HERMES_HOME"] = folder
         Path(folder, "config.yaml").write_text("memory: {}\n", encoding="utf-8")
+        prepare(Path(folder))
         if provider == "satchel":
             satchel("install", *install)
         try:

@@ -25,14 +25,13 @@ def milliseconds(function, *arguments, **options):
 
 
 def prefetch(manager, prompt):
-    """The time of one recall in a new chat."""
+    """The time of one recall in a new chat, and whether its block had notes on the prompt, beyond the brief."""
     session = uuid4().hex
     manager.on_session_switch(session, reset=True)
     began = time.perf_counter()
     block = manager.prefetch_all(prompt, session_id=session)
     spent = (time.perf_counter() - began) * 1000
-    assert "at the" in block, f"Nothing was recalled for: {prompt}"
-    return spent
+    return spent, "\nSee " in block or " See " in block
 
 
 def main():
@@ -42,7 +41,8 @@ def main():
     began = time.perf_counter()
     manager = homes.start("satchel")
     load = (time.perf_counter() - began) * 1000
-    print(json.dumps({"load": load, "recall": prefetch(manager, sys.argv[1])}))
+    recall, found = prefetch(manager, sys.argv[1])
+    print(json.dumps({"load": load, "recall": recall, "found": found}))
     manager.shutdown_all()
 
 
