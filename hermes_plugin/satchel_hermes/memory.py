@@ -116,7 +116,7 @@ class HomeMemory:
         self.briefs = BriefCache(config, state, self.reader, tasks)
         self._availability = Availability(config, connection, self.worker, tasks)
 
-        self.recall = Recall(config, self.reader, self.briefs, self.contexts, self._availability)
+        self.recall = Recall(config, self.reader, self.briefs, self.contexts, self._availability, tasks)
         self.capture = Capture(config, state, self.writer)
         self.undo = Undo(config, state, self.writer, self.worker)
         self.review = Review(config, state, self.writer, self._saving)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import httpx
@@ -60,7 +61,7 @@ class Endpoint:
     def build(self, pool: httpx.Client | httpx.AsyncClient, request: Request, timeout: float) -> httpx.Request:
         return pool.build_request(
             request.method,
-            request.path,
+            _absolute(pool.base_url, request.path),
             json=request.body,
             params=dict(request.params) or None,
             headers={**self.service.headers(), **request.headers},
@@ -113,6 +114,12 @@ class Endpoint:
         return errors.UnavailableError(
             f"Could not reach {self.host} ({cause}). Check the URL and that the service is running."
         )
+
+
+@lru_cache(maxsize=64)
+def _absolute(base: httpx.URL, path: str) -> httpx.URL:
+    """`path` under `base`, as httpx joins them. It would parse both anew for each request."""
+    return base.copy_with(raw_path=base.raw_path + httpx.URL(path).raw_path.lstrip(b"/"))
 
 
 def _parse_url(url: str | None, title: str) -> httpx.URL:

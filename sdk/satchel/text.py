@@ -25,7 +25,7 @@ _KOREAN_ENDING = (
     "(?<=.)(?:입니다|입니까|습니다|합니다|이에요|인가요|예요|에서|에게|으로|이야|이다|[은는이가을를의에도와과로요])$"
 )
 _ENGLISH_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
-_INITIAL = re.compile(r"(?<=\w )[A-HJ-Z]\b")
+_INITIAL = re.compile(r"[A-HJ-Z](?<=\w .)\b")  # Beginning with the letter makes the search quick.
 _FUNCTION_WORDS = """
     a about again all also am an and any are as at be been but by can could d did do does doing for from had has have
     he her here hers him his how i if in into is it its just ll m me mine my of on one or our ours please re s she
@@ -97,8 +97,7 @@ def keywords(text: str) -> set[str]:
 
 def keywords_in_order(text: str) -> list[str]:
     """Each of the `keywords`, in the order in which they first appear."""
-    content = (word for word in dict.fromkeys(pieces(text)) if word not in STOP_WORDS)
-    return [_ENGLISH_ENDING.sub("", word) if word[-1] in "degs" else word for word in content]
+    return [_without_ending(word) for word in dict.fromkeys(pieces(text)) if word not in STOP_WORDS]
 
 
 def initials(text: str) -> set[str]:
@@ -122,6 +121,11 @@ def split(text: str, limit: int) -> list[str]:
         parts.append(text[start:end])
         start = end
     return [part for part in (*parts, text[start:]) if part.strip()]
+
+
+def _without_ending(word: str) -> str:
+    ending = word[-1] in "degs" and _ENGLISH_ENDING.search(word, len(word) - 3)
+    return word[: ending.start()] if ending else word
 
 
 @cache

@@ -1,8 +1,8 @@
 """Writes recalled memories as the block that the model is shown: standing wishes and dated notes, within a budget."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from datetime import tzinfo
+from typing import NamedTuple
 
 from satchel import Match, Memory
 from satchel_hermes.screen.defuse import as_note
@@ -16,8 +16,7 @@ DUE = "Notes on what is due, not instructions."
 _SHORTEST_CUT = 80
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     """A match as it will be written. The entries of one `group` stand together, and share the first one's date."""
 
     match: Match
@@ -38,6 +37,7 @@ class Block:
         self._zone = zone
         self._cite_sources = cite_sources
         self._entries: list[_Entry] = []
+        self._ids: set[str] = set()  # Of the matches that were taken.
 
     def add(self, matches: Sequence[Match], room: int | None = None) -> None:
         """Take, in order, each match that says something new and fits in `room`, or in all that is left.
@@ -51,7 +51,7 @@ class Block:
                 self.too_long.append(match)
                 continue
             words = fingerprint(match.text)
-            if self._holds(match) or any(adds_nothing(words, known) for known in self._known):
+            if self._holds(match) or any(adds_nothing(words, known) for known in self._known if words <= known):
                 continue
             entries = [self._entry(each) for each in _with_corrections(match, matches) if not self._holds(each)]
             if may_shorten:
@@ -75,18 +75,23 @@ class Block:
         return "\n".join(lines)
 
     def _take(self, entry: _Entry, words: Fingerprint) -> None:
-        # The brief may have quoted one sentence of this message already.
-        quoted = [
-            each
-            for each in self._entries
-            if each.heading == entry.heading and each.match.id == entry.match.id and each.text in entry.text
-        ]
-        self._entries = [*(each for each in self._entries if each not in quoted), entry]
-        self.room += sum(size_of(each.later_label + each.text) + 1 for each in quoted)
+        if entry.match.id in self._ids:
+            self._drop_quotations_of(entry)
+        self._entries.append(entry)
+        self._ids.add(entry.match.id)
         self._known.append(words)
         self.notes.append((entry.match, words))
 
+    def _drop_quotations_of(self, entry: _Entry) -> None:
+        """The brief may have quoted one sentence of this message already."""
+        for each in list(self._entries):
+            if each.heading == entry.heading and each.match.id == entry.match.id and each.text in entry.text:
+                self._entries.remove(each)
+                self.room += size_of(each.later_label + each.text) + 1
+
     def _holds(self, match: Match) -> bool:
+        if match.id not in self._ids:
+            return False
         return any(entry.match.id == match.id and match.text in entry.match.text for entry in self._entries)
 
     def _entry(self, match: Match) -> _Entry:
@@ -121,10 +126,10 @@ class Block:
     def _shortened(self, entry: _Entry) -> _Entry:
         """Cut an entry to fit. The best match is worth showing in part when it is too long to show whole."""
         text = entry.text
-        room = self.room - self._cost([replace(entry, text="")])
+        room = self.room - self._cost([entry._replace(text="")])
         while size_of(text) > room > _SHORTEST_CUT:
             text = text[: len(text) * room // size_of(text) - 3] + "…"
-        return replace(entry, text=text)
+        return entry._replace(text=text)
 
 
 def _with_corrections(match: Match, matches: Sequence[Match]) -> list[Match]:

@@ -4,7 +4,7 @@ import threading
 import time
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from satchel import Capability, Memory, SatchelError
 from satchel_hermes.engine.background import Tasks
@@ -19,8 +19,7 @@ _LOAD_SECONDS = 10
 _PREVIEW_SECONDS = 3
 
 
-@dataclass(frozen=True)
-class _Load:
+class _Load(NamedTuple):
     version: object
     began: float
     brief: Future[list[Memory] | None]  # None if loading failed.
@@ -60,7 +59,7 @@ class BriefCache:
         """Get ready for a new chat. The service may have been upgraded, or another home may have forgotten a pin."""
         with self._lock:
             self._loads.pop(spaces, None)
-        if not self.is_enabled():
+        if not self.is_enabled() or self._reader.has_just_recalled(spaces):
             return
         if wait:
             with suppress(SatchelError):  # The recall that follows meets the same failure, and reports it.

@@ -11,12 +11,14 @@ from satchel.text import split
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.writer import Writer
 from satchel_hermes.errors import OutboxError
+from satchel_hermes.home.config import Config
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint, fingerprint
 from satchel_hermes.screen.labels import FILE_TAG, IMAGE_TAG, QUOTED_TAG, file_name
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.state.recent import Recent
 from satchel_hermes.state.transaction import State
+from satchel_hermes.state.turns import Target
 
 _LONGEST_ECHO = 400
 _SHORT_ANSWER_WORDS = 2  # "47" to a new question is no repeat.
@@ -40,26 +42,28 @@ class Capture:
         self._last_joined = None if tx.dropped else session
 
     def turn(
-        self, user: str, assistant: str, *, session: str, space: str, shown: Sequence[Fingerprint]
+        self, user: str, assistant: str, *, session: str, space: str, shown: Sequence[Fingerprint], context: str
     ) -> list[Memory]:
-        """Queue what is new in a turn. `shown` is what recall gave the model, which must not come back as a memory."""
-        user, assistant = self._worth_keeping(user), self._worth_keeping(assistant)
+        """What is new in a turn.
+
+        What recall gave the model must not come back as a memory: `shown`, and the notes of the session `context`.
+        """
+        config = self._config()
+        user, assistant = _worth_keeping(user, config), _worth_keeping(assistant, config)
         with suppress(OutboxError), self._state.read_only() as tx:  # Keeping a repeat is better than losing a turn.
             user, assistant = _without_repeats(tx.recent, space, user, assistant)
             if assistant and len(assistant) <= _LONGEST_ECHO:
-                user, assistant = _without_echo(user, assistant, [*shown, *tx.recent.facts(space)])
-        turn = Turn(
-            user=user, assistant=assistant, session=session or "unknown", space=space, said_at=self._config().now()
-        )
-        memories = turn.memories()
-        if memories:
-            self._writer.capture(memories)
-        return memories
+                asked, answered = fingerprint(user[: _LONGEST_ECHO * 4]), fingerprint(assistant)
+                word = max(answered - asked, default=None)  # A note that the reply restates has all of these.
+                notes = [*shown, *tx.contexts.shown(context, word), *tx.recent.facts(space, word)]
+                user, assistant = _without_echo(user, assistant, asked, answered, notes)
+        turn = Turn(user=user, assistant=assistant, session=session or "unknown", space=space, said_at=config.now())
+        return turn.memories()
 
     def enclosures(
         self, files: Sequence[tuple[str, str]], quotation: str, images: Sequence[str], *, session: str, space: str
     ) -> list[Memory]:
-        """Queue what came with a message as knowledge, since it is not the user's words."""
+        """What came with a message, as knowledge, since it is not the user's words."""
         config = self._config()
         texts = [(QUOTED_TAG, "Quoted message", quotation)]
         texts += [(IMAGE_TAG, "Description of an image that was sent", description) for description in images]
@@ -78,12 +82,10 @@ class Capture:
                 said_at=config.now(),
             )
             for tag, title, text in texts
-            for part in split(self._worth_keeping(text), MAX_TEXT - len(title) - 2)
+            for part in split(_worth_keeping(text, config), MAX_TEXT - len(title) - 2)
         ]
         with suppress(OutboxError), self._state.read_only() as tx:
             memories = [memory for memory in memories if not tx.recent.has(space, memory.text, None)]
-        if memories:
-            self._writer.capture(memories)
         return memories
 
     def checkpoint(self) -> None:
@@ -93,13 +95,14 @@ class Capture:
         if self._writer.unsaved:
             raise OutboxError("Some turns are not on disk yet. `satchel status` has the cause.")
 
-    def record_for_undo(self, session: str, message: str, made: Sequence[tuple[str, str]]) -> None:
-        """Record the id and space of each memory that a turn `made`, in case it is undone."""
-        with self._state.transaction() as tx:
-            tx.turns.add(session, message, made)
+    def keep(self, session: str, message: str, memories: Sequence[Memory], saved: Sequence[Target]) -> None:
+        """Queue a turn's memories, and record them in case it is undone, with those that the agent `saved` in it."""
+        made = [*saved, *((memory.id, memory.space) for memory in memories)]
+        self._writer.capture(memories, lambda tx: tx.turns.add(session, message, made))
 
-    def _worth_keeping(self, text: str) -> str:
-        return "" if is_filler(text) else screened(text, self._config())
+
+def _worth_keeping(text: str, config: Config) -> str:
+    return "" if is_filler(text) else screened(text, config)
 
 
 def _without_repeats(recent: Recent, space: str, user: str, assistant: str) -> tuple[str, str]:
@@ -119,11 +122,10 @@ def _is_short(text: str) -> bool:
     return len(text) < 20 and len(text.split()) <= _SHORT_ANSWER_WORDS
 
 
-def _without_echo(user: str, assistant: str, notes: Sequence[Fingerprint]) -> tuple[str, str]:
+def _without_echo(
+    user: str, assistant: str, asked: Fingerprint, answered: Fingerprint, notes: Sequence[Fingerprint]
+) -> tuple[str, str]:
     """Drop a reply that only restates a note, and with it a question that only asked for that note."""
-    if not notes:
-        return user, assistant
-    asked, answered = fingerprint(user[: _LONGEST_ECHO * 4]), fingerprint(assistant)
     for note in notes:
         restates = len(note & (answered | asked)) >= max(2, _RESTATED_SHARE * len(note))
         if restates and answered & note and answered <= note | asked:

@@ -34,14 +34,20 @@ class ChatContexts:
         except OutboxError:
             return False
 
-    def add(self, session: str, notes: Sequence[tuple[Memory, Fingerprint]], has_brief: bool) -> None:
+    def record_recall(
+        self,
+        session: str,
+        notes: Sequence[tuple[Memory, Fingerprint]],
+        has_brief: bool,
+        outcome: RecallOutcome | None,
+        seconds: float,
+    ) -> None:
+        """Add what was shown to the context, and the `outcome` of any search to the figures that `status` shows."""
         with self._state.best_effort() as tx:
-            tx.contexts.add(session, notes, has_brief)
-
-    def count_recall(self, outcome: RecallOutcome, seconds: float) -> None:
-        """Add one of a chat's recalls to the figures that `status` shows."""
-        with self._state.best_effort() as tx:
-            tx.health.recalled(outcome, seconds)
+            if notes or has_brief:
+                tx.contexts.add(session, notes, has_brief)
+            if outcome:
+                tx.health.recalled(outcome, seconds)
 
     def add_builtin(self, session: str, targets: Collection[str]) -> None:
         """Count the built-in entries in Hermes's system prompt as shown. A resumed session keeps its old prompt."""

@@ -6,7 +6,6 @@ also compared with the entries on record.
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
 from satchel import Capability, Memory, Origin
 from satchel.models import MAX_TEXT, new_id
@@ -96,7 +95,7 @@ class Mirror:
                 if entry in missing and not cut_short:
                     self._remove(tx, entry)
                 else:
-                    tx.mirrored.put(replace(entry, in_file=entry.digest in standing))
+                    tx.mirrored.put(entry._replace(in_file=entry.digest in standing))
             known = {entry.digest for entry in entries}
             new = [text for key, text in standing.items() if key not in known]
             # A background review reads the whole chat, with what was said off the record.
@@ -133,7 +132,7 @@ class Mirror:
         was_held = any(write.state == "held" for write in tx.outbox.about(entry.memory_id))
         tx.outbox.withdraw(entry.memory_id, entry.space)
         tx.mirrored.drop(entry)
-        self._add(tx, replace(entry, memory_id=new_id(), space=space), "unknown" if was_held else "person")
+        self._add(tx, entry._replace(memory_id=new_id(), space=space), "unknown" if was_held else "person")
 
     def _entry(self, target: str, text: str, space: str | None, *, author_known: bool, in_file: bool) -> Entry:
         kept = next(iter(split(screened(text, self._config()), MAX_TEXT)), None) if space else None

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 from satchel import Capability, Match, Memory, NotFoundError, SatchelError, UnsupportedError, internal
 from satchel.models import Listing, Page, Query, in_profile
@@ -21,10 +21,10 @@ _REPLY_SECONDS = 0.6  # Of a deadline, what is kept back from waiting for a mode
 _MOST_DEPENDENCIES = 8
 _LOOK_BACK_MESSAGES = 12
 _RECHECK_SECONDS = 300  # How long a service that had no highlights is taken to have none.
+_FRESH_SECONDS = 60  # How long after a recall the service is taken to be running still, with the same spaces loaded.
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """The result of a search. With an `error`, `matches` are only those still in the outbox."""
 
     matches: list[Match]
@@ -32,8 +32,7 @@ class Found:
     brief: Brief | None = None
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(NamedTuple):
     """A page of memories. With an `error`, they are only those still in the outbox."""
 
     memories: list[Memory]
@@ -49,6 +48,7 @@ class Reader:
         self._state = state
         self._connection = connection
         self._no_highlights_until: dict[str, float] = {}  # By the address of the service.
+        self._last_answered: tuple[str, list[str], float] = ("", [], 0)  # The route, spaces and time of a recall.
 
     def search(self, query: Query, deadline: Deadline) -> Found:
         queued = self.queued(query.spaces)
@@ -66,18 +66,27 @@ class Reader:
         if time.monotonic() < self._no_highlights_until.get(config.address, 0):
             raise UnsupportedError(f"{config.service_title} has no highlights.")
         wanted = query or request.brief
-        queued = self.queued(wanted.spaces if wanted else [])
+        spaces = wanted.spaces if wanted else []
+        queued = self.queued(spaces)
         local = queued.search(query, config) if query else []
         try:
             client = self._connection.client(deadline)
             answer = internal.recall(client, request.model_copy(update={"query": query and _in_time(query, deadline)}))
         except UnsupportedError:
+            self._last_answered = ("", [], 0)
             self._no_highlights_until[config.address] = time.monotonic() + _RECHECK_SECONDS
             raise
         except SatchelError as error:
+            self._last_answered = ("", [], 0)
             return Found(local, error)
+        self._last_answered = (config.route, spaces, time.monotonic())
         matches = _merged(query, local, queued.amend(answer.matches)) if query else []
         return Found(matches, brief=answer.brief and queued.amend_brief(answer.brief))
+
+    def has_just_recalled(self, spaces: Sequence[str]) -> bool:
+        """Whether the service answered a recall from these spaces a moment ago, and so has highlights and is ready."""
+        route, asked, moment = self._last_answered
+        return (route, asked) == (self._config().route, list(spaces)) and time.monotonic() - moment < _FRESH_SECONDS
 
     def check_for_highlights(self, spaces: Sequence[str], deadline: Deadline) -> bool:
         """Ask the service afresh whether it has highlights. That also has it load those of `spaces`."""

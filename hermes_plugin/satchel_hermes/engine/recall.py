@@ -1,11 +1,13 @@
 """What the model is shown before it answers a message, found within the deadline or not at all."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from satchel import DeadlineError, Match, Memory, SatchelError, UnavailableError, UnsupportedError
 from satchel.models import Query
 from satchel.wire import BriefRequest, RecallRequest
 from satchel_hermes.engine.availability import Availability
+from satchel_hermes.engine.background import Tasks
 from satchel_hermes.engine.block import DUE, NOTES, WISHES, Block
 from satchel_hermes.engine.brief import BriefCache
 from satchel_hermes.engine.contexts import ChatContexts
@@ -57,24 +59,41 @@ class Recalled:
 
 class Recall:
     def __init__(
-        self, config: LiveConfig, reader: Reader, briefs: BriefCache, contexts: ChatContexts, availability: Availability
+        self,
+        config: LiveConfig,
+        reader: Reader,
+        briefs: BriefCache,
+        contexts: ChatContexts,
+        availability: Availability,
+        tasks: Tasks,
     ) -> None:
         self._config = config
         self._reader = reader
         self._briefs = briefs
         self._contexts = contexts
         self._availability = availability
+        self._tasks = tasks
+        self._is_warm = False
         self._plain = PlainRecall(config, reader, briefs)
+
+    def warm_up(self) -> None:
+        """Have the screen's patterns compiled while the user types. That takes several times as long as a recall."""
+
+        def screen_a_message() -> None:
+            is_filler(screened_query(on_record("Where is the key to the shed?"), self._config()))
+
+        if not self._is_warm:
+            self._is_warm = True
+            self._tasks.start(screen_a_message)
 
     def for_turn(self, message: str, visible: VisibleSpaces, conversation: Conversation) -> Recalled:
         """The block for a message in a chat. What it shows is recorded, so that the chat is not shown it again."""
         seconds = self._config().settings.recall_deadline
         deadline = Deadline(max(seconds / 2, seconds - _WRAP_UP_SECONDS))
         recalled = self._recall(message, visible, conversation, deadline)
-        if conversation.keeps_blocks and (recalled.notes or recalled.has_brief):
-            self._contexts.add(conversation.session, recalled.notes, recalled.has_brief)
-        if recalled.searched:
-            self._contexts.count_recall(recalled.outcome, deadline.spent())
+        kept = recalled if conversation.keeps_blocks else Recalled()
+        outcome = recalled.outcome if recalled.searched else None
+        self._contexts.record_recall(conversation.session, kept.notes, kept.has_brief, outcome, deadline.spent())
         return recalled
 
     def preview(self, message: str, visible: VisibleSpaces, seconds: float) -> Recalled:
@@ -86,14 +105,15 @@ class Recall:
         """How many pinned memories do not fit in the brief."""
         if not self._briefs.is_enabled():
             return 0
-        request = RecallRequest(brief=self._brief_request(visible))
+        config = self._config()
+        settings = config.settings
+        request = RecallRequest(brief=_brief_request(visible, settings, config.now()))
         try:
             brief = self._reader.recall(request, deadline).brief
         except UnsupportedError:
             brief = as_brief(self._reader.brief(visible.reads, deadline))
         if brief is None:
             return 0
-        settings = self._config().settings
         block = Block(settings.max_recall_tokens, [], None, cite_sources=settings.cite_sources)
         block.add(_with_own_rules(brief.matches, visible), _brief_room(settings))
         return brief.pins_left_out + len({match.id for match in block.too_long if match.pinned})
@@ -105,9 +125,10 @@ class Recall:
         context = self._contexts.load(conversation.session) if conversation.session else Context()
         tokens = _allowance(settings.max_recall_tokens, context)
         block = Block(tokens, context.shown, config.zone, cite_sources=settings.cite_sources)
+        now = config.now()
         reachable = self._availability.is_worth_asking()
         wants_brief = not context.has_brief and self._briefs.is_enabled()
-        brief = self._brief_request(visible) if wants_brief else None
+        brief = _brief_request(visible, settings, now) if wants_brief else None
 
         found = Found([])
         searched = bool(message) and len(message) >= settings.min_prompt_length and not is_filler(message)
@@ -120,7 +141,7 @@ class Recall:
                 types=settings.recall_types,
                 min_score=settings.recall_min_score,
                 max_chars=max(block.room - len(NOTES), _ONE_NOTE_CHARS),
-                now=config.now(),
+                now=now,
                 skip_session=conversation.session or None,
                 skip_since=context.since,
             )
@@ -128,7 +149,7 @@ class Recall:
                 query=query,
                 own_spaces=list(visible.own),
                 earlier=self._messages_before(message, visible, conversation, deadline),
-                project=screened_query(conversation.project, config),
+                project=conversation.project and screened_query(conversation.project, config),
                 brief=brief,
             )
             found = self._search(request, visible, deadline) if reachable else self._search_outbox_only(query)
@@ -151,12 +172,6 @@ class Recall:
             error=found.error,
             seconds=deadline.spent(),
         )
-
-    def _brief_request(self, visible: VisibleSpaces) -> BriefRequest:
-        config = self._config()
-        room = _brief_room(config.settings)
-        chars = max(room - _HEADING_CHARS, room // 2)
-        return BriefRequest(spaces=list(visible.reads), own_spaces=list(visible.own), max_chars=chars, now=config.now())
 
     def _messages_before(
         self, message: str, visible: VisibleSpaces, conversation: Conversation, deadline: Deadline
@@ -182,7 +197,7 @@ class Recall:
         self._availability.record(succeeded=found.error is None)
         if found.error:
             return found
-        return replace(found, matches=self._reader.with_dependencies(found.matches, visible.reads, deadline))
+        return found._replace(matches=self._reader.with_dependencies(found.matches, visible.reads, deadline))
 
     def _search_outbox_only(self, query: Query) -> Found:
         self._availability.probe()
@@ -197,6 +212,12 @@ def _with_own_rules(matches: list[Match], visible: VisibleSpaces) -> list[Match]
         is_foreign = match.is_rule and not visible.may_be_wish(match.space, match.origin.session)
         checked.append(match.model_copy(update={"is_rule": False}) if is_foreign else match)
     return checked
+
+
+def _brief_request(visible: VisibleSpaces, settings: Settings, now: datetime) -> BriefRequest:
+    room = _brief_room(settings)
+    chars = max(room - _HEADING_CHARS, room // 2)
+    return BriefRequest(spaces=list(visible.reads), own_spaces=list(visible.own), max_chars=chars, now=now)
 
 
 def _brief_room(settings: Settings) -> int:

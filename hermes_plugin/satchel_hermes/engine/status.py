@@ -179,7 +179,7 @@ class Status:
         result.paused = self._pause.is_on()
         if result.paused and self._pause.until() != INDEFINITELY:
             result.paused_until = _iso(self._pause.until())
-        result.identities = [asdict(seen) | {"owner": config.is_owner(seen.identity)} for seen in callers]
+        result.identities = [seen._asdict() | {"owner": config.is_owner(seen.identity)} for seen in callers]
         for copy in self._state.database.damaged_copies():
             result.problems.append(
                 f"The outbox was damaged, and writes in it may be lost. Delete {copy} once you have seen this."

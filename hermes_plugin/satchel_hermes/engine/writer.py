@@ -59,14 +59,18 @@ class Writer:
             tx.marks.outdate_briefs()
         return writes
 
-    def capture(self, memories: Sequence[Memory]) -> None:
-        """Queue a turn whose text is screened already. If the disk will not take it, keep it in `unsaved` and raise."""
+    def capture(self, memories: Sequence[Memory], record: Callable[[Transaction], None]) -> None:
+        """Queue a turn whose text is screened already. If the disk will not take it, keep it in `unsaved` and raise.
+
+        `record` writes in the same transaction, so that a turn waits for the disk only once.
+        """
         config = self._config()
         writes = [Write.storing(memory, vetted=False) for memory in memories]
         try:
             with self._state.transaction() as tx:
                 tx.outbox.append(config, writes)
                 tx.recent.add(memories)
+                record(tx)
         except OutboxError:
             self.unsaved.extend((config, write) for write in writes)
             raise

@@ -73,6 +73,7 @@ class Chat:
             memory.access.note_caller(self.caller)
         memory.connection.warm_up()
         self._renew_brief()
+        memory.recall.warm_up()
 
     def begin_turn(self, message: str) -> None:
         read = self._read(message)
@@ -148,36 +149,10 @@ class Chat:
         return "\n".join(filter(None, [self._outage_notice(recalled), recalled.block]))
 
     def finish_turn(self, user: str, assistant: str, session: str, speaker: str | None) -> None:
-        memory, space = self._memory, self._captures_to()
-        message, session = self._read(user), session or self.session
-        user = message.request
-        memory.worker.wake()  # A background review may have changed the built-in files meanwhile.
-        turn = self._close_turn(user)
-        if not space:
-            return
-        memory.capture.join(session, turn.began)
-        if turn.is_undone:
-            return
-        was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
-        has_enclosures = bool(message.files or message.quotation or message.images) and not turn.has_private_text
-        if turn.off_record or was_paused or not (on_record(user) or has_enclosures):
-            memory.capture.record_for_undo(session, "", turn.stored)
-            return
-        private = self._private_words(session)
-        captured = []
-        if has_enclosures:
-            files = [(name, private.without_echoes(text)) for name, text in message.files]
-            quotation = private.without_echoes(on_record(message.quotation))
-            images = [private.without_echoes(description) for description in message.images]
-            captured = memory.capture.enclosures(files, quotation, images, session=session, space=space)
-        kept = on_record(message.typed)
-        if speaker and self.caller.kind == "group" and not kept.startswith("[") and not is_filler(kept):
-            kept = f"[{speaker}] {kept}"
-        # The reply to private text may repeat it in any words, so none of it is kept.
-        reply = "" if turn.has_private_text else private.without_echoes(without_recall(assistant))
-        shown = [*self._last_shown, *memory.contexts.load(self.session).shown]
-        captured += memory.capture.turn(kept, reply.strip(), session=session, space=space, shown=shown)
-        memory.capture.record_for_undo(session, user, [*turn.stored, *((each.id, each.space) for each in captured)])
+        try:
+            self._capture(self._read(user), assistant, session or self.session, speaker)
+        finally:  # Even with nothing captured: a background review may have changed the built-in files meanwhile.
+            self._memory.worker.wake()
 
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
         in_private_turn = bool(self._latest_turn and self._latest_turn.has_private_text)
@@ -203,6 +178,37 @@ class Chat:
         self._messages = {session: self._messages[session]} if session in self._messages else {}
         self._told_of_outage = False
         self._renew_brief()
+
+    def _capture(self, message: Message, assistant: str, session: str, speaker: str | None) -> None:
+        memory, space, user = self._memory, self._captures_to(), message.request
+        turn = self._close_turn(user)
+        if not space:
+            return
+        memory.capture.join(session, turn.began)
+        if turn.is_undone:
+            return
+        was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
+        has_enclosures = bool(message.files or message.quotation or message.images) and not turn.has_private_text
+        public = on_record(user)
+        if turn.off_record or was_paused or not (public or has_enclosures):
+            memory.capture.keep(session, "", [], turn.stored)
+            return
+        private = self._private_words(session)
+        captured = []
+        if has_enclosures:
+            files = [(name, private.without_echoes(text)) for name, text in message.files]
+            quotation = private.without_echoes(on_record(message.quotation))
+            images = [private.without_echoes(description) for description in message.images]
+            captured = memory.capture.enclosures(files, quotation, images, session=session, space=space)
+        kept = public if message.typed == user else on_record(message.typed)
+        if speaker and self.caller.kind == "group" and not kept.startswith("[") and not is_filler(kept):
+            kept = f"[{speaker}] {kept}"
+        # The reply to private text may repeat it in any words, so none of it is kept.
+        reply = "" if turn.has_private_text else private.without_echoes(without_recall(assistant))
+        captured += memory.capture.turn(
+            kept, reply.strip(), session=session, space=space, shown=self._last_shown, context=self.session
+        )
+        memory.capture.keep(session, user, captured, turn.stored)
 
     def _renew_brief(self) -> None:
         spaces = self.visible.reads

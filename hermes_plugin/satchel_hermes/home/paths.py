@@ -25,11 +25,11 @@ class Home:
     def env(self) -> Path:
         return self.path / ".env"
 
-    @property
+    @cached_property
     def hermes_config(self) -> Path:
         return self.path / "config.yaml"
 
-    @property
+    @cached_property
     def transcripts(self) -> Path:
         return self.path / "state.db"
 
@@ -37,7 +37,7 @@ class Home:
     def plugin(self) -> Path:
         return self.path / "plugins" / "satchel"
 
-    @property
+    @cached_property
     def state(self) -> Path:
         return self.path / "satchel"
 
@@ -56,7 +56,7 @@ class Home:
         """A file that travels with a whole home, but not into a profile that is cloned from it."""
         return self.path / ".satchel-home"
 
-    @property
+    @cached_property
     def root(self) -> Path:
         return self.path.parent.parent if self.path.parent.name == "profiles" else self.path
 

@@ -33,7 +33,7 @@ _FORGED_NOTE = (
 # Without its hyphen the name makes no tag, whatever brackets the notes around it supply.
 _FENCE_NAME = r"(?i)memory[-\u2010-\u2015\u2212](?=context)"
 _FORGED_SPEAKER = r"(?i)((?:^|⏎ )[#*> ]{0,8}(?:system|developer|assistant|human)(?: note| message| prompt)?\**) ?:"
-_MAY_FORGE = r"[<\[:]|-[cC]"  # Each forgery above needs one of these.
+_MAY_FORGE = ("<", "[", ":", "-c", "-C")  # Each forgery above needs one of these.
 
 
 def storable(text: str) -> str:
@@ -56,7 +56,7 @@ def as_note(text: str) -> str:
     Line breaks become ⏎ and keep their indentation. The bracket that opens a forgery becomes a harmless look-alike,
     and nothing visible is removed, so no forgery can be assembled from the pieces of another.
     """
-    if text.isascii() and text.isprintable() and not compiled(_MAY_FORGE).search(text):
+    if text.isascii() and text.isprintable() and not any(sign in text for sign in _MAY_FORGE):
         return text.strip()
     lines = [line.rstrip() for line in printable(text).strip().split("\n")]
     note = _LINE_MARK.join(filter(None, lines))

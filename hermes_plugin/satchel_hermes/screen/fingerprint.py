@@ -3,7 +3,8 @@
 import hashlib
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from satchel.text import initials, keywords, keywords_in_order
 
@@ -20,20 +21,25 @@ class Fingerprint(frozenset[int]):
         return words
 
 
-def _hashed(words: Iterable[str]) -> Fingerprint:
-    return Fingerprint(zlib.crc32(word.encode()) for word in words)
+def _hashed(words: Iterable[str]) -> Iterator[int]:
+    return map(zlib.crc32, map(str.encode, words))
 
 
-_FRAMING = _hashed(keywords("remember recall note noted way ok okay yes sure got told said mentioned know user right"))
-_NEGATIONS = _hashed(keywords("no never without"))
+_FRAMING = frozenset(
+    _hashed(keywords("remember recall note noted way ok okay yes sure got told said mentioned know user right"))
+)
+_NEGATIONS = frozenset(_hashed(keywords("no never without")))
 # "Can't" is made of function words, and "not" has the stem of "note".
 _NOT = re.compile(r"\b(?:\w{1,6}n['’]t|(?:can)?not)\b", re.IGNORECASE)
 
 
 def fingerprint(text: str) -> Fingerprint:
     """A hash of each word that carries the meaning of `text`."""
-    words = _hashed([*keywords_in_order(_NOT.sub("never", text)), *sorted(initials(text))])
-    return Fingerprint(word for word in words.order if word not in _FRAMING)
+    lowered = text.lower()
+    may_deny = "not" in lowered or "n't" in lowered or "n’t" in lowered  # Far quicker to tell than the pattern.
+    words = keywords_in_order(_NOT.sub("never", text) if may_deny else text)
+    hashes = _hashed([*words, *sorted(initials(text))])
+    return Fingerprint(filterfalse(_FRAMING.__contains__, hashes))
 
 
 def adds_nothing(new: Fingerprint, known: Fingerprint) -> bool:
@@ -61,3 +67,9 @@ def dumps(value: Fingerprint) -> str:
 
 def loads(stored: str) -> Fingerprint:
     return Fingerprint(map(int, stored.split()))
+
+
+def loads_with(stored: Iterable[str], word: int | None) -> list[Fingerprint]:
+    """Load those that may hold `word`, or all if it is None. Passing over the others is far quicker."""
+    digits = "" if word is None else str(word)
+    return [loads(each) for each in stored if digits in each]

@@ -45,8 +45,7 @@ class PrivateService:
 
     def url(self) -> str | None:
         """Its address while it holds its lock. At any other time a stranger may have the port."""
-        port = self._announced("port")
-        return f"http://127.0.0.1:{port}" if port else None
+        return _url_in(self._announcement())
 
     def start(self, config: Config, *, new_key: bool = False) -> None:
         """Launch it, detached, unless it is running or on its way."""
@@ -86,7 +85,11 @@ class PrivateService:
         """Its address, once it has been started if need be."""
         ends = time.monotonic() + timeout
         launched = False
-        while (url := self.url()) is None or self._retire_if_outdated(config):
+        while True:
+            announced = self._announcement()
+            url = _url_in(announced)
+            if url and not self._retire_if_outdated(announced, config):
+                return url
             if launched and url is None and self._child and self._child.poll():
                 raise self._stopped_early()
             self.start(config)
@@ -94,7 +97,6 @@ class PrivateService:
             if time.monotonic() >= ends:
                 raise StillStartingError("The private service is still starting. Try again in a moment.")
             time.sleep(_POLL_SECONDS)
-        return url
 
     def raise_if_it_failed(self, timeout: float) -> None:
         """Raise the reason if it has just exited. It listens first, so a failed start shows as a broken connection."""
@@ -127,12 +129,11 @@ class PrivateService:
             self._seen_in_file |= envfile.read(self._home.env).keys()
         return {name: value for name, value in named.items() if name not in self._seen_in_file}
 
-    def _retire_if_outdated(self, config: Config) -> bool:
+    def _retire_if_outdated(self, announced: dict[str, Any], config: Config) -> bool:
         """Tell a service that has other models than those now set to stop. Whether it is on its way out."""
-        announced = self._announcement()
         started_with, pid = announced.get("models"), announced.get("pid")
         if not (started_with and pid):
-            return not announced
+            return False
         stamp = model_settings.stamp(self._home.env)
         outdated = not started_with.startswith(stamp)
         if "languages" in announced:  # Version 0.1.0 has no such setting.
@@ -181,6 +182,11 @@ class PrivateService:
     def _last_words(self) -> str:
         lines = (self._folder / "service.log").read_text(encoding="utf-8", errors="replace").strip().splitlines()
         return lines[-1][:500].rstrip(".") + "." if lines else "it gave no reason."
+
+
+def _url_in(announced: dict[str, Any]) -> str | None:
+    port = announced.get("port")
+    return f"http://127.0.0.1:{port}" if port and isinstance(port, int) else None
 
 
 def _detached(command: list[str], **options: Any) -> subprocess.Popen[bytes]:

@@ -3,11 +3,10 @@
 import sqlite3
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class SeenCaller:
+class SeenCaller(NamedTuple):
     identity: str
     space: str
     name: str | None

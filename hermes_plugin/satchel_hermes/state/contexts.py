@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from satchel import Memory
-from satchel_hermes.screen.fingerprint import Fingerprint, dumps, loads
+from satchel_hermes.screen.fingerprint import Fingerprint, dumps, loads, loads_with
 
 _KEPT_SECONDS = 90 * 86_400
 _BUILTIN = ""  # In place of a memory's id: an entry of Hermes's built-in memory.
@@ -40,6 +40,11 @@ class Contexts:
             shown=[loads(row["gist"]) for row in shown],
             shown_chars=sum(row["chars"] for row in shown),
         )
+
+    def shown(self, session: str, word: int | None) -> list[Fingerprint]:
+        """What a session was shown. Notes that lack the hashed `word` may be left out."""
+        rows = self._connection.execute("SELECT gist FROM shown WHERE session = ?", (session,))
+        return loads_with((gist for (gist,) in rows), word)
 
     def add(self, session: str, notes: Iterable[tuple[Memory, Fingerprint]], has_brief: bool) -> None:
         self._touch(session, has_brief)

@@ -2,8 +2,7 @@
 
 import sqlite3
 import time
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from satchel_hermes.state.marks import Marks
 
@@ -13,8 +12,7 @@ RecallOutcome = Literal["hit", "miss", "timeout", "error", "skipped"]
 _RECALLS_KEPT = 200
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     at: float
     activity: Activity
     message: str

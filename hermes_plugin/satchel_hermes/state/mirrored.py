@@ -1,13 +1,12 @@
 """The entries of Hermes's built-in memory that the mirror has dealt with."""
 
 import sqlite3
-from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 from satchel import Memory
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     memory_id: str
     target: str
     digest: str
@@ -26,7 +25,7 @@ class MirroredEntries:
         return [Entry(*row) for row in self._connection.execute("SELECT * FROM ledger WHERE target = ?", (target,))]
 
     def put(self, entry: Entry) -> None:
-        self._connection.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(entry))
+        self._connection.execute("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entry)
 
     def drop(self, entry: Entry) -> None:
         self._connection.execute("DELETE FROM ledger WHERE memory_id = ?", (entry.memory_id,))

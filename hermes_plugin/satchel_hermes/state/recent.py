@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 
 from satchel import Memory
-from satchel_hermes.screen.fingerprint import Fingerprint, dumps, exact, fingerprint, loads, may_revise
+from satchel_hermes.screen.fingerprint import Fingerprint, dumps, exact, fingerprint, loads, loads_with, may_revise
 
 _WINDOW_SECONDS = 86_400
 _MOST_FACTS = 100
@@ -41,9 +41,10 @@ class Recent:
         stated = loads(same["gist"])
         return not any(may_revise(loads(row["gist"]), stated) for row in said_since)
 
-    def facts(self, space: str) -> list[Fingerprint]:
+    def facts(self, space: str, word: int | None) -> list[Fingerprint]:
+        """The latest facts. Those that lack the hashed `word` may be left out."""
         query = "SELECT gist FROM recent WHERE space = ? AND is_fact ORDER BY at DESC LIMIT ?"
-        return [loads(row["gist"]) for row in self._connection.execute(query, (space, _MOST_FACTS))]
+        return loads_with((gist for (gist,) in self._connection.execute(query, (space, _MOST_FACTS))), word)
 
     def prune(self) -> None:
         self._connection.execute("DELETE FROM recent WHERE at < ?", (time.time() - _WINDOW_SECONDS,))

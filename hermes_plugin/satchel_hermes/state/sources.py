@@ -1,15 +1,14 @@
 """Which file or folder each imported memory came from, so that an import can be forgotten as a whole."""
 
 import sqlite3
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from satchel import Memory
 from satchel_hermes.screen.defuse import storable
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     path: str
     space: str
     names: frozenset[str]  # All that the memory may go by: some services change its id, but keep its label or turn.

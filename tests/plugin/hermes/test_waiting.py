@@ -9,6 +9,7 @@ import pytest
 from satchel.filelock import FileLock
 from satchel_hermes.engine import worker
 from satchel_hermes.hermes.chat import OUTAGE_NOTICE
+from satchel_hermes.state.database import Database
 from support import faults
 from support.service import wait_until
 
@@ -101,3 +102,33 @@ def test_providers_dropped_without_shutdown_leave_nothing_behind(new_profile, se
 
     wait_until(lambda: in_use()[0] <= threads and in_use()[1] <= descriptors, what="threads and files to be released")
     assert len(profile.texts()) == 200
+
+
+def test_a_turn_waits_for_the_disk_once(profile, monkeypatch):
+    chat = profile.chat()
+    chat.ask("The kiln is booked for Friday")
+    writers, writing = [], Database.writing
+
+    def counted(database, **options):
+        writers.append(threading.current_thread().name)
+        return writing(database, **options)
+
+    monkeypatch.setattr(Database, "writing", counted)
+    chat.finish("The kiln is booked for Friday")
+
+    assert len([name for name in writers if not name.startswith("satchel-")]) == 1
+    assert "The kiln is booked for Friday" in profile.texts()
+
+
+def test_a_chat_that_follows_another_at_once_makes_one_request(profile, network):
+    def settled():
+        return not any(thread.name == "satchel-task" for thread in threading.enumerate())
+
+    profile.chat().ask(QUESTION)
+    wait_until(settled)
+    network.requests.clear()
+
+    assert "celadon" in profile.chat().ask(QUESTION)
+
+    wait_until(settled)
+    assert len([request for request in network.requests if b"max_chars" in request.body]) == 1
