@@ -18,20 +18,17 @@ def build_parser() -> argparse.ArgumentParser:
     from satchel import __version__
     from satchel_cli import install_commands, mcp_server, model_commands, service_commands, transfer, viewer
     from satchel_hermes import commands
+    from satchel_hermes.commands import overview
 
-    parser: argparse.ArgumentParser = Parser(
-        prog="satchel",
-        description="Long-term memory for Hermes Agent.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser: argparse.ArgumentParser = Parser(prog="satchel", epilog=_EXAMPLES)
     parser.add_argument("--version", action="version", version=f"satchel {__version__}")
     parser.add_argument("-p", "--profile", metavar="NAME", help="the Hermes profile (the active one)")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    subparsers = overview.add_commands(parser)
     for group in (install_commands, commands, transfer, viewer, mcp_server, model_commands, service_commands):
         group.register(subparsers)
     for command in subparsers.choices.values():
         command.add_argument("-p", "--profile", metavar="NAME", default=argparse.SUPPRESS, help="the Hermes profile")
+    overview.describe(parser, subparsers)
     return parser
 
 

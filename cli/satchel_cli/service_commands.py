@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from satchel import SatchelError
+from satchel import SatchelError, short_ids
 from satchel_cli.service_options import (
     account_name,
     add_database,
@@ -115,9 +115,12 @@ def _list_keys(options: Namespace) -> int:
 def _revoke_key(options: Namespace) -> int:
     with _store(options) as store:
         # The argument is not repeated: it may be the key itself.
-        if not (options.id.isascii() and store.accounts.revoke(options.id)):
+        found = short_ids.matching(options.id, [key.id for key in store.accounts.keys()]) if options.id else []  # noqa: SIM118
+        if len(found) > 1:
+            raise SatchelError("Several ids begin so. Give more of the one that `satchel keys list` shows.")
+        if not (found and store.accounts.revoke(found[0])):
             raise SatchelError("No key has that id. `satchel keys list` shows the ids.")
-    say(f"Revoked {options.id}.")
+    say(f"Revoked {found[0]}.")
     return 0
 
 

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from satchel_hermes.engine.forgetting.criteria import Selection
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
+    from satchel_hermes.engine.ids import Ids, is_random, only_match, shortened_among
     from satchel_hermes.engine.repair import Repair
     from satchel_hermes.engine.status import PluginCheck, Report, Status
     from satchel_hermes.engine.transfer import Incoming, Transfer
@@ -73,8 +74,11 @@ __all__ = [
     "Undo",
     "Write",
     "close_databases",
+    "is_random",
     "memory_for",
+    "only_match",
     "plain_thread",
+    "shortened_among",
 ]
 # The names that no turn needs, with their modules in `engine/`. Importing them later keeps the plugin quick to load.
 _IMPORTED_ON_USE = {
@@ -85,6 +89,9 @@ _IMPORTED_ON_USE = {
     "Report": "status",
     "Selection": "forgetting.criteria",
     "Transfer": "transfer",
+    "is_random": "ids",
+    "only_match": "ids",
+    "shortened_among": "ids",
 }
 
 
@@ -136,6 +143,12 @@ class HomeMemory:
         return Browsing(self.reader)
 
     @cached_property
+    def ids(self) -> "Ids":
+        from satchel_hermes.engine.ids import Ids
+
+        return Ids(self.config, self.state, self.connection, self.reader)
+
+    @cached_property
     def forget(self) -> "Forgetting":
         from satchel_hermes.engine.forgetting.erasing import Erasing
         from satchel_hermes.engine.forgetting.forget import Forgetting
@@ -164,9 +177,13 @@ class HomeMemory:
         return Transfer(self.config, self.state, self.writer)
 
     def search(self, text: str, deadline: Deadline, *, spaces: Sequence[str], **fields: Any) -> Found:
-        """The best matches for `text`. `fields` are those of a `Query`."""
-        fields.setdefault("now", self.config().now())
-        return many_spaces.search(self.reader, spaces, deadline, text=screened_query(text, self.config()), **fields)
+        """The best matches for `text`, in one chat if `fields` has a `session`. The others are those of a `Query`."""
+        fields = {"now": self.config().now(), **fields, "text": screened_query(text, self.config())}
+        if session := fields.pop("session", None):
+            from satchel_hermes.engine import chat_search
+
+            return chat_search.search(self.reader, self.config(), session, spaces, deadline, **fields)
+        return many_spaces.search(self.reader, spaces, deadline, **fields)
 
     def brief(self, spaces: Sequence[str], deadline: Deadline) -> list[Memory]:
         """The pinned memories and preferences, as the service has them now."""

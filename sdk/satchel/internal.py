@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from satchel.models import Highlight, Memory
-from satchel.wire import HighlightsRequest, Recalled, RecallRequest
+from satchel.wire import HighlightsRequest, IdsRequest, Recalled, RecallRequest
 
 if TYPE_CHECKING:
     from satchel.client import Client
@@ -19,6 +19,11 @@ def recall(client: "Client", request: RecallRequest) -> Recalled:
 def highlights(client: "Client", request: HighlightsRequest) -> list[Highlight]:
     """What the service takes to be lasting, newest first. Raises `UnsupportedError` if it has no highlights."""
     return client._run(client._service.highlights(request))
+
+
+def ids(client: "Client", request: IdsRequest) -> dict[str, list[str]]:
+    """The first few ids that each short id stands for. Raises `UnsupportedError` if the service cannot tell."""
+    return client._run(client._service.ids(request))
 
 
 def update(client: "Client", memory_id: str, space: str, fields: Any, made_at: datetime) -> Memory:

@@ -204,6 +204,9 @@ class Listing(Filter):
     page_size: Annotated[int, Field(ge=1, le=MAX_BATCH)] = 100
     cursor: Annotated[str, Field(max_length=2048)] | None = None
 
+    def admits(self, memory: Memory) -> bool:
+        return super().admits(memory) and self.session in (None, memory.origin.session)
+
 
 class Page(Model):
     memories: list[Memory]

@@ -38,6 +38,11 @@ class ForgetRequest(Model):
     spaces: Spaces
 
 
+class IdsRequest(Model):
+    short_ids: Ids
+    spaces: Spaces
+
+
 class SpacesRequest(Model):
     spaces: Spaces
 
@@ -92,6 +97,10 @@ class Memories(Model):
 
 class Forgotten(Model):
     ids: list[str]
+
+
+class MatchingIds(Model):
+    ids: dict[str, list[str]]
 
 
 class SpaceList(Model):

@@ -67,7 +67,10 @@ def test_this_plugin_works_with_the_released_service_and_notices_its_upgrade(tmp
         assert "Thursdays" in str(chat.tool("recall", since="2020-01-01"))
         about = profile.run("about")
         assert (about.status, "Upgrade" in about.err) == (1, True)
-        assert profile.status()["healthy"]
+        assert profile.status()["healthy"] and profile.status()["memories"] == len(profile.texts())
+        assert "locker is 52" in profile.ok("show", pin[:5]).out
+        (kiln,) = profile.ok("search", "kiln", "--session", first.session, "--limit", 1, "--json").json()
+        assert RULE in profile.ok("show", f"{kiln['id'][:8]}-0").out
 
         service.env = {}
         service.restart()

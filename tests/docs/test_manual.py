@@ -14,7 +14,7 @@ from support.installing import lived_in_home, satchel
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need something of the reader's own, or run until they are stopped. Each has tests of its own.
 NOT_AS_WRITTEN = re.compile(
-    r"…|URL|://|/srv/|--adopt|--service|--history|--share-with|--dismiss"
+    r"…|3f2a9c1e|URL|://|/srv/|--adopt|--service|--history|--share-with|--dismiss"
     r"|\b(?:revoke|erase|reflect|serve|ui|mcp|uninstall)\b"
 )
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,11 +5,12 @@ from datetime import date, tzinfo
 
 from satchel.models import Highlight
 from satchel_hermes.commands.arguments import Subparsers, add_json, command, memory_of, not_blank
+from satchel_hermes.commands.printing import printed_ids
 from satchel_hermes.errors import UsageError
 from satchel_hermes.memory import Deadline
 from satchel_hermes.screen.labels import date_of
 from satchel_hermes.spaces import OWNER
-from satchel_hermes.terminal.output import indented, say, say_json, tell
+from satchel_hermes.terminal.output import indented, say, say_json, say_wrapped, tell
 
 _SECONDS = 15
 _HEADINGS = {"rule": "Rules", "fact": "Facts", "todo": "To do", "event": "Coming up"}
@@ -29,19 +30,22 @@ def _about(options: Namespace) -> int:
     if options.dismiss:
         return _dismiss(options)
     memory = memory_of(options)
-    found = memory.about.highlights(memory.access.visible_to(OWNER), Deadline(_SECONDS))
+    visible = memory.access.visible_to(OWNER)
+    found = memory.about.highlights(visible, Deadline(_SECONDS))
     found = {key: each for key, each in found.items() if options.kind in (None, each.kind)}
     if options.json:
         say_json([{"id": key, **each.model_dump(mode="json")} for key, each in found.items()])
         return 0
     if not found:
         tell(f"No {options.kind} is known yet." if options.kind else "Nothing is taken to be lasting yet.")
+    sources = printed_ids(memory, [each.source for each in found.values()], visible.reads)
     soonest_first = sorted(found, key=lambda key: found[key].due or date.max)
     for kind, heading in _HEADINGS.items():
         if ids := [key for key in soonest_first if found[key].kind == kind]:
             say(heading)
             for key in ids:
-                say(f"  {key}  {_label(found[key], memory.config().zone)}\n{indented(found[key].text)}")
+                label = _label(found[key], memory.config().zone)
+                say_wrapped(f"  {key}  {label}, from {sources[found[key].source]}", found[key].text)
     return 0
 
 
@@ -51,7 +55,7 @@ def _label(highlight: Highlight, zone: tzinfo | None) -> str:
         notes.append(f"due {highlight.due}")
     if highlight.always:
         notes.append("for every chat")
-    return ", ".join([*notes, f"from {highlight.source}"])
+    return ", ".join(notes)
 
 
 def _dismiss(options: Namespace) -> int:

@@ -1,11 +1,31 @@
 """Dates as people type them on a command line. Each stands for a period by Hermes's calendar."""
 
 import re
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace, _ActionsContainer
 from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Any
+
+from satchel_hermes.commands.arguments import not_blank
+from satchel_hermes.errors import UsageError
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _YEARS = range(1971, 2999)  # Windows knows no earlier time zones.
+
+
+def add_filters(parser: _ActionsContainer) -> None:
+    parser.add_argument("--session", type=not_blank, metavar="ID", help="one chat, by its id in `hermes sessions list`")
+    parser.add_argument("--since", type=when, metavar="WHEN", help="from this day, month or time on")
+    parser.add_argument("--until", type=when, metavar="WHEN", help="up to and including this day or month")
+
+
+def filters_of(options: Namespace, zone: tzinfo | None) -> dict[str, Any]:
+    """Those of `--session`, `--since` and `--until` that were given, as fields of a search or a listing."""
+    since = start_of(options.since, zone) if options.since else None
+    until = end_of(options.until, zone) if options.until else None
+    if since and until and since >= until:
+        raise UsageError("--since must come before --until.")
+    given = {"session": options.session, "since": since, "until": until}
+    return {name: value for name, value in given.items() if value}
 
 
 def when(text: str) -> str:

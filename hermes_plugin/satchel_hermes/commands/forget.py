@@ -9,12 +9,13 @@ from satchel import Memory, SatchelError
 from satchel.models import MAX_BATCH
 from satchel_hermes.commands import dates
 from satchel_hermes.commands.arguments import Subparsers, add_spaces, command, memory_of, not_blank, spaces_of
+from satchel_hermes.commands.printing import print_memories
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home.files import expanded
-from satchel_hermes.memory import Deadline, Preview, Selection
+from satchel_hermes.memory import Deadline, Preview, Selection, is_random
 from satchel_hermes.screen.labels import date_of, source_of
 from satchel_hermes.screen.screening import screened_memory
-from satchel_hermes.terminal.output import confirm, counted, say, say_memories, tell
+from satchel_hermes.terminal.output import confirm, counted, say, tell
 
 _SECONDS = 15
 _ERASE_SECONDS = 60
@@ -26,21 +27,21 @@ def register(subparsers: Subparsers) -> None:
     examples = [
         'forget "shed code"',
         'forget "shed code" --yes',
-        "forget --id 3f2a…",
+        "forget --id 3f2a9c1e",
         "forget --everything --space telegram:101",
         "forget --everything --since 2026-03 --until yesterday",
         "forget --everything --imported ~/wiki",
     ]
     parser = command(subparsers, "forget", _run, "Erase memories, after a preview.", *examples)
     parser.add_argument("query", nargs="*", metavar="QUERY", help="words that each memory must hold")
-    parser.add_argument("--id", action="append", default=[], help="erase this memory at once; may be repeated")
+    parser.add_argument(
+        "--id", action="append", default=[], help="erase this memory at once, by its id or its start; may be repeated"
+    )
     parser.add_argument("--yes", action="store_true", help="erase what is found without asking")
     add_spaces(parser)
     bulk = parser.add_argument_group("in bulk")
     bulk.add_argument("--everything", action="store_true", help="all that meets --space and each filter below")
-    bulk.add_argument("--session", type=not_blank, metavar="ID", help="one chat, by its id in `hermes sessions list`")
-    bulk.add_argument("--since", type=dates.when, metavar="WHEN", help="from this day, month or time on")
-    bulk.add_argument("--until", type=dates.when, metavar="WHEN", help="up to and including this day or month")
+    dates.add_filters(bulk)
     bulk.add_argument("--tag", type=not_blank, action="append", default=[], metavar="T", help="with this tag")
     bulk.add_argument("--imported", type=not_blank, metavar="PATH", help="what `satchel import PATH` brought in")
 
@@ -53,6 +54,7 @@ class _ForgetCommand:
     def __init__(self, options: Namespace) -> None:
         self._options = options
         self._subject = " ".join(options.query)
+        self._ids: list[str] = []  # What those given with --id stand for.
         zone = memory_of(options).config().zone if options.since or options.until else None
         self._selection = Selection(
             session=options.session,
@@ -73,11 +75,16 @@ class _ForgetCommand:
         failure = preview.error
         if not preview.memories:
             tell("Nothing in the outbox matches." if failure else self._no_match())
-        elif self._options.yes or self._options.id or confirm(f"Erase {how_many} for good?"):
+        elif self._options.yes or self._ids_leave_no_doubt() or confirm(f"Erase {how_many} for good?"):
             return self._erase(preview)
         else:
             tell(f"Nothing was erased. Add --yes to erase {how_many}.")
         return self._exit_status(failure, erased_in_service=False)
+
+    def _ids_leave_no_doubt(self) -> bool:
+        """Whether each --id is whole, or short for a random one. `note-1` for `note-10` may be a slip."""
+        pairs = zip(self._options.id, self._ids, strict=True)
+        return bool(self._ids) and all(typed == whole or is_random(whole) for typed, whole in pairs)
 
     def _check_usage(self) -> None:
         options, selection = self._options, self._selection
@@ -99,7 +106,8 @@ class _ForgetCommand:
         if self._options.everything:
             return forget.preview_all(self._selection, self._spaces, deadline)
         if self._options.id:
-            return forget.preview_ids(self._options.id, self._spaces, deadline)
+            self._ids = self._memory.ids.resolve(self._options.id, self._spaces, deadline)
+            return forget.preview_ids(self._ids, self._spaces, deadline)
         return forget.preview(self._subject, self._spaces, deadline)
 
     def _show(self, memories: Sequence[Memory]) -> None:
@@ -107,7 +115,7 @@ class _ForgetCommand:
         if not self._options.everything:
             # One may hold the very secret that is being erased.
             shown = [screened_memory(each, config) for each in memories[:MAX_BATCH]]
-            say_memories(shown, config.zone, with_space=self._options.all_spaces)
+            print_memories(self._options, shown, self._spaces, self._subject)
         if memories and (self._options.everything or len(memories) > MAX_BATCH):
             _say_counts(memories, config.zone)
 

@@ -1,11 +1,11 @@
 """`search`, `list`, `store` and `recall`."""
 
-import sys
 from argparse import Namespace
 from typing import get_args
 
-from satchel import Origin
-from satchel.models import MAX_BATCH, MAX_TEXT, MemoryType
+from satchel import Capability, Origin
+from satchel.models import MAX_BATCH, MemoryType
+from satchel_hermes.commands import dates, text_input
 from satchel_hermes.commands.arguments import (
     Subparsers,
     add_json,
@@ -15,29 +15,31 @@ from satchel_hermes.commands.arguments import (
     spaces_of,
     whole_number,
 )
+from satchel_hermes.commands.printing import print_memories, report_write
 from satchel_hermes.errors import UsageError
 from satchel_hermes.hermes.wrappers import spoken
-from satchel_hermes.home.files import decode
 from satchel_hermes.memory import Deadline
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.spaces import OWNER
-from satchel_hermes.terminal.output import say, say_memories, tell
+from satchel_hermes.terminal.output import say, tell
 
 _SECONDS = 15
 _LIMIT = whole_number(1, 1_000_000)
 
 
 def register(subparsers: Subparsers) -> None:
-    parser = command(
-        subparsers, "search", _search, "Search your memories.", 'search "kiln day"', "search nas-07 --json"
-    )
+    examples = ['search "kiln day"', "search glaze --since 2026-03", "search nas-07 --json"]
+    parser = command(subparsers, "search", _search, "Search your memories.", *examples)
     parser.add_argument("query", nargs="+", metavar="QUERY", help="words or a question")
     parser.add_argument("--limit", type=_LIMIT, default=10, metavar="N", help="the most to show (10; at most 200)")
+    dates.add_filters(parser)
     add_spaces(parser)
     add_json(parser)
 
-    parser = command(subparsers, "list", _list, "List memories, newest first.", "list", "list --limit 500 --json")
+    examples = ["list", "list --since yesterday", "list --limit 500 --json"]
+    parser = command(subparsers, "list", _list, "List memories, newest first.", *examples)
     parser.add_argument("--limit", type=_LIMIT, default=50, metavar="N", help="the most to show (50)")
+    dates.add_filters(parser)
     add_spaces(parser)
     add_json(parser)
 
@@ -58,36 +60,41 @@ def _search(options: Namespace) -> int:
     text = " ".join(options.query)
     if not text.strip():
         raise UsageError("The query is blank. Give a word or two, or use `satchel list`.")
-    found = memory.search(text, deadline, spaces=spaces_of(options, deadline), limit=min(options.limit, MAX_BATCH))
+    config = memory.config()
+    filters, spaces = dates.filters_of(options, config.zone), spaces_of(options, deadline)
+    found = memory.search(text, deadline, spaces=spaces, limit=min(options.limit, MAX_BATCH), **filters)
     if found.matches or not found.error:
-        say_memories(found.matches, memory.config().zone, as_json=options.json, with_space=options.all_spaces)
+        print_memories(options, found.matches, spaces, text)
     if found.error:
         return _only_queued(memory.explain(found.error))
     if not found.matches:
-        tell("Nothing found.")
+        tell("Nothing found in that chat or period." if filters else "Nothing found.")
+    if options.session and not config.can(Capability.LIST):
+        tell(f"{config.service_title} cannot list a chat, so --session may miss some of it.")
     return 0
 
 
 def _list(options: Namespace) -> int:
     memory, deadline = memory_of(options), Deadline(_SECONDS)
+    filters = dates.filters_of(options, memory.config().zone)
     spaces, page_size = spaces_of(options, deadline), min(options.limit + 1, MAX_BATCH)
-    page = memory.list(deadline, spaces=spaces, page_size=page_size)
+    page = memory.list(deadline, spaces=spaces, page_size=page_size, **filters)
     listed = list(page.memories)
     for _ in range(options.limit // page_size):
         if not page.next_cursor:
             break
-        page = memory.list(Deadline(_SECONDS), spaces=spaces, cursor=page.next_cursor, page_size=page_size)
+        page = memory.list(Deadline(_SECONDS), spaces=spaces, cursor=page.next_cursor, page_size=page_size, **filters)
         listed += page.memories
     unique = {(each.id, each.space): each for each in listed}
     memories = sorted(unique.values(), key=lambda each: each.said_at, reverse=True)
     if memories or not page.error:
-        say_memories(
-            memories[: options.limit], memory.config().zone, as_json=options.json, with_space=options.all_spaces
-        )
+        print_memories(options, memories[: options.limit], spaces)
     if page.error:
         return _only_queued(memory.explain(page.error))
     if len(memories) > options.limit or page.next_cursor:
         tell(f"These are the newest {options.limit}. Raise --limit for more.")
+    elif not memories and filters:
+        tell("No memory is from that chat or period.")
     elif not memories:
         tell("Nothing is in that space. `--all-spaces` shows them all." if options.space else "No memories yet.")
     return 0
@@ -95,28 +102,12 @@ def _list(options: Namespace) -> int:
 
 def _store(options: Namespace) -> int:
     memory = memory_of(options)
-    text = _standard_input() if options.text == ["-"] else " ".join(options.text)
-    text = text.strip()
-    if not text or len(text) > MAX_TEXT:
-        raise UsageError(f"Give between 1 and {MAX_TEXT:,} characters. `satchel import` takes longer files.")
+    text, visible = text_input.given(options.text), memory.access.visible_to(OWNER)
     fields = {"type": options.type, "pinned": options.pin, "tags": options.tag, "origin": Origin(kind="cli")}
-    saved = memory.store(text, "person", _SECONDS, space=memory.access.visible_to(OWNER).saves_to, **fields)
+    saved = memory.store(text, "person", _SECONDS, space=visible.saves_to, **fields)
     if screened(text, memory.config()) != text:
         tell("It held a secret or unprintable characters, which were left out.")
-    if saved.state == "refused":
-        tell(f"error: The service refused it. {saved.reason} It is kept in `satchel review`.")
-        return 1
-    say(f"Stored {saved.id}: delivered." if saved.state == "delivered" else f"Stored {saved.id}: queued on disk.")
-    if saved.state == "queued":
-        tell(f"{saved.reason or 'The service has not answered yet.'} It goes with the next chat or `satchel sync`.")
-    return 0
-
-
-def _standard_input() -> str:
-    text = decode(sys.stdin.buffer.read(MAX_TEXT * 4 + 4))
-    if text is None:
-        raise UsageError(f"Give UTF-8 text of at most {MAX_TEXT:,} characters. Nothing was stored.")
-    return text.replace("\r\n", "\n")
+    return report_write(memory, "Stored", saved, visible.reads)
 
 
 def _recall(options: Namespace) -> int:

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from satchel_hermes.commands.arguments import Subparsers, add_json, command, memory_of
+from satchel_hermes.commands.arguments import Subparsers, add_json, command, memory_of, not_blank
 from satchel_hermes.errors import UsageError
-from satchel_hermes.memory import Review, Write
+from satchel_hermes.memory import Review, Write, only_match, shortened_among
+from satchel_hermes.terminal.layout import is_terminal
 from satchel_hermes.terminal.output import ago, counted, indented, say, say_json, tell
 
 _DELIVERY_SECONDS = 15
@@ -12,14 +13,16 @@ _DELIVERY_SECONDS = 15
 
 def register(subparsers: Subparsers) -> None:
     summary = "Show the writes that are held, refused, or queued for another account."
-    parser = command(subparsers, "review", _show, summary, "review", "review approve 3f2a…", "review reject --all")
+    parser = command(subparsers, "review", _show, summary, "review", "review approve 3f2a9c1e", "review reject --all")
     add_json(parser)
     verdicts = parser.add_subparsers(title="verdicts", metavar="VERDICT")
-    examples = ("review approve 3f2a…", 'review approve 3f2a… --text "Corrected wording"')
+    examples = ("review approve 3f2a9c1e", 'review approve 3f2a9c1e --text "Corrected wording"')
     approve = command(verdicts, "approve", _approve, "Send them to the current account.", *examples)
     approve.add_argument("--text", help="edit: store this in place of what one write says")
-    for verdict in (approve, command(verdicts, "reject", _reject, "Discard them.", "review reject 3f2a…")):
-        verdict.add_argument("ids", nargs="*", metavar="ID", help="an id from `satchel review`")
+    for verdict in (approve, command(verdicts, "reject", _reject, "Discard them.", "review reject 3f2a9c1e")):
+        verdict.add_argument(
+            "ids", nargs="*", type=not_blank, metavar="ID", help="an id from `satchel review`, or the start of one"
+        )
         verdict.add_argument("--all", action="store_true", help="everything that waits")
 
 
@@ -29,8 +32,11 @@ def _show(options: Namespace) -> int:
     if options.json:
         say_json([review.describe(write) for write in writes])
         return 0
+    ids = [write.memory_id for write in writes]
+    short = shortened_among(ids, set(ids)) if is_terminal() else {}
     for write in writes:
-        say(f"{write.memory_id}  {write.state} {write.action}, {ago(write.queued_at)}, in {write.space}")
+        shown_id = short.get(write.memory_id, write.memory_id)
+        say(f"{shown_id}  {write.state} {write.action}, {ago(write.queued_at)}, in {write.space}")
         # In full: what a reviewer does not see is where an injection would hide.
         say(f"  {write.reason}\n{indented(write.text or write.body, len(write.text or write.body))}")
     tell("Next: `satchel review approve ID [--text EDITED]` or `reject ID`." if writes else "Nothing waits for review.")
@@ -60,4 +66,6 @@ def _reject(options: Namespace) -> int:
 def _chosen(review: Review, options: Namespace) -> list[Write]:
     if options.all == bool(options.ids):
         raise UsageError("Give either ids from `satchel review`, or --all.")
-    return review.waiting() if options.all else review.find(options.ids)
+    waiting = review.waiting()
+    known = [write.memory_id for write in waiting]
+    return waiting if options.all else review.find([only_match(each, known) for each in options.ids])

@@ -4,20 +4,34 @@ import argparse
 import sys
 
 from satchel import __version__
-from satchel_hermes.commands import about, config, forget, memories, pause, repair, review, status, sync
+from satchel_hermes.commands import (
+    about,
+    config,
+    forget,
+    memories,
+    one_memory,
+    overview,
+    pause,
+    repair,
+    review,
+    status,
+    sync,
+)
 from satchel_hermes.commands.arguments import Subparsers
 from satchel_hermes.terminal.exit_status import exit_status
 
 
 def register(subparsers: Subparsers) -> None:
-    for module in (status, memories, about, forget, sync, repair, review, pause, config):
+    for module in (status, memories, one_memory, about, forget, sync, repair, review, pause, config):
         module.register(subparsers)
 
 
 def register_cli(parser: argparse.ArgumentParser) -> None:
     # Hermes has a `--version` of its own, which would also be set if this one shared its destination.
     parser.add_argument("--version", action="version", version=f"satchel {__version__}", dest="satchel_version")
-    register(parser.add_subparsers(title="commands", metavar="COMMAND", required=True))
+    subparsers = overview.add_commands(parser, required=True)
+    register(subparsers)
+    overview.describe(parser, subparsers)
 
 
 def run_in_hermes(options: argparse.Namespace) -> None:

@@ -42,6 +42,9 @@ def _rows(found: Report) -> Iterator[tuple[str, str]]:
     )
     indexing = f"; {counted(found.indexing, 'passage')} being indexed" if found.indexing else ""
     yield "Service", f"{name} ({'answering' if found.reachable else 'not working'}{indexing})"
+    if found.memories is not None:
+        others = f", and {found.memories_of_others:,} of other people and groups" if found.memories_of_others else ""
+        yield "Memories", f"{found.memories:,}{others}"
     yield "Key", f"from {found.key_source}" if found.key_source else "none"
     if found.reachable:
         yield "Text goes", f"to {', '.join(found.sends_text_to)}" if found.sends_text_to else "nowhere else"

@@ -81,8 +81,7 @@ class Browsing:
         page = self._reader.page(listing, deadline)
         if page.error:
             raise page.error
-        wanted = [memory for memory in page.memories if listing.session in (None, memory.origin.session)]
-        return wanted, page.next_cursor
+        return page.memories, page.next_cursor
 
 
 def _oldest_first(memories: Sequence[Memory]) -> list[Memory]:

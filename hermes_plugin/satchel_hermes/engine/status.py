@@ -20,7 +20,7 @@ from satchel_hermes.screen.screening import screened
 from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.service.private_database import PrivateDatabase
 from satchel_hermes.service.private_service import service_home
-from satchel_hermes.spaces import OWNER, visible_spaces
+from satchel_hermes.spaces import OWNER, belongs_to_profile, visible_spaces
 from satchel_hermes.state.health import Failure, Health
 from satchel_hermes.state.outbox import Backlog
 from satchel_hermes.state.pause import INDEFINITELY, Pause
@@ -44,6 +44,8 @@ class Report:
     reachable: bool = False
     key_source: str | None = None
     space: str | None = None
+    memories: int | None = None  # In the owner's spaces. None where the service cannot count.
+    memories_of_others: int | None = None
     paused: bool = False
     paused_until: str | None = None
     pending: int = 0
@@ -106,6 +108,7 @@ class Status:
                 _add_private_database(result, config)
             self._add_service(result, config)
             if result.reachable:
+                self._add_counts(result, config)
                 self._add_brief(result, config)
             try:
                 self._add_state(result, config)
@@ -144,6 +147,19 @@ class Status:
             )
         if config.is_private and account.version != __version__:
             result.notes.append(f"The private service is version {account.version}. `satchel install` restarts it.")
+
+    def _add_counts(self, result: Report, config: Config) -> None:
+        try:
+            spaces = self._connection.client(Deadline(_CHECK_SECONDS)).spaces()
+        except UnsupportedError:
+            return
+        except SatchelError as error:
+            result.notes.append(f"The memories could not be counted. {self._connection.explain(error)}")
+            return
+        own = visible_spaces(OWNER, config).reads
+        others = [space for space in spaces if space.name not in own and belongs_to_profile(space.name, config)]
+        result.memories = sum(space.memories for space in spaces if space.name in own)
+        result.memories_of_others = sum(space.memories for space in others)
 
     def _add_brief(self, result: Report, config: Config) -> None:
         try:

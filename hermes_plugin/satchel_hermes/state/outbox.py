@@ -119,6 +119,11 @@ class Outbox:
     def about(self, memory_id: str) -> list[Write]:
         return self._select("memory_id = ? ORDER BY seq", memory_id)
 
+    def ids_starting(self, start: str, spaces: Sequence[str]) -> list[str]:
+        """The ids with this start of the new memories that are waiting."""
+        where = "memory_id >= ? AND memory_id < ? || '~' AND space IN (SELECT value FROM json_each(?))"
+        return [write.memory_id for write in self._select(where, start, start, json.dumps(spaces)) if write.stores]
+
     def for_review(self, config: Config) -> list[Write]:
         """What waits for a person: the held, the refused and the stranded."""
         writes = self._select(f"state != 'queued' OR {ELSEWHERE} ORDER BY seq", config.route, config.route)

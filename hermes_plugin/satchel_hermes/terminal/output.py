@@ -5,15 +5,18 @@ import json
 import sys
 import textwrap
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import tzinfo
 from typing import TextIO
 
 from satchel import Memory
+from satchel.text import keywords
 from satchel_hermes.screen.defuse import printable
 from satchel_hermes.screen.labels import date_of, plain_tags, source_of
+from satchel_hermes.terminal import layout
 
 _LONGEST_SHOWN = 400
+_INDENT = "    "
 
 
 def say(text: str = "") -> None:
@@ -29,25 +32,52 @@ def say_json(value: object) -> None:
 
 
 def say_memories(
-    memories: Sequence[Memory], zone: tzinfo | None, *, as_json: bool = False, with_space: bool = False
+    memories: Sequence[Memory],
+    zone: tzinfo | None,
+    *,
+    as_json: bool = False,
+    with_space: bool = False,
+    ids: Mapping[str, str] | None = None,
+    query: str = "",
 ) -> None:
+    """`ids` has what to print in place of each id, and `query` is what the memories were found by."""
     if as_json:
         say_json([memory.model_dump(mode="json") for memory in memories])
         return
     for memory in memories:
-        notes = [date_of(memory.said_at, zone), memory.type, source_of(memory)]
-        notes += [f"#{tag}" for tag in plain_tags(memory.tags)]
-        if memory.pinned:
-            notes.append("pinned")
-        if memory.status != "active":
-            notes.append(memory.status)
-        if with_space:
-            notes.append(memory.space)
-        say(f"{memory.id}  {', '.join(notes)}\n{indented(memory.text)}")
+        shown_id = ids[memory.id] if ids else memory.id
+        say_wrapped(f"{shown_id}  {label_of(memory, zone, with_space=with_space)}", memory.text, query=query)
+
+
+def label_of(memory: Memory, zone: tzinfo | None, *, with_space: bool = False, with_time: bool = False) -> str:
+    when = date_of(memory.said_at, zone)
+    if with_time and memory.said_at.year > 1970:  # Windows knows no earlier time zones.
+        when += f" {memory.said_at.astimezone(zone):%H:%M}"
+    notes = [when, memory.type, source_of(memory)]
+    notes += [f"#{tag}" for tag in plain_tags(memory.tags)]
+    if memory.pinned:
+        notes.append("pinned")
+    if memory.status != "active":
+        notes.append(memory.status)
+    if with_space:
+        notes.append(memory.space)
+    return ", ".join(notes)
+
+
+def say_wrapped(heading: str, text: str, *, query: str = "", whole: bool = False) -> None:
+    """Print a heading, and under it `text` or its passage that best matches `query`."""
+    wanted = keywords(query)
+    shown = printable(text) if whole else layout.passage(printable(text), wanted, _LONGEST_SHOWN)
+    if not layout.is_terminal():
+        say(f"{heading}\n{textwrap.indent(shown, _INDENT)}")
+        return
+    say("\n".join(layout.wrapped(printable(heading), layout.columns())))
+    lines = layout.wrapped(shown, layout.columns() - len(_INDENT))
+    _print("\n".join(_INDENT + layout.highlighted(line, wanted) for line in lines), sys.stdout)
 
 
 def indented(text: str, most: int = _LONGEST_SHOWN) -> str:
-    return textwrap.indent(printable(text if len(text) <= most else f"{text[:most]}…"), "    ")
+    return textwrap.indent(printable(text if len(text) <= most else f"{text[:most]}…"), _INDENT)
 
 
 def confirm(question: str) -> bool:
@@ -99,5 +129,9 @@ def ago(moment: float | None) -> str:
 
 
 def _write(text: str, stream: TextIO) -> None:
+    _print(printable(text), stream)
+
+
+def _print(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"  # A console that lacks a character shows a stand-in, not a traceback.
-    print(printable(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)

@@ -105,7 +105,7 @@ class RecordService(Service):
         cached, memories = self._listed
         if cached != wanted:
             found = yield from self.everything(listing.spaces)
-            memories = [m for m in found if listing.admits(m) and listing.session in (None, m.origin.session)]
+            memories = [memory for memory in found if listing.admits(memory)]
             memories.sort(key=lambda memory: (memory.said_at, memory.id), reverse=not listing.oldest_first)
         end = int(position) + listing.page_size
         more = end < len(memories)

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, TypeVar
 
 from satchel import errors
 from satchel.models import Account, Changes, Highlight, Listing, Match, Memory, Page, Query, Receipt, Space, new_id
-from satchel.wire import HighlightsRequest, Recalled, RecallRequest
+from satchel.wire import HighlightsRequest, IdsRequest, Recalled, RecallRequest
 
 T = TypeVar("T")
 
@@ -148,6 +148,9 @@ class Service(ABC):
 
     def highlights(self, request: HighlightsRequest) -> Flow[list[Highlight]]:
         raise self.cannot("tell what is lasting")
+
+    def ids(self, request: IdsRequest) -> Flow[dict[str, list[str]]]:
+        raise self.cannot("find an id by its start")
 
     def spaces(self) -> Flow[list[Space]]:
         raise self.cannot("list its spaces")

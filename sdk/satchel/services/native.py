@@ -94,6 +94,10 @@ class Satchel(Service):
         reply = yield from _if_offered(_post("/v1/highlights", request))
         return wire.Highlights.model_validate_json(reply.content).highlights
 
+    def ids(self, request: wire.IdsRequest) -> Flow[dict[str, list[str]]]:
+        reply = yield from _if_offered(_post("/v1/ids", request))
+        return wire.MatchingIds.model_validate_json(reply.content).ids
+
     def spaces(self) -> Flow[list[Space]]:
         reply = yield Request("GET", "/v1/spaces")
         return wire.SpaceList.model_validate_json(reply.content).spaces

@@ -97,6 +97,11 @@ def _add_reads(routes: Routes, service: Service) -> None:
             raise no_such_memory()
         return memory
 
+    @routes.add("POST /v1/ids")
+    def ids(request: Request, body: wire.IdsRequest) -> wire.MatchingIds:
+        """Up to six ids that each short id stands for. That is the start of an id, perhaps with its last number."""
+        return wire.MatchingIds(ids=service.store.matching_ids(_account(request), body.short_ids, body.spaces))
+
     @routes.add("POST /v1/list")
     def page(request: Request, body: Listing) -> Page:
         """One page of memories, in order of when they were said."""

@@ -10,6 +10,7 @@ from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
 from satchel.subject import Subject
 from satchel_server.index.base import SearchIndex
 from satchel_server.index.staging import Staging
+from satchel_server.store import ids
 from satchel_server.store.accounts import Accounts
 from satchel_server.store.highlight_finder import HighlightFinder
 from satchel_server.store.jobs import Jobs
@@ -51,6 +52,11 @@ class Store(ABC):
         """The memory with this id in the first of `spaces` that has one."""
         with self._database.read() as db:
             return rows.get(db, account, memory_id, spaces)
+
+    def matching_ids(self, account: int, short_ids: Sequence[str], spaces: Sequence[str]) -> dict[str, list[str]]:
+        """The first few ids that each short id stands for."""
+        with self._database.read() as db:
+            return {short_id: ids.matching(db, account, spaces, short_id) for short_id in short_ids}
 
     def by_number(self, numbers: Sequence[int]) -> dict[int, Memory]:
         """The memories that highlights point at, as far as they still exist."""

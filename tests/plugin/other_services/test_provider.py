@@ -24,17 +24,6 @@ GUEST = caller_of({"platform": "telegram", "user_id": "101", "chat_type": "dm"},
 
 
 @pytest.fixture
-def peer(other):
-    return other
-
-
-@pytest.fixture
-def network(peer):
-    with faults.FaultProxy(peer.url) as proxy:
-        yield proxy
-
-
-@pytest.fixture
 def memory(tmp_path, peer, network):
     home, options = Home(tmp_path), {name: value for name, value in peer.options.items() if value}
     ids = {name: options.pop(name) for name in list(options) if name.endswith("_id")}

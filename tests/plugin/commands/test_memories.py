@@ -1,0 +1,166 @@
+"""I can find a memory, read it in its chat, and correct it, by the start of its id."""
+
+import re
+import shlex
+import sys
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from satchel import Memory, Turn
+from support import faults
+from support.terminal import HIGHLIGHTED, on_terminal
+
+MARCH = datetime(2026, 3, 2, 12, tzinfo=UTC)
+
+
+@pytest.fixture
+def client(service, key):
+    return service.client(key)
+
+
+def stored(profile, text, *flags):
+    return profile.ok("store", text, *flags).out.split()[1].rstrip(":")
+
+
+def chat(profile, client, session, began, *messages):
+    turns = [
+        Turn(user=text, assistant="Noted.", session=session, space=profile.space, said_at=began + timedelta(minutes=n))
+        for n, text in enumerate(messages)
+    ]
+    client.capture(turns)
+    return [turn.id for turn in turns]
+
+
+def texts(ran):
+    return [each["text"] for each in ran.json() if each["text"] != "Noted."]
+
+
+def editor(script):
+    return shlex.join([sys.executable, "-c", f"import sys, pathlib; draft = pathlib.Path(sys.argv[1]); {script}"])
+
+
+def test_show_gives_a_message_whole_among_its_neighbours(profile, client):
+    long = "The glaze recipe goes on. " * 40 + "End."
+    turns = chat(profile, client, "pottery", MARCH, "First", "Second", "Third", long, "Fifth", "Sixth")
+    short = f"{turns[3][:8]}-0"
+
+    shown, data = profile.ok("show", short), profile.ok("show", short, "--json").json()
+
+    assert re.search(f"Third.*> {turns[3]}-0 .*{long}.*Fifth", shown.out, re.S) and "Second" not in shown.out
+    assert "satchel list --session pottery" in shown.err
+    assert (data["text"], data["before"][1]["text"], data["after"][1]["text"]) == (long, "Third", "Fifth")
+
+
+def test_edit_pin_unpin_and_forget_take_the_start_of_an_id(profile):
+    whole = stored(profile, "My locker is 47")
+
+    profile.ok("edit", whole[:4], "My locker is 52")
+    profile.ok("pin", whole[:5])
+    assert "My locker is 52" in profile.chat().ask("Write a haiku about rain")
+    profile.ok("unpin", whole[:6])
+    (listed,) = profile.ok("list", "--json").json()
+    assert (listed["id"], listed["text"], listed["pinned"]) == (whole, "My locker is 52", False)
+    assert profile.status()["memories"] == 1 and "Memories    1\n" in profile.run("status").out
+
+    profile.ok("forget", "--id", whole[:7])
+    assert profile.run("show", whole[:7]).status == 1 and profile.status()["memories"] == 0
+
+
+@pytest.mark.parametrize("command", [["show"], ["pin"], ["unpin"], ["forget", "--yes", "--id"]])
+def test_an_ambiguous_or_impossible_id_is_an_error_that_changes_nothing(profile, client, command):
+    client.store_many(Memory(id=f"abcd{n}", text=f"Shelf {n}", space=profile.space) for n in range(9))
+    before = profile.ok("list", "--json").json()
+
+    ambiguous = profile.run(*command, "abc")
+
+    assert ambiguous.status == 2 and "ambiguous" in ambiguous.err and "abcd4\n  and more" in ambiguous.err
+    assert [profile.run(*command, typed).status for typed in ("", "a%", "../x", "ab_d1", "ABCD")] == [2, 2, 2, 1, 1]
+    assert profile.ok("list", "--json").json() == before
+
+
+def test_a_whole_id_never_reaches_a_longer_one(profile, client):
+    client.store_many(Memory(id=each, text=each, space=profile.space) for each in ("note-1", "note-10", "note-20"))
+
+    profile.ok("forget", "--id", "note-1")
+
+    assert profile.run("forget", "--id", "note-1", "--yes").status == 1
+    assert "Nothing was erased" in profile.ok("forget", "--id", "note-2").err
+    assert sorted(profile.texts()) == ["note-10", "note-20"]
+
+
+def test_a_short_id_does_not_reach_or_reveal_someone_elses_memory(profile, client):
+    client.store("Mine", id="abcd1", space=profile.space)
+    client.store("Theirs", id="abcd2", space=f"{profile.space}/user/guest")
+
+    assert "Mine" in profile.ok("show", "abc").out and profile.run("show", "abcd2").status == 1
+    assert "Theirs" in profile.ok("show", "abcd2", "--all-spaces").out
+    assert "1, and 1 of other people" in profile.run("status").out
+
+
+def test_a_memory_that_waits_in_the_outbox_can_be_edited_by_its_short_id(profile, network):
+    network.mode = faults.DOWN
+    whole = stored(profile, "My tent is green")
+
+    assert "queued" in profile.ok("edit", whole[:8], "My tent is blue").out
+    assert profile.run("forget", "--id", whole[0]).status == 1  # The service may have others that begin so.
+    network.mode = faults.PASS
+    assert profile.texts() == ["My tent is blue"]
+
+
+def test_edit_opens_my_editor_and_leaves_no_draft(profile, monkeypatch):
+    whole = stored(profile, "Café at 9")
+    monkeypatch.delenv("VISUAL", raising=False)
+
+    for script, status in (("sys.exit(3)", 1), ("draft.write_text('')", 2), ("pass", 0)):
+        monkeypatch.setenv("EDITOR", editor(script))
+        assert profile.run("edit", whole).status == status and profile.texts() == ["Café at 9"]
+    monkeypatch.setenv(
+        "EDITOR", editor("draft.write_text(draft.read_text('utf-8') + 'or 10', 'utf-16', None, '\\r\\n')")
+    )
+    profile.ok("edit", whole)
+
+    assert profile.texts() == ["Café at 9\nor 10"] and not list(profile.home.state.glob("editing-*"))
+
+
+def test_list_and_search_keep_to_a_period_or_a_chat(profile, client):
+    chat(profile, client, "march", MARCH, "The kiln is red", "The kiln is hot")
+    chat(profile, client, "april", MARCH + timedelta(days=40), "The kiln is sold")
+    in_march = {"The kiln is red", "The kiln is hot"}
+
+    for command in (["list", "--json"], ["search", "kiln", "--json"]):
+        assert set(texts(profile.ok(*command, "--until", "2026-03"))) == in_march
+        assert set(texts(profile.ok(*command, "--session", "march"))) == in_march
+        assert texts(profile.ok(*command, "--since", "2026-04")) == ["The kiln is sold"]
+        assert texts(profile.ok(*command, "--since", "2026-04", "--session", "march")) == []
+        assert profile.run(*command, "--since", "2026-04", "--until", "2026-03").status == 2
+
+
+def test_a_chat_is_searched_even_where_others_of_its_time_match_better(profile, client):
+    chat(profile, client, "busy", MARCH, *(f"Kiln {n} kiln" for n in range(230)))
+    chat(profile, client, "quiet", MARCH - timedelta(days=1), "We spoke of many things, a kiln among them, at length")
+    chat(profile, client, "quiet", MARCH + timedelta(days=1), "Goodbye")
+
+    assert "at length" in texts(profile.ok("search", "kiln", "--session", "quiet", "--json"))[0]
+
+
+def test_a_terminal_gets_short_ids_and_the_match_highlighted_and_a_pipe_gets_neither(profile, client):
+    (turn,) = chat(profile, client, "s", MARCH, "Nothing much happened. " * 20 + "The kilns fire on Thursdays.")
+    by_time = [f"0190b2c3-7a1e-7{n}00-8000-0123456789ab" for n in range(2)]
+    client.store_many(Memory(id=each, text=f"Shelf {each[15]}", space=profile.space) for each in by_time)
+
+    found, piped = on_terminal(profile, "search", "kiln"), profile.ok("search", "kiln").out
+    printed = re.findall(r"^\S+", on_terminal(profile, "list"), re.M)
+
+    assert f"{turn[:8]}-0  " in found and HIGHLIGHTED.findall(found) == ["kilns"]
+    assert max(map(len, HIGHLIGHTED.sub(r"\1", found).splitlines())) <= 60
+    assert f"{turn}-0  " in piped and "The kilns fire on Thursdays." in piped and "\x1b" not in piped
+    assert set(printed) == {f"{turn[:8]}-0", f"{turn[:8]}-1", "0190b2c3-7a1e-70", "0190b2c3-7a1e-71"}
+    assert {profile.ok("show", each, "--json").json()["id"] for each in printed} == {*by_time, f"{turn}-0", f"{turn}-1"}
+
+
+def test_help_lists_every_command_in_a_group_with_the_everyday_ones_first(profile):
+    shown = profile.ok("--help").out
+
+    assert shown.index("everyday commands:\n  search") < shown.index("  install ") < shown.index("  serve ")
+    assert "other commands" not in shown
