@@ -9,13 +9,14 @@ from satchel.models import Highlight, Query
 from satchel.visibility import Visibility
 from satchel.wire import Brief, BriefRequest
 from satchel_server.ranking.agenda import may_be_known, may_be_open, open_rows
-from satchel_server.ranking.notes import Note, Notes, as_matches, due_date
+from satchel_server.ranking.notes import LABEL_CHARS, Note, Notes, as_matches, due_date
 from satchel_server.store.base import Store
 from satchel_server.store.highlight_set import SURE, HighlightSet
 from satchel_server.store.sql.rows import to_micros
 
 _MOST_SAVED = 100
 _MOST_HIGHLIGHTS = 40
+_SPARE = 6
 _MOST_LISTED = 2000  # Of each kind.
 _SOON = timedelta(days=7)
 _LATELY = timedelta(days=3)
@@ -35,7 +36,7 @@ def brief(store: Store, account: int, request: BriefRequest) -> Brief:
         own = highlights.within(note.number, note.start, note.stop)
         note.is_rule = note.memory.space in request.own_spaces and bool(highlights.having("rule")[own].any())
     pins = [note for note in whole if note.memory.pinned]
-    always = _always(notes, highlights, request.own_spaces)
+    always = _always(notes, highlights, request.own_spaces, request.max_chars)
     due = _due_soon(notes, highlights, request.own_spaces, request.now)
     wanted = [*pins, *always, *due, *(note for note in whole if not note.memory.pinned)]
     packed = notes.pack(wanted, request.max_chars, guess=False)
@@ -72,7 +73,7 @@ def about(store: Store, account: int, spaces: Collection[str], now: datetime) ->
     return found
 
 
-def _always(notes: Notes, highlights: HighlightSet, own_spaces: Collection[str]) -> list[Note]:
+def _always(notes: Notes, highlights: HighlightSet, own_spaces: Collection[str], room: int) -> list[Note]:
     """Facts come before rules, since an allergy matters more than a tone of voice; then the newest."""
     rows = [
         row
@@ -80,7 +81,9 @@ def _always(notes: Notes, highlights: HighlightSet, own_spaces: Collection[str])
         if highlights.spaces[row] in own_spaces
     ]
     rows.sort(key=lambda row: (highlights.all[row].kind == "rule", -highlights.all[row].said_at))
-    quoted = notes.quoting(rows[:_MOST_HIGHLIGHTS], in_context=False)
+    # A few more than fit are read, since a long one may be passed over.
+    within_reach = np.count_nonzero(np.cumsum(highlights.chars[rows] + LABEL_CHARS) <= room) + _SPARE
+    quoted = notes.quoting(rows[:within_reach], in_context=False)
     for row, note in quoted.items():
         note.is_rule = highlights.all[row].kind == "rule"
     return list(quoted.values())

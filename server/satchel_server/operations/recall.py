@@ -1,5 +1,7 @@
 """What a message is given, and what is taken to be lasting."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from satchel import wire
 from satchel_server.highlights import brief
 from satchel_server.ranking.engine import SearchEngine
@@ -7,15 +9,19 @@ from satchel_server.ranking.notes import LABEL_CHARS
 from satchel_server.ranking.search import Situation
 from satchel_server.store.base import Store
 
+_BRIEFS = ThreadPoolExecutor(32, "satchel-brief")
+
 
 def recall(store: Store, search: SearchEngine, account: int, request: wire.RecallRequest) -> wire.Recalled:
-    opening, brief_chars = None, 0
-    if request.brief:
-        opening = brief.brief(store, account, request.brief)
-        brief_chars = sum(len(match.text) + LABEL_CHARS for match in opening.matches)
-    situation = Situation(request.earlier, request.project, request.own_spaces, brief_chars)
+    # The brief is made while the model embeds the message, which leaves the interpreter free.
+    opening = _BRIEFS.submit(lambda: brief.brief(store, account, request.brief) if request.brief else None)
+    situation = Situation(request.earlier, request.project, request.own_spaces, lambda: _chars(opening.result()))
     matches = search.search(account, request.query, situation) if request.query else []
-    return wire.Recalled(matches=matches, brief=opening)
+    return wire.Recalled(matches=matches, brief=opening.result())
+
+
+def _chars(opening: wire.Brief | None) -> int:
+    return sum(len(match.text) + LABEL_CHARS for match in opening.matches) if opening else 0
 
 
 def about(store: Store, account: int, request: wire.HighlightsRequest) -> wire.Highlights:

@@ -1,9 +1,11 @@
 """A note is a stretch of a memory that is to be shown. Here each gets its corrections, and becomes a match."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -32,7 +34,7 @@ class Note:
     stop: int
     score: float = 1
     number: int = 0  # That of the memory, if it is known.
-    vector: Floats | None = None
+    vector: Floats = field(default_factory=lambda: np.zeros(0))
     due: int | None = None
     is_rule: bool = False
     context: list["Note"] = field(default_factory=list)  # Without these it could not be understood.
@@ -41,6 +43,10 @@ class Note:
     @property
     def text(self) -> str:
         return self.memory.text[self.start : self.stop]
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(words(self.text))
 
     @property
     def cost(self) -> int:
@@ -75,7 +81,7 @@ class Notes:
         return found
 
     def pack(
-        self, notes: Iterable[Note], room: float, *, guess: bool = True, beside: Sequence[Note] = ()
+        self, notes: Sequence[Note], room: float, *, guess: bool = True, beside: Sequence[Note] = ()
     ) -> list[Note]:
         """Take each note in turn with all that must go with it, if that fits. `guess` adds likely revisions too."""
         packed: list[Note] = []
@@ -86,10 +92,11 @@ class Notes:
         def is_new(note: Note) -> bool:
             return not any(other.covers(note) for other in shown[note.memory.id])
 
+        likely = self._likely_revisions(notes) if guess else {}
         for note in notes:
             if note.cost > room and is_new(note):
                 continue
-            new = list(filter(is_new, self._bundle(note, guess)))
+            new = list(filter(is_new, self._bundle(note, likely.get(note, []))))
             if (cost := sum(each.cost for each in new)) <= room:
                 room -= cost
                 packed += new
@@ -97,16 +104,16 @@ class Notes:
                     shown[each.memory.id].append(each)
         return packed
 
-    def _bundle(self, note: Note, guess: bool) -> list[Note]:
+    def _bundle(self, note: Note, likely_revisions: list[int]) -> list[Note]:
         """A note, its context, and whatever amends any of those. A rule that was replaced gives way altogether."""
         bundle, revoked = [note, *note.context], []
         for each in bundle:  # The list grows, so a correction's own correction is reached.
             rows, is_revoked = self._amending(each)
-            if guess and each is note and len(note.text) <= SHORT_MESSAGE:  # A longer one is like too many others.
-                rows += self._likely_revisions(note)
+            if each is note:
+                rows += likely_revisions
             if is_revoked:
                 revoked.append(each)
-            for amendment in self.quoting(rows).values():
+            for amendment in self.quoting(rows).values() if rows else ():
                 # Ahead of what it amends, for a client that keeps only the best few.
                 amendment.score = min(1, each.score + 1e-6)
                 each.corrected_by.append(amendment.memory.id)
@@ -124,29 +131,35 @@ class Notes:
         is_revoked = rules is not None and len(replacing) == len(own) and bool(rules[own + replacing].all())
         return [row for row in rows if highlights.all[row].memory != note.number] + replacing, is_revoked
 
-    def _likely_revisions(self, note: Note) -> list[int]:
-        """Later sentences that change or correct something, and are much like this note."""
-        highlights = self._highlights
-        rows, vectors = highlights.revisions
-        if note.vector is None or len(note.vector) != vectors.shape[1] or not len(rows):
-            return []
-        cosines = (vectors @ note.vector) * (highlights.said_at[rows] > to_micros(note.memory.said_at))
-        alike = np.flatnonzero(cosines >= weights.REVISION_COSINE_WITH_NAME)
-        alike = alike[np.argsort(-cosines[alike])[:_MOST_COMPARED]]
-        names = _names_and_numbers(note.text) if len(alike) else set()
-        if not names:
-            alike = alike[cosines[alike] >= weights.REVISION_COSINE]
-        quoted = self.quoting(rows[alike].tolist())
-        return [
-            row
-            for row, cosine in zip(rows[alike].tolist(), cosines[alike].tolist(), strict=True)
-            if row in quoted and (cosine >= weights.REVISION_COSINE or names & _names_and_numbers(quoted[row].text))
-        ][:_MOST_LIKELY_REVISIONS]
+    def _likely_revisions(self, notes: Sequence[Note]) -> dict[Note, list[int]]:
+        """For each note, the later sentences that change or correct something, and are much like it."""
+        rows, vectors = self._highlights.revisions
+        # A longer note is like too many others.
+        short = [
+            note for note in notes if note.stop - note.start <= SHORT_MESSAGE and len(note.vector) == vectors.shape[1]
+        ]
+        if not (short and len(rows)):
+            return {}
+        said_at = np.array([to_micros(note.memory.said_at) for note in short])
+        cosines = (np.array([note.vector for note in short]) @ vectors.T) * (
+            self._highlights.said_at[rows] > said_at[:, None]
+        )
+        nearest = np.argsort(-cosines)[:, :_MOST_COMPARED]
+        cosines = np.take_along_axis(cosines, nearest, axis=1)
+        quoted = self.quoting(np.unique(rows[nearest][cosines >= weights.REVISION_COSINE_WITH_NAME]).tolist())
+        found = {}
+        for note, own_rows, own_cosines in zip(short, rows[nearest].tolist(), cosines.tolist(), strict=True):
+            pairs = zip(own_rows, own_cosines, strict=True)
+            revising = (row for row, cosine in pairs if row in quoted and _revises(quoted[row], note, cosine))
+            found[note] = list(islice(revising, _MOST_LIKELY_REVISIONS))
+        return found
 
 
-def _names_and_numbers(text: str) -> set[str]:
-    spelled = [word for word in set(words(text)) if len(word) > 2]
-    return set(words_only().sentences.unknown(spelled))
+def _revises(later: Note, note: Note, cosine: float) -> bool:
+    if weights.REVISION_COSINE_WITH_NAME <= cosine < weights.REVISION_COSINE:
+        shared = [word for word in later.words & note.words if len(word) > 2]
+        return bool(shared and words_only().sentences.unknown(shared))  # A name or a number.
+    return cosine >= weights.REVISION_COSINE
 
 
 def as_matches(notes: Sequence[Note]) -> list[Match]:

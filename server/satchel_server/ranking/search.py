@@ -1,6 +1,6 @@
 """One search from start to finish: read the query, gather candidates, score them, and choose what is shown."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import get_args
@@ -40,7 +40,7 @@ class Situation:
     earlier: Sequence[str] = ()  # The user's last messages, the latest last.
     project: str = ""  # The name of the working directory.
     own_spaces: Collection[str] = ()  # Those in which only the asker speaks.
-    brief_chars: int = 0  # The length of the brief, if that goes with this message.
+    brief_chars: Callable[[], int] = lambda: 0  # The length of the brief, if that goes with this message.
 
 
 class Search:
@@ -82,7 +82,7 @@ class Search:
             excerpts = ((choice.excerpt, float(scores[choice.row])) for choice in chosen)
             return as_matches([Note(each.memory, each.start, each.stop, score) for each, score in excerpts])
 
-        room = room_for(query, evidence, situation.brief_chars)
+        room = room_for(query, evidence, situation.brief_chars())
         asked_for, certainty = self._asked_for(evidence, query)
         for note in asked_for:
             note.score = min(1, certainty / _SURE_INTENT)

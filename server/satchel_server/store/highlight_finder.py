@@ -1,18 +1,26 @@
 """Reads the highlights that a request needs. However many a space has, each query here reads a bounded number."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from satchel.models import HighlightKind
 from satchel_server.store.highlight_set import HighlightSet
 from satchel_server.store.highlights import AMENDS_A_CHAT, COLUMNS, Highlight
-from satchel_server.store.sql.connection import Connection, Database
+from satchel_server.store.sql.connection import Connection, Database, Row
 
+_MOST_CACHED = 10_000
 _MOST_AMENDMENTS = 1000
 _NOT_REPLACED = """NOT EXISTS (
     SELECT 1 FROM highlights later WHERE later.replaces_memory = found.memory AND later.replaces_start = found.start
 )"""
+
+
+class _Cached(NamedTuple):
+    highlight: Highlight
+    space: str
+    vector: bytes  # 32-bit floats.
 
 
 class HighlightFinder:
@@ -20,6 +28,8 @@ class HighlightFinder:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        # By its number and its memory's. A highlight is never changed, only replaced by one with a new number.
+        self._cache: dict[Row, _Cached] = {}
 
     def newest(
         self,
@@ -60,15 +70,35 @@ class HighlightFinder:
         """
         name, dimension = model
         with self._database.read() as db:
-            numbers = _with_amending(db, account, set(memories), list(sessions))
-            vector = f"CASE WHEN model = ? THEN {db.kept('vector')} END"
-            sql = f"""SELECT {", ".join(COLUMNS[:-1])}, space, {vector} FROM highlights
-                      WHERE memory IN ? AND account + 0 = ? ORDER BY number + 0"""
-            found = [row for row in db.run(sql, name, sorted(numbers), account) if row[-2] in spaces]
-        absent = bytes(2 * dimension)
-        packed = b"".join(row[-1] if row[-1] and len(row[-1]) == len(absent) else absent for row in found)
-        vectors = np.frombuffer(packed, dtype="<f2").reshape(len(found), dimension).astype(np.float32)
-        return HighlightSet([Highlight(*row[:-2]) for row in found], [row[-2] for row in found], vectors)
+            found = self._of(db, account, _with_amending(db, account, set(memories), list(sessions)))
+        allowed, absent = set(spaces), bytes(4 * dimension)
+        found = [each for each in found if each.space in allowed]
+        packed = b"".join(
+            [
+                vector if highlight.model == name and len(vector) == len(absent) else absent
+                for highlight, _, vector in found
+            ]
+        )
+        vectors = np.frombuffer(packed, dtype=np.float32).reshape(len(found), dimension)
+        return HighlightSet([each.highlight for each in found], [each.space for each in found], vectors)
+
+    def drop_cache(self) -> None:
+        """So that nothing erased lingers in memory."""
+        self._cache = {}
+
+    def _of(self, db: Connection, account: int, memories: set[int]) -> list[_Cached]:
+        if len(self._cache) > _MOST_CACHED:
+            self.drop_cache()
+        cache = self._cache
+        keys = sorted(db.run("SELECT number, memory FROM highlights WHERE memory IN ?", list(memories)))
+        if missing := [key[0] for key in keys if key not in cache]:
+            sql = f"""SELECT {", ".join(COLUMNS[:-1])}, {db.kept("vector")}, space, number FROM highlights
+                      WHERE number IN ? AND account + 0 = ?"""
+            for *values, vector, space, number in db.run(sql, missing, account):
+                highlight = Highlight(*values)
+                widened = np.frombuffer(vector, dtype="<f2").astype(np.float32).tobytes()
+                cache[number, highlight.memory] = _Cached(highlight, space, widened)
+        return [cache[key] for key in keys if key in cache]
 
 
 def _with_amending(db: Connection, account: int, numbers: set[int], sessions: list[str]) -> set[int]:

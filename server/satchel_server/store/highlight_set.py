@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from functools import cached_property
-from operator import attrgetter
+from itertools import chain
 
 import numpy as np
 
 from satchel_server.index.base import Flags, Floats, Integers
-from satchel_server.store.highlights import Highlight
+from satchel_server.store.highlights import Highlight, label_bits
 
 # Weaker highlights help ranking, but are not listed, and are never taken for the user's wish or plan.
 SURE = 0.6
@@ -20,35 +20,36 @@ class HighlightSet:
         self.all = found
         self.spaces = spaces
         self.vectors = vectors  # Zeros where the highlight has no vector from the present model.
-        self.memories: Integers = self._column("memory", np.int64)
-        self.starts: Integers = self._column("start", np.int64)
-        self.chars: Integers = self._column("chars", np.int64)
-        self.said_at: Integers = self._column("said_at", np.int64)
-        self.confidence: Floats = self._column("confidence", np.float32)
-        self.due: Integers = np.array([highlight.due or 0 for highlight in found], dtype=np.int64)
-        self.always: Flags = self._column("always", np.bool_)
-        self.cue: Flags = self._column("cue", np.bool_)
+        numbers = [
+            (each.memory, each.start, each.chars, each.said_at, each.due or 0, label_bits(each.kind, each.effect))
+            for each in found
+        ]
+        columns: Integers = np.fromiter(chain.from_iterable(numbers), dtype=np.int64).reshape(-1, 6).T.copy()
+        self.memories, self.starts, self.chars, self.said_at, self.due, self._labels = columns
+        self.confidence: Floats = np.array([each.confidence for each in found], dtype=np.float32)
+        self.always: Flags = np.array([each.always for each in found], dtype=bool)
+        self.cue: Flags = np.array([each.cue for each in found], dtype=bool)
         self.by_memory: Integers = self.memories.argsort(kind="stable")
         self.sorted_memories: Integers = self.memories[self.by_memory]
-        self._having: dict[tuple[str, ...], Flags] = {}
 
     def having(self, *names: str) -> Flags:
         """Which highlights have one of these as their kind or effect."""
-        if names not in self._having:
-            self._having[names] = np.array([h.kind in names or h.effect in names for h in self.all], dtype=bool)
-        return self._having[names]
+        found: Flags = self._labels & label_bits(*names) != 0
+        return found
 
     @cached_property
     def replaced_by(self) -> Integers:
         """The row of the highlight that changed or closed each one, or -1."""
         replacing = {(h.replaces_memory, h.replaces_start): row for row, h in enumerate(self.all) if h.replaces_memory}
+        if not replacing:
+            return np.full(len(self.all), -1)
         return np.array([replacing.get((h.memory, h.start), -1) for h in self.all], dtype=np.int64)
 
     @cached_property
     def standing(self) -> Flags:
         """The highlights that are about the real user, and have not been replaced."""
         found: Flags = ~self.cue & (self.replaced_by < 0) & self.having("rule", "fact", "todo", "event")
-        for row in np.flatnonzero(found).tolist() if self._amendments else []:
+        for row in np.flatnonzero(found).tolist() if self.having("withdraws", "frames").any() else []:
             highlight = self.all[row]
             amending = self.amending(self.spaces[row], highlight.session, highlight.said_at)
             found[row] = all(self.all[other].effect == "corrects" for other in amending)
@@ -98,6 +99,3 @@ class HighlightSet:
             if session := self.all[row].session:
                 found[self.spaces[row], session].append(row)
         return dict(found)
-
-    def _column(self, name: str, kind: type) -> np.ndarray:
-        return np.fromiter(map(attrgetter(name), self.all), dtype=kind, count=len(self.all))

@@ -6,6 +6,7 @@ A highlight points at a span of a memory and holds none of its text.
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Literal, get_args
 
 from satchel.models import HighlightKind, Memory
@@ -56,6 +57,7 @@ class Unmarked:
 COLUMNS = [field.name for field in fields(Highlight)]
 
 
+@cache
 def label_bits(*labels: str | None) -> int:
     """A bit for each of these kinds and effects."""
     return sum(1 << _LABELS.index(label) for label in labels if label)

@@ -49,6 +49,8 @@ class SqliteStore(Store):
             yield transaction
             if transaction.erased_text:
                 self._database.note_erasure()
+        if transaction.erased_text:
+            self.highlights.drop_cache()
         if transaction.erased_from:
             self.index.finish_erasure(account, transaction.erased_from)
         elif transaction.erased_text or transaction.may_repeat_erasure:
