@@ -1,7 +1,8 @@
 """The values that cross the wire, and the limits on them. The service validates with these same models."""
 
+import threading
 from datetime import UTC, date, datetime, timedelta
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 from uuid import uuid4
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
@@ -36,6 +37,8 @@ Tags = Annotated[list[Name], Field(max_length=32)]
 Ids = Annotated[list[Id], Field(max_length=MAX_BATCH)]
 Spaces = Annotated[list[Name], Field(min_length=1, max_length=MAX_SPACES)]
 
+_BUILDING = threading.RLock()
+
 
 def new_id() -> str:
     return uuid4().hex
@@ -48,6 +51,14 @@ def local_now() -> datetime:
 class Model(BaseModel):
     # Building validators on first use keeps the plugin quick to load.
     model_config = ConfigDict(frozen=True, defer_build=True, hide_input_in_errors=True)
+
+    if not TYPE_CHECKING:
+
+        @classmethod
+        def model_rebuild(cls, **options):
+            """Build in one thread at a time. A second would do the work again, and undo the first's meanwhile."""
+            with _BUILDING:
+                return super().model_rebuild(**options)
 
 
 class Origin(Model):

@@ -175,7 +175,9 @@ def _publish(path: Path, port: int, languages: str) -> None:
 
 if __name__ == "__main__":
     os.umask(0o077)
-    gc.set_threshold(50_000)  # The default spends a fifth of the start on looking for garbage among imports and rows.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # To find them, it would read the metadata of every package.
+    gc.set_threshold(50_000)  # The default spends much time on looking for garbage among rows.
+    gc.disable()  # Until it serves: importing makes no garbage.
     status = main()
     with suppress(OSError):  # The log may be on a full disk.
         sys.stderr.flush()

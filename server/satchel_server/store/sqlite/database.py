@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
-
 from satchel.errors import SatchelError
 from satchel_server.errors import Refusal
 from satchel_server.store.sql.connection import Row
@@ -62,6 +60,11 @@ class Database:
         self._log_holds_erased_text = False
 
     def use_write_ahead_log(self) -> None:
+        with self.read() as db:
+            if db.run("PRAGMA journal_mode") == [("wal",)]:
+                return
+        from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random  # Only a new file needs it.
+
         # SQLite does not wait for this lock, which two processes contend for when both find a new file.
         for attempt in Retrying(
             retry=retry_if_exception(_is_busy),
