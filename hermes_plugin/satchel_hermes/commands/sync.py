@@ -36,6 +36,8 @@ def await_indexing(connection: Connection) -> None:
             reported = now
             tell(f"Indexing: {counted(account.indexing, 'passage')} to go.")
         time.sleep(_POLL_SECONDS)
+    if account.model_change and account.model_change != change:  # Work that goes on, and that nothing waits for.
+        tell(account.model_change)
     if account.problem:
         tell(f"Warning: {account.problem}")
 

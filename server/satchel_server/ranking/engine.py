@@ -24,7 +24,7 @@ _REVIEW_SECONDS = 1.5
 class SearchEngine:
     def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self._store = store
-        self.classifiers = ClassifierSource(store.rebuilding)
+        self.classifiers = ClassifierSource(store.rebuilding, on_fitted=self.wake)
         self.misconfigured: str | None = None
         try:
             choice = Choice(settings)
@@ -68,7 +68,7 @@ class SearchEngine:
 
     @property
     def model_change(self) -> str | None:
-        return self._indexer.describe_change()
+        return self._indexer.describe_change() or self.classifiers.activity
 
     @property
     def state(self) -> Literal["ready", "loading", "unavailable"]:
@@ -81,15 +81,16 @@ class SearchEngine:
     def problem(self) -> str | None:
         indexer = self._indexer
         lasting = self.misconfigured or indexer.change.problem or indexer.standing_mismatch or indexer.problem
-        return lasting or self._failed_within(_REMEMBERED_SECONDS)
+        return lasting or self._failed_within(_REMEMBERED_SECONDS) or self.classifiers.problem
 
     @property
     def busy(self) -> bool:
-        """Whether passages are being embedded, which keeps a private service from exiting."""
-        return self._indexer.busy or self._indexer.change.is_under_way
+        """Whether texts are being embedded, which keeps a private service from exiting."""
+        return self._indexer.busy or self._indexer.change.is_under_way or bool(self.classifiers.activity)
 
     def close(self) -> None:
         self._indexer.close()
+        self.classifiers.stop_fitting()
 
     def _search(self, account: int, embedder: Embedder | None) -> Search:
         return Search(self._store, account, embedder, self.classifiers.of(embedder))

@@ -16,6 +16,7 @@ from satchel_server.index import passages, terms
 from satchel_server.operations.service import Service
 from satchel_server.ranking import classifying
 from satchel_server.store import open_store
+from support.embedding import endpoint
 from support.models import KEY, ScriptedModel
 from support.service import wait_until
 
@@ -97,3 +98,24 @@ def test_another_model_gets_classifiers_of_its_own_once(place, monkeypatch):
         with caught_up(place, settings) as service:
             assert service.search.classifiers.of(Choice(settings).load()).use_vectors
             assert len(model.shown("embed")) - first_start < first_start / 3
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_fitting_says_why_it_is_held_up_and_goes_on_where_it_was(place, monkeypatch):
+    labelled, pairs = data.labelled, data.pairs()
+    monkeypatch.setattr(data, "labelled", lambda name: labelled(name)[::50])
+    monkeypatch.setattr(data, "pairs", lambda: pairs[:20])
+    monkeypatch.setattr(classifying, "WORTH_FITTING", 1)
+    store_in(place, RULE)
+    first_pair = pairs[0][0]  # It is embedded after every other example.
+
+    with ScriptedModel() as model:
+        model.admit = lambda texts: 402 if first_pair in texts else None
+        with caught_up(place, endpoint(model)) as service:
+            assert "Fitting the classifiers for small is held up" in wait_until(lambda: service.problem(1))
+            paid_for = len(model.shown("embed"))
+            model.admit = lambda texts: None
+
+            wait_until(lambda: service.search.classifiers.of(service.search._indexer.embedder).use_vectors)
+            wait_until(lambda: not (service.problem(1) or service.search.model_change))
+            assert len(model.shown("embed")) < 1.5 * paid_for
