@@ -1,5 +1,6 @@
 """A note is a stretch of a memory that is to be shown. Here each gets its corrections, and becomes a match."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ LABEL_CHARS = 17  # About what a client adds to a note to show its date and sour
 # A message up to this long is shown whole, since its other sentences say what a highlight refers to.
 SHORT_MESSAGE = 200
 
+# A port, an address, a version or a reference, but not a year, a count or a round figure.
+_PARTICULAR_NUMBER = re.compile(r"(?<![\d.])(?:\d+(?:\.\d+){2,}|(?!(?:19|20)\d\d\b)\d{4,}(?<!00))(?!\d)")
 _MOST_COMPARED = 4
 _MOST_LIKELY_REVISIONS = 2
 
@@ -47,6 +50,10 @@ class Note:
     @cached_property
     def words(self) -> set[str]:
         return set(words(self.text))
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        return set(_PARTICULAR_NUMBER.findall(self.text))
 
     @property
     def cost(self) -> int:
@@ -132,34 +139,37 @@ class Notes:
         return [row for row in rows if highlights.all[row].memory != note.number] + replacing, is_revoked
 
     def _likely_revisions(self, notes: Sequence[Note]) -> dict[Note, list[int]]:
-        """For each note, the later sentences that change or correct something, and are much like it."""
+        """For each note, the later sentences that change or correct something, and seem to be about it."""
         rows, vectors = self._highlights.revisions
-        # A longer note is like too many others.
-        short = [
-            note for note in notes if note.stop - note.start <= SHORT_MESSAGE and len(note.vector) == vectors.shape[1]
-        ]
-        if not (short and len(rows)):
+        notes = [note for note in notes if len(note.vector) == vectors.shape[1]]
+        if not (notes and len(rows)):
             return {}
-        said_at = np.array([to_micros(note.memory.said_at) for note in short])
-        cosines = (np.array([note.vector for note in short]) @ vectors.T) * (
-            self._highlights.said_at[rows] > said_at[:, None]
-        )
+        said_at = np.array([to_micros(note.memory.said_at) for note in notes])
+        is_later = self._highlights.said_at[rows] > said_at[:, None]
+        cosines = (np.array([note.vector for note in notes]) @ vectors.T) * is_later
         nearest = np.argsort(-cosines)[:, :_MOST_COMPARED]
         cosines = np.take_along_axis(cosines, nearest, axis=1)
-        quoted = self.quoting(np.unique(rows[nearest][cosines >= weights.REVISION_COSINE_WITH_NAME]).tolist())
+        quoted = self.quoting(np.unique(rows[nearest][cosines >= weights.REVISION_COSINE_WITH_NUMBER]).tolist())
         found = {}
-        for note, own_rows, own_cosines in zip(short, rows[nearest].tolist(), cosines.tolist(), strict=True):
+        for note, own_rows, own_cosines in zip(notes, rows[nearest].tolist(), cosines.tolist(), strict=True):
             pairs = zip(own_rows, own_cosines, strict=True)
             revising = (row for row, cosine in pairs if row in quoted and _revises(quoted[row], note, cosine))
-            found[note] = list(islice(revising, _MOST_LIKELY_REVISIONS))
+            chosen = list(islice(revising, _MOST_LIKELY_REVISIONS))
+            # "Except for the printer" is understood only with the change that it corrects.
+            found[note] = chosen + [other for row in chosen for other in self._highlights.changes_corrected_by(row)]
         return found
 
 
 def _revises(later: Note, note: Note, cosine: float) -> bool:
-    if weights.REVISION_COSINE_WITH_NAME <= cosine < weights.REVISION_COSINE:
-        shared = [word for word in later.words & note.words if len(word) > 2]
-        return bool(shared and words_only().sentences.unknown(shared))  # A name or a number.
-    return cosine >= weights.REVISION_COSINE
+    """The less alike two notes are, the more particular must be what they share."""
+    if cosine >= weights.REVISION_COSINE_WITH_NUMBER and not later.numbers.isdisjoint(note.numbers):
+        return True
+    if cosine < weights.REVISION_COSINE_WITH_NAME or len(note.text) > SHORT_MESSAGE:  # A long one is like too many.
+        return False
+    if cosine >= weights.REVISION_COSINE:
+        return True
+    shared = [word for word in later.words & note.words if len(word) > 2]
+    return bool(shared and words_only().sentences.unknown(shared))
 
 
 def as_matches(notes: Sequence[Note]) -> list[Match]:

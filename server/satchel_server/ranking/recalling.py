@@ -127,11 +127,16 @@ class Recalling:
         is_rule = highlights.current & highlights.having("rule")
         if not is_rule[own].any():
             return [note]
-        parts = []
+        parts: list[Note] = []
         for row in own:
             highlight = highlights.all[row]
             stop = highlight.start + highlight.chars
-            parts.append(replace(note, start=highlight.start, stop=stop, is_rule=bool(is_rule[row]), corrected_by=[]))
+            part = replace(note, start=highlight.start, stop=stop, is_rule=bool(is_rule[row]), corrected_by=[])
+            follows_on = parts and not note.memory.text[parts[-1].stop : part.start].strip()
+            if follows_on and len(pieces(part.text)) <= _ORPHAN_WORDS and not part.is_rule:
+                parts[-1].stop = stop  # By itself it would mean nothing.
+            else:
+                parts.append(part)
         return parts
 
 

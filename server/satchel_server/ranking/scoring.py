@@ -160,6 +160,8 @@ def score(evidence: Evidence, merits: Floats, query: Query) -> Floats:
     behind = np.minimum(0, merits - merits[eligible].max())
     scores: Floats = eligible * confidence(evidence, supports * eligible) * np.exp(behind / weights.SCORE_SPREAD)
     default_floor = weights.FLOOR if query.purpose == "recall" else 0
+    if default_floor and evidence.question.intent["task"] >= weights.SURELY_A_TASK:
+        default_floor = max(default_floor, weights.TASK_FLOOR * scores.max())
     return scores * (scores >= (default_floor if query.min_score is None else query.min_score))
 
 

@@ -111,12 +111,14 @@ SURELY_A_TASK = 0.6
 ON_SUBJECT = 0.5
 # A later sentence that changes something goes with a note if their cosine is this high.
 REVISION_COSINE = 0.55
-# Or this high, if the two share a name or a number.
-REVISION_COSINE_WITH_NAME = 0.3
+# Or this high, if the two share a name; or a number, such as a port.
+REVISION_COSINE_WITH_NAME = 0.25
+REVISION_COSINE_WITH_NUMBER = 0.15
 
 # A score falls by a factor of e for each SCORE_SPREAD of merit below the best. Recall shows nothing under FLOOR.
 SCORE_SPREAD = 7.0
 FLOOR = 0.3
+TASK_FLOOR = 0.45  # Nor, for a task, under this share of the best score.
 
 # A passage repeats another if their cosine is this high and no more than this share of its terms is new.
 REPEAT_COSINE = 0.75

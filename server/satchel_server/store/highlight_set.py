@@ -66,6 +66,15 @@ class HighlightSet:
         rows = np.flatnonzero(self.having("changes", "corrects"))
         return rows, self.vectors[rows]
 
+    def changes_corrected_by(self, row: int) -> list[int]:
+        """The rows that change something, in the exchange that this row corrects."""
+        correction = self.all[row]
+        if correction.effect != "corrects" or correction.since is None:
+            return []
+        is_just_before = (self.said_at >= correction.since) & (self.said_at < correction.said_at)
+        rows = np.flatnonzero(is_just_before & self.having("changes")).tolist()
+        return [other for other in rows if self.all[other].session == correction.session]
+
     def within(self, memory: int, start: int, stop: int) -> list[int]:
         """The rows of the lasting sentences in a stretch of a memory."""
         rows = self._by_source.get(memory, [])

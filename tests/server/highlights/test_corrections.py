@@ -52,3 +52,10 @@ def test_an_error_that_i_paste_again_gets_the_fix(busy_me):
     busy_me.chat((f"getting this\n{error}", "Add the container to the backend network, and restart it."))
 
     assert "backend network" in busy_me.notes(error)
+
+
+def test_a_change_that_shares_only_a_number_comes_with_the_old_fact(busy_me):
+    busy_me.chat("the bakery site lives on my vps oriole.example, nginx in front, admin panel on port 8443")
+    busy_me.chat("too many bots, so I have moved it off 8443 and it is behind the vpn now")
+
+    assert "behind the vpn" in busy_me.notes("where does the bakery site live?")

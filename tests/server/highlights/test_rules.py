@@ -145,3 +145,11 @@ def test_what_an_agent_saved_does_not_revoke_my_rule(me):
     wait_until_indexed(me.client)
 
     assert me.briefed() == "Always answer me in British English."
+
+
+def test_the_short_end_of_my_rule_stays_with_it(me):
+    me.chat("always put their reference on every invoice you make for Halden. HX-20417")
+
+    rules = [match.text for match in me.matches("make this month's invoice for Halden") if match.is_rule]
+
+    assert rules == ["always put their reference on every invoice you make for Halden. HX-20417"]
