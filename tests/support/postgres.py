@@ -1,6 +1,6 @@
 """A real PostgreSQL with pgvector on loopback, in a folder of its own.
 
-The programs come from conda-forge, through micromamba, and are kept under `.cache/`. To use others, set
+The programs come from conda-forge, and are kept under `.cache/`. To use others, set
 SATCHEL_TEST_POSTGRES to the folder that holds `initdb` and `postgres`; pgvector 0.8 or later must be installed there.
 """
 
@@ -25,8 +25,8 @@ PASSWORD = "zq-database-password"
 _PACKAGES = ("postgresql", "pgvector>=0.8")
 _IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0  # PostgreSQL refuses to run as root.
 _MISSING = (
-    "These tests need PostgreSQL with pgvector. Put micromamba on PATH and they will install it; or install both "
-    "yourself and set SATCHEL_TEST_POSTGRES to the folder that holds initdb (`pg_config --bindir`)."
+    "These tests need PostgreSQL with pgvector, which they install from conda.anaconda.org. Where that fails, install "
+    "both yourself and set SATCHEL_TEST_POSTGRES to the folder that holds initdb (`pg_config --bindir`)."
 )
 
 
@@ -123,9 +123,9 @@ def _programs(own_folder):
 
 def _install(prefix):
     if not (prefix / "complete").exists():
-        assert shutil.which("micromamba"), _MISSING
         shutil.rmtree(prefix, ignore_errors=True)
-        options = ["--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"]
-        subprocess.run(["micromamba", "create", *options, *_PACKAGES], check=True)
+        # In a process of its own, since the installer starts threads and reports failures in types of its own.
+        done = subprocess.run([sys.executable, "-P", Path(__file__).with_name("conda_forge.py"), prefix, *_PACKAGES])
+        assert done.returncode == 0, _MISSING
         (prefix / "complete").touch()
     return prefix / "Library" / "bin" if sys.platform == "win32" else prefix / "bin"

@@ -7,11 +7,14 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from satchel.filelock import FileLock
 from support.environments import CACHE, ROOT
 
 COMMIT = "6dc6e2c"
 _FOLDERS = ["sdk", "hermes_plugin", "installer", "cli", "server"]
+_NEEDS = f"These tests take Satchel 0.1.0 from commit {COMMIT} of this repository's history."
 
 
 def source():
@@ -21,15 +24,21 @@ def source():
     try:
         if not (folder / "complete").exists():
             shutil.rmtree(folder, ignore_errors=True)
-            archive = subprocess.run(
-                ["git", "archive", "--format=zip", COMMIT, *_FOLDERS], cwd=ROOT, capture_output=True
-            )
-            assert archive.returncode == 0, f"These tests need a clone that has commit {COMMIT}: {archive.stderr}"
-            zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+            zipfile.ZipFile(io.BytesIO(_archive())).extractall(folder)
             (folder / "complete").touch()
     finally:
         lock.release()
     return folder
+
+
+def _archive():
+    if not shutil.which("git"):
+        pytest.fail(f"{_NEEDS} Install git.", pytrace=False)
+    done = subprocess.run(["git", "archive", "--format=zip", COMMIT, *_FOLDERS], cwd=ROOT, capture_output=True)
+    if done.returncode:
+        cure = "In a shallow clone, run `git fetch --unshallow`. In a copy without history, clone the repository."
+        pytest.fail(f"{_NEEDS} {cure} Git said: {done.stderr.decode(errors='replace')}", pytrace=False)
+    return done.stdout
 
 
 def environment():
