@@ -10,14 +10,13 @@ from satchel_hermes.engine.background import Tasks
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.worker import Worker
 from satchel_hermes.service.breaker import Breaker
-from satchel_hermes.service.connection import Connection, Deadline
+from satchel_hermes.service.connection import LONGEST_RETRY_AFTER, Connection, Deadline
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 10.0
-_LONGEST_RETRY_AFTER = 60
 
 
 class Availability:
@@ -76,5 +75,5 @@ def _pause(attempt: "RetryCallState") -> float:
 
     error = attempt.outcome.exception() if attempt.outcome else None
     if isinstance(error, SatchelError) and error.retry_after:
-        return min(error.retry_after, _LONGEST_RETRY_AFTER)
+        return min(error.retry_after, LONGEST_RETRY_AFTER)
     return wait_exponential(multiplier=_FIRST_PAUSE, exp_base=1.2, max=_LONGEST_PAUSE)(attempt)

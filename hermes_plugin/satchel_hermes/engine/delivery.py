@@ -29,7 +29,7 @@ from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.writer import Unsaved
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.home.config import Config, digest
-from satchel_hermes.service.connection import Connection, Deadline
+from satchel_hermes.service.connection import LONGEST_RETRY_AFTER, Connection, Deadline
 from satchel_hermes.state.outbox import Backlog, Write
 from satchel_hermes.state.transaction import State
 
@@ -37,7 +37,6 @@ SEND_SECONDS = 120.0  # Some services run a language model before they answer a 
 _SUSPECT_AFTER_SECONDS = 60  # Until a write has failed for this long, the fault is taken to be the service's.
 _STALLED_SECONDS = 300
 _FRUITLESS_ATTEMPTS = 3
-_LONGEST_RETRY_AFTER = 60
 _RETRY_SECONDS = 0.25
 
 
@@ -84,7 +83,7 @@ class Delivery:
             before, last_success = last_success, self._last_success()
             fruitless = fruitless + 1 if last_success == before else 0
             pause = error.retry_after or _RETRY_SECONDS
-            return fruitless < _FRUITLESS_ATTEMPTS and pause <= _LONGEST_RETRY_AFTER
+            return fruitless < _FRUITLESS_ATTEMPTS and pause <= LONGEST_RETRY_AFTER
 
         retrying = Retrying(retry=retry_if_exception(is_worth_retrying), wait=lambda _: pause)
         if not retrying(self.deliver, patience=_STALLED_SECONDS):

@@ -14,6 +14,8 @@ from satchel_hermes.screen.screening import screened
 from satchel_hermes.service.private_service import PrivateService, StillStartingError, service_home
 from satchel_hermes.state.transaction import State
 
+LONGEST_RETRY_AFTER = 60  # The most seconds that are waited because a service asks for it.
+
 _ACCOUNT_SECONDS = 30
 
 
