@@ -78,6 +78,7 @@ def _start(state: Path, new_key: bool) -> None:
 def _serve(
     state: Path, listener: socket.socket, lock: FileLock, key: str, new_key: bool, idle_seconds: float, languages: str
 ) -> None:
+    from satchel_server.daily_check import DailyCheck
     from satchel_server.keys import digest
     from satchel_server.operations.service import Service
     from satchel_server.serve import run, start_logging
@@ -89,6 +90,7 @@ def _serve(
 
     folder = StateFolder(state)
     store, read_only = _open(folder)
+    check = DailyCheck(folder)
     started_with = os.environ.get(model_settings.STAMP, "")
 
     def should_stop() -> bool:
@@ -108,9 +110,12 @@ def _serve(
         # The next service says what became of the database, or can write to it again.
         if store.is_lost() or (read_only and not folder.is_full()):
             return True
+        if store.waits_for_readers():
+            check.stop()
         if service.idle_seconds >= _SETTLED_SECONDS:
             empty_log(folder.database)  # Or SQLite would play it onto a restored file, and damage that.
-        return service.idle_seconds >= idle_seconds
+            check.start_if_due()
+        return service.idle_seconds >= idle_seconds and not check.is_running
 
     settings = {**os.environ, model_settings.LANGUAGES_VARIABLE: languages} if languages else os.environ
     with closing(Service(store, settings)) as service:
@@ -118,7 +123,10 @@ def _serve(
         if caller := store.accounts.authenticate(digest(key)):
             folder.record_account(caller.account_id, caller.account_name)
         logger.info("Satchel %s %s %d", __version__, SERVING, listener.getsockname()[1])
-        run(service, listener, should_stop=should_stop, before_closing=lock.release, grace_seconds=1)
+        try:
+            run(service, listener, should_stop=should_stop, before_closing=lock.release, grace_seconds=1)
+        finally:
+            check.stop()
     logger.info("Stopped")
 
 

@@ -1,4 +1,4 @@
-"""Checks or repairs a private service's database: `python -m satchel_server.repair STATE_DIR [--check]`.
+"""Checks or repairs a private service's database: `python -m satchel_server.repair STATE_DIR [--check [--quick]]`.
 
 It prints one JSON object: the `fault` that it found, if any, and after a repair what was salvaged and lost.
 """
@@ -31,10 +31,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m satchel_server.repair", description=__doc__)
     parser.add_argument("state", type=Path, metavar="STATE_DIR", help="the folder of the database")
     parser.add_argument("--check", action="store_true", help="only say what is wrong")
+    parser.add_argument("--quick", action="store_true", help="with --check, read only a sample of a large database")
     options = parser.parse_args()
     folder = StateFolder(options.state)
     try:
-        print(json.dumps({"fault": folder.fault()} if options.check else repair(folder)))
+        print(json.dumps(check(folder, options.quick) if options.check else repair(folder)))
     except SatchelError as error:
         print(error, file=sys.stderr)
         return 1
@@ -42,6 +43,11 @@ def main() -> int:
         print(f"Cannot work in {folder.path} ({error.strerror}). Check the folder and its disk.", file=sys.stderr)
         return 1
     return 0
+
+
+def check(folder: StateFolder, quick: bool) -> dict[str, Any]:
+    fault = folder.fault(quick=quick)
+    return {"fault": fault, "sampled": quick and folder.is_large(), "in_full_at": folder.checked_at()}
 
 
 def repair(folder: StateFolder) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ ACCOUNT_NAME = "private"
 SERVING = "is serving on port"  # Logged at every start, by every release.
 
 _LEAST_FREE_BYTES = 1024 * 1024
+_LARGE_BYTES = 64 * 1024 * 1024  # Reading this much takes about half a second.
 
 
 class StateFolder:
@@ -20,6 +22,7 @@ class StateFolder:
         self.path = path
         self.database = path / "memory.db"
         self._account = path / "account.json"
+        self._checked = path / "checked.json"
         self._log = path / "service.log"
 
     def account(self) -> dict[str, str]:
@@ -45,9 +48,10 @@ class StateFolder:
             return "empty" if self._had_database() else None
         return None
 
-    def fault(self) -> str | None:
-        """Check all of the database. It is "missing", "empty" or "damaged", or else None.
+    def fault(self, *, quick: bool = False) -> str | None:
+        """Check the database. It is "missing", "empty" or "damaged", or else None.
 
+        With `quick`, only a sample of a large one is read, unless it was found damaged before.
         The verdict is left in a file, and the service takes no writes while that says the database is damaged.
         """
         from satchel_server.store.sqlite.database import damage_marker
@@ -55,16 +59,32 @@ class StateFolder:
 
         if not self.database.exists() or self.database.stat().st_size == 0:
             return self.loss()
+        in_full = not (quick and self.is_large()) or damage_marker(self.database).exists()
         try:
-            whole = is_whole(self.database, immutable=self.must_read_in_place())
+            whole = is_whole(self.database, immutable=self.must_read_in_place(), in_full=in_full)
         except (SatchelError, sqlite3.Error) as error:
             raise SatchelError(f"Cannot check the database {self.database}. {error}") from error
         with suppress(OSError):
-            if whole:
-                damage_marker(self.database).unlink(missing_ok=True)
-            else:
+            if not whole:
                 damage_marker(self.database).touch(mode=0o600)
+            elif in_full:
+                damage_marker(self.database).unlink(missing_ok=True)
+            if in_full and self.is_large():
+                record = {"at": time.time(), "file": self.database.stat().st_ino}
+                self._checked.write_text(json.dumps(record), encoding="utf-8")
         return None if whole else "damaged"
+
+    def is_large(self) -> bool:
+        """Whether reading all of the database takes too long for a person who asks for its status."""
+        return self.database.exists() and self.database.stat().st_size > _LARGE_BYTES
+
+    def checked_at(self) -> float | None:
+        """When this very file was last read in full, which is recorded only for a large one."""
+        try:
+            record = json.loads(self._checked.read_bytes())
+            return float(record["at"]) if record["file"] == self.database.stat().st_ino else None
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
 
     def is_full(self) -> bool:
         return shutil.disk_usage(self.path).free < _LEAST_FREE_BYTES

@@ -10,13 +10,14 @@ import pytest
 from satchel import Memory, SatchelError
 from satchel.models import Listing
 from satchel.wire import ForgetRequest
+from satchel_server.daily_check import DailyCheck
 from satchel_server.index.passages import PreparedPassages
 from satchel_server.repair import repair
 from satchel_server.state_folder import StateFolder
 from satchel_server.store import open_store, writes
 from satchel_server.store.sqlite.salvage import Identity, salvage
 from satchel_server.store.sqlite.transaction import SqliteTransaction
-from support.damage import PAGE, cut_tail, pages_holding, root_page, zero_page
+from support.damage import PAGE, cut_tail, enlarge, pages_holding, root_page, zero_page
 
 SPACES = ["ines", "tom"]
 FORGOTTEN = Memory(text="The spare key is under the quokka", space="ines")
@@ -188,3 +189,41 @@ def test_the_file_of_a_newer_release_is_left_alone(state, damaged):
         repair(state)
 
     assert state.database.read_bytes() == before and not list(state.path.glob("memory.damaged-*"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        cut_tail,
+        lambda path: cut_tail(path, 100),
+        lambda path: zero_page(path, 1),
+        lambda path: zero_page(path, root_page(path, "tombstones")),
+        lambda path: zero_page(path, pages_holding(path, "Fact 5")[0]),
+    ],
+    ids=["cut", "cut within a page", "first page", "a table", "a recent text"],
+)
+def test_the_sample_of_a_large_database_shows_gross_damage(state, damage):
+    enlarge(state.database)
+    assert state.is_large() and state.fault(quick=True) is None and state.checked_at() is None
+
+    damage(state.database)
+
+    assert state.fault(quick=True) == "damaged"
+
+
+def test_the_daily_check_runs_only_on_a_large_file_that_was_not_read_today(state, tmp_path):
+    def starts():
+        check = DailyCheck(state, first_after=0)
+        check.start_if_due()
+        started = check.is_running
+        check.stop()
+        assert not check.is_running
+        return started
+
+    assert not starts()
+    enlarge(state.database)
+    assert starts() and state.checked_at() is None
+    state.fault()
+    assert not starts()
+    Path(shutil.copy(state.database, tmp_path / "backup")).replace(state.database)
+    assert starts()

@@ -24,3 +24,10 @@ def root_page(path, table):
 def pages_holding(path, text):
     content = path.read_bytes()
     return [start // PAGE + 1 for start in range(0, len(content), PAGE) if text.encode() in content[start:][:PAGE]]
+
+
+def enlarge(path):
+    """Make a database too large to be read in full by `status`, with what look like wiped texts."""
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("PRAGMA synchronous = OFF")
+        db.executemany("INSERT INTO cells (content) VALUES (zeroblob(?))", [[100_000]] * 700)

@@ -237,9 +237,12 @@ def _add_settings(result: Report, config: Config) -> None:
 def _add_private_database(result: Report, config: Config) -> None:
     database = PrivateDatabase(config.home, config.settings)
     try:
-        if fault := database.fault():
+        check = database.quick_check()
+        if fault := check.fault:
             cure = f"Restore it from a backup, or run `{config.home.command('repair')}`."
             result.problems.append(f"The database {database.path} is {fault}. New turns wait in the outbox. {cure}")
+        elif check.sampled:
+            result.notes.append(_about_sampling(check.in_full_at, config.home))
     except UnsupportedError as error:
         result.notes.append(str(error))
     except SatchelError as error:
@@ -248,6 +251,14 @@ def _add_private_database(result: Report, config: Config) -> None:
         result.notes.append(
             f"{copy} is left from a repair. Forgetting cannot reach into it, so delete it when you can."
         )
+
+
+def _about_sampling(in_full_at: float | None, home: Home) -> str:
+    last = f"was whole when last read in full, at {_iso(in_full_at)}" if in_full_at else "has yet to be read in full"
+    return (
+        f"The database is large, so only a sample was checked now. It {last}. "
+        f"The service does that once a day when it is idle, and `{home.command('repair')}` does it now."
+    )
 
 
 def _add_platforms(result: Report, config: Config, without_user: list[str], with_threads: list[str]) -> None:

@@ -26,6 +26,15 @@ class Salvage:
     incomplete_tables: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class QuickCheck:
+    """With `sampled`, the database was too large to read now, and was last read in full at `in_full_at`, if ever."""
+
+    fault: str | None
+    sampled: bool
+    in_full_at: float | None
+
+
 class PrivateDatabase:
     def __init__(self, home: Home, settings: Settings) -> None:
         self.host = host_of(home, settings.install.service_home)
@@ -36,6 +45,10 @@ class PrivateDatabase:
         """Read all of the database, and say whether it is "missing", "empty" or "damaged"."""
         fault: str | None = self._run("--check")["fault"]
         return fault
+
+    def quick_check(self) -> QuickCheck:
+        """As `fault`, in a time that does not grow with the database. The service reads a large one each day."""
+        return QuickCheck(**self._run("--check", "--quick"))
 
     def repair(self) -> Salvage:
         """Stop the service, and replace a faulty database with all that can be salvaged from it."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from satchel.models import Memory
 from satchel_server.errors import ModelError, Refusal
 from satchel_server.highlights.marking import Marking
+from satchel_server.operations.counts import RecentCounts
 from satchel_server.operations.upkeep import Upkeep
 from satchel_server.ranking.engine import SearchEngine
 from satchel_server.store.base import Store
@@ -36,6 +37,7 @@ class Service:
                 self.distiller = distiller.Distiller(store, self.search, settings)
             except ModelError as error:
                 self.misconfigured = f"Distilling cannot start. {error}"
+        self._backlogs = RecentCounts(self._count_backlog)
         self._requests = 0
         self._last_active = time.monotonic()
 
@@ -57,6 +59,9 @@ class Service:
 
     def backlog(self, account: int) -> int:
         """How many of the account's passages wait for a vector, or memories for highlights or terms if that is more."""
+        return self._backlogs.of(account)
+
+    def _count_backlog(self, account: int) -> int:
         return max(self.search.backlog(account), self.store.rebuilding.backlog(account))
 
     def problem(self, account: int) -> str | None:

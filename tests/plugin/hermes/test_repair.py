@@ -7,9 +7,12 @@ import pytest
 from satchel import Memory
 from satchel_hermes.service.connection import Deadline
 from satchel_hermes.service.private_service import PrivateService
-from support.damage import PAGE, cut_tail, pages_holding, root_page, zero_page
+from satchel_server.daily_check import DailyCheck
+from satchel_server.state_folder import StateFolder
+from support.damage import PAGE, cut_tail, enlarge, pages_holding, root_page, zero_page
 from support.models import PRIVATE_KEY, ScriptedModel
 from support.profile import Profile
+from support.service import wait_until
 
 FACTS = [f"Shelf {number} holds " + "wool and linen, " * 12 for number in range(200)]
 LATE = "My bicycle is a green Brompton"
@@ -132,3 +135,29 @@ def test_a_damaged_outbox_keeps_its_queue_in_order(profile, page, tmp_path):
     assert "outbox.damaged-" in profile.ok("repair").out
 
     assert profile.texts() == FACTS
+
+
+@pytest.fixture
+def large_home(home):
+    enlarge(home.database)
+    return home
+
+
+def test_status_samples_a_large_database_and_says_when_it_was_last_read_in_full(large_home):
+    assert "has yet to be read in full" in large_home.ok("status").out
+
+    large_home.ok("repair")
+
+    assert "was whole when last read in full" in large_home.ok("status").out
+
+
+def test_status_reports_what_the_daily_check_found_in_a_large_database(large_home):
+    zero_page(large_home.database, root_page(large_home.database, "memories_by_checksum"))
+    assert "only a sample" in large_home.ok("status").out
+
+    check = DailyCheck(StateFolder(large_home.home.state), first_after=0)
+    check.start_if_due()
+    wait_until(lambda: not check.is_running, 60)
+
+    status = large_home.run("status")
+    assert status.status == 1 and "memory.db is damaged" in status.out

@@ -66,6 +66,10 @@ class SqliteStore(Store):
                     batch = db.run(sql, numbers[start : start + MAX_BATCH])
                 yield from batch
 
+    def waits_for_readers(self) -> bool:
+        """Whether an erasure is under way that cannot finish while another process reads the file."""
+        return self._database.waits_for_readers
+
     def is_lost(self) -> bool:
         """Whether the file was deleted, replaced or emptied since it was opened."""
         return self._database.is_lost()

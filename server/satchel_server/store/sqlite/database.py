@@ -58,6 +58,7 @@ class Database:
             self._writer = self._connect(_BUSY_SECONDS)
         self._idle_readers: list[Connection] = []
         self._log_holds_erased_text = False
+        self.waits_for_readers = False  # An erasure cannot finish until they have.
 
     def use_write_ahead_log(self) -> None:
         with self.read() as db:
@@ -113,7 +114,11 @@ class Database:
         if not self._log_holds_erased_text:
             return
         with self._lock, _explained(), closing(self._connect(_BUSY_SECONDS if insist else 0)) as db:
-            busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            self.waits_for_readers = insist
+            try:
+                busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            finally:
+                self.waits_for_readers = False
             self._log_holds_erased_text = bool(busy)
         if busy and insist:
             raise Refusal(503, "Another program is reading the database, so erasing cannot finish. Try again.")
