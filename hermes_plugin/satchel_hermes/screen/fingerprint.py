@@ -4,6 +4,7 @@ import hashlib
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import filterfalse
 
 from satchel.text import initials, keywords, keywords_in_order
@@ -33,6 +34,7 @@ _NEGATIONS = frozenset(_hashed(keywords("no never without")))
 _NOT = re.compile(r"\b(?:\w{1,6}n['’]t|(?:can)?not)\b", re.IGNORECASE)
 
 
+@lru_cache(maxsize=2)  # Capturing a turn asks twice for those of its two sides.
 def fingerprint(text: str) -> Fingerprint:
     """A hash of each word that carries the meaning of `text`."""
     lowered = text.lower()
