@@ -134,6 +134,8 @@ def confidence(evidence: Evidence, supports: Floats) -> float:
     if _is_unmistakable(evidence):
         return 1
     odds = sum(weights.GATE[name] * value for name, value in signs(evidence, supports).items())
+    if evidence.is_readable and not evidence.question.english:
+        odds += weights.GATE_ABOUT_NOT_IN_ENGLISH * evidence.question.intent["about"]
     return 1 / (1 + math.exp(-weights.GATE_SHARPNESS * (odds - weights.GATE_EVEN)))
 
 

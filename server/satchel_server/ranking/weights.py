@@ -80,6 +80,9 @@ GATE = {
 # The log odds at which a query is as likely as not to be answered, and how abruptly that changes.
 GATE_EVEN = 0.25
 GATE_SHARPNESS = 6.0
+# The gate is fitted on English, where an answer is more like its question than in other languages. There a question
+# about the user gets these log odds more. Chosen on the sets by language.
+GATE_ABOUT_NOT_IN_ENGLISH = 2.0
 
 # Further log odds, for what those conversations lack. Not fitted: chosen against tests/server/ranking.
 SAVED = 1.0
