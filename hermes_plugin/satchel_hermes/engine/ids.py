@@ -104,6 +104,11 @@ class Ids:
         except SatchelError:
             return printed
         found = short_ids.matching(typed, listed if is_all else [*listed, *printed])
+        if not (is_all or found or self._queued(typed, spaces)):
+            raise NotFoundError(
+                f"No memory has the id {typed}, and none of the newest {_MOST_LISTED:,} begins so. "
+                "For an older one, give the whole id."
+            )
         if not is_all and len(found) == 1 and not printed and not _is_telling(typed, found[0]):
             raise UsageError(
                 f"{self._config().service_title} cannot tell whether {typed} stands only for {found[0]}. "

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from satchel import Memory, Turn
+from satchel_hermes.engine import ids
 from support import faults
 from support.terminal import HIGHLIGHTED, on_terminal
 
@@ -164,3 +165,18 @@ def test_help_lists_every_command_in_a_group_with_the_everyday_ones_first(profil
 
     assert shown.index("everyday commands:\n  search") < shown.index("  install ") < shown.index("  serve ")
     assert "other commands" not in shown
+
+
+def test_a_large_service_that_cannot_look_up_ids_takes_those_printed_and_guesses_no_others(
+    profile, client, network, monkeypatch
+):
+    forward, no_route = network._forward, (404, [], b'{"detail": "Not Found"}')
+    monkeypatch.setattr(network, "_forward", lambda sent: no_route if b"short_ids" in sent.body else forward(sent))
+    monkeypatch.setattr(ids, "_MOST_LISTED", 1)
+    old, new = (client.store(text, space=profile.space).id for text in ("An old kiln", "A new tent"))
+
+    assert "give the whole id" in profile.run("show", old[:8]).err
+    assert "cannot tell" in profile.run("forget", "--id", new[:2]).err
+    assert "old kiln" in profile.ok("show", old).out and "new tent" in profile.ok("show", new[:8]).out
+    assert f"{old[:8]}  " in on_terminal(profile, "search", "kiln")
+    assert "old kiln" in profile.ok("show", old[:8]).out

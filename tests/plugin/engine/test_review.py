@@ -39,7 +39,7 @@ def test_review_all_holds_every_write_of_the_agents_to_approve_edit_or_reject(ne
     chat.builtin(action="add", content="The boat is called Wren")
     assert profile.texts() == ["The desk is on floor 2"]
 
-    profile.ok("review", "approve", updated)
+    profile.ok("review", "approve", updated[:8])
     profile.ok("review", "approve", stored, "--text", "Bins go out Monday")
     profile.ok("review", "reject", "--all")
 

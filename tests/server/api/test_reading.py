@@ -2,7 +2,8 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from satchel import InvalidRequestError, Memory, Origin, Space, __version__
+from satchel import InvalidRequestError, Memory, Origin, Space, __version__, internal
+from satchel.wire import IdsRequest
 
 NOON = datetime(2025, 3, 1, 12, tzinfo=UTC)
 
@@ -83,3 +84,22 @@ def test_the_keys_of_one_account_open_the_same_memories_under_the_same_id(servic
     assert list(second.list()) == [memory]
     assert second.check().id == account.id != service.client().check().id
     assert account.version == __version__
+
+
+def test_a_short_id_stands_for_ids_that_begin_so_in_the_spaces_and_account_named(client, service):
+    ids = ["abcd12-0", "abcd12-1", "abcd12-10", "abcd34-1", "a_c", "Abc", "gone", "gone-2"]
+    client.store_many([*(at(0, id=each) for each in ids), at(0, id="abcd99-0", space="other")])
+    client.delete("gone")
+    expected = {
+        "abcd1": ["abcd12-0", "abcd12-1", "abcd12-10"],
+        "abcd12-1": ["abcd12-1"],
+        "abcd-0": ["abcd12-0"],
+        "abcd-1": ["abcd12-1", "abcd34-1"],
+        "a_": ["a_c"],
+        "A": ["Abc"],
+        "gone": [],
+    }
+    request = IdsRequest(short_ids=list(expected), spaces=["default"])
+
+    assert internal.ids(client, request) == expected
+    assert not any(internal.ids(service.client(), request).values())
