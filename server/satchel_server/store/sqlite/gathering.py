@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,6 @@ from satchel_server.store.sqlite.segments.segment import (
     CHARS,
     ESSAY,
     HOLDER,
-    LABELS,
     MEMORY,
     PASSAGE,
     SAID_AT,
@@ -43,11 +43,11 @@ from satchel_server.store.sqlite.segments.segment import (
     TYPES,
     Segment,
 )
-from satchel_server.store.sqlite.segments.vectors import Scan
+from satchel_server.store.sqlite.segments.vectors import Scan, scans
 
 # How many vectors are scored exactly for each one that is wanted: in all, and at least in each segment.
 _RESCORED = 16
-_RESCORED_IN_EACH = 4
+_RESCORED_IN_EACH = 2
 
 
 def thread_number(space: str, session: str) -> int:
@@ -114,11 +114,14 @@ def gather(
 ) -> Pool | None:
     """`sourced` has the numbers and the threads of the passages that `lookup.sources` calls for."""
     terms = np.array([checksum(term) for term in lookup.terms], dtype=np.uint32)
-    views = [_View(segment, visible, terms) for segment, visible in _visible_segments(spaces, visibility)]
+    # The newest come first, since they win ties.
+    segments = [(space, segment) for space, snapshot in spaces.items() for segment in reversed(snapshot.segments)]
+    scanning = repeat(None) if vector is None else scans([segment.vectors for _, segment in segments], vector)
+    views = [_View(segment, _visible(space, segment, visibility), terms) for space, segment in segments]
     if not (total := sum(int(np.count_nonzero(view.visible)) for view in views)):
         return None
     frequencies = np.sum([view.frequencies for view in views], axis=0)
-    seeds = _seeds(views, lookup, lookup.weights * rarity(frequencies, total), vector)
+    seeds = _seeds(views, lookup, lookup.weights * rarity(frequencies, total), scanning)
     chosen = _with_neighbours(views, np.concatenate([*seeds, sourced], axis=1))
     dimension = 0 if vector is None else len(vector)
     parts = [[*view.describe(rows, len(terms), dimension), previous] for view, rows, previous in chosen]
@@ -148,11 +151,10 @@ def nearest_highlights(spaces: dict[str, Snapshot], vector: Floats, wanted: Sequ
     total = sum(len(segment.confidence) for segment in segments)
     labels = [label_bits(*each.labels) for each in wanted]
     found: list[list[tuple[Integers, Floats]]] = [[] for _ in wanted]
-    for segment in segments:
-        scan, holders = Scan(segment.highlight_vectors, vector), segment.highlights[HOLDER]
-        present = segment.flags[holders] != 0
+    for segment, scan in zip(segments, scans([each.highlight_vectors for each in segments], vector), strict=True):
+        holders = segment.highlights[HOLDER]
         for each, bits, parts in zip(wanted, labels, found, strict=True):
-            among = present & (segment.highlights[LABELS] & bits != 0)
+            among = segment.labels & bits != 0
             rows, cosines = scan.nearest(among, _rescored(each.depth, len(holders) / total))
             parts.append((segment.fields[MEMORY, holders[rows]], cosines + each.boost * segment.confidence[rows]))
     nearest = []
@@ -177,17 +179,16 @@ def may_mention(space: str, snapshot: Snapshot, visibility: Visibility, signs: l
         yield segment.fields[MEMORY, is_first & _visible(space, segment, visibility)[:-1]].tolist()
 
 
-def _seeds(views: list[_View], lookup: Lookup, worth: Floats, vector: Floats | None) -> list[Integers]:
+def _seeds(views: list[_View], lookup: Lookup, worth: Floats, scanning: Iterator[Scan | None]) -> list[Integers]:
     """The numbers and threads of the first few passages of each group, in each order."""
     depths = [DEPTH, ESSAY_DEPTH, PERIOD_DEPTH][: 3 if lookup.periods else 2]
     by_words = [_Best(depth, least=np.finfo(float).tiny) for depth in depths]
     by_meaning = [_Best(depth) for depth in depths]
     latest = _Best(PERIOD_DEPTH)
     total = sum(len(view.segment) for view in views)
-    for view in reversed(views):  # The newest first, since they win ties.
+    for view, scan in zip(views, scanning, strict=False):
         segment, groups = view.segment, view.groups(lookup)
         words = np.bincount(view.holders, worth[view.held], minlength=len(segment))
-        scan = None if vector is None else Scan(segment.vectors, vector)
         for group, best_words, best_meaning in zip(groups, by_words, by_meaning, strict=True):
             if not group.any():
                 continue
@@ -228,12 +229,6 @@ def _with_neighbours(views: list[_View], seeds: Integers) -> list[tuple[_View, I
 
 def _rescored(depth: int, share: float) -> int:
     return round(depth * max(_RESCORED * share, _RESCORED_IN_EACH))
-
-
-def _visible_segments(spaces: dict[str, Snapshot], visibility: Visibility) -> Iterator[tuple[Segment, Flags]]:
-    for space, snapshot in spaces.items():
-        for segment in snapshot.segments:
-            yield segment, _visible(space, segment, visibility)
 
 
 def _visible(space: str, segment: Segment, visibility: Visibility) -> Flags:

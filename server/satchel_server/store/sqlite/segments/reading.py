@@ -4,6 +4,7 @@ import sqlite3
 import struct
 
 import numpy as np
+from numpy.typing import NDArray
 
 from satchel import subject
 from satchel_server.index.base import Floats, Integers, VectorModel
@@ -78,13 +79,19 @@ def _signs(db: sqlite3.Connection, holders: dict[int, int], count: int) -> list[
 
 def _highlights(
     db: sqlite3.Connection, holders: dict[int, int], model: VectorModel | None
-) -> tuple[Integers, Floats, Vectors]:
+) -> tuple[Integers, NDArray[np.uint16], Floats, Vectors]:
     """Those that have a vector from the store's model."""
-    table, confidences, vectors = [], [], []
+    table, labels, confidences, vectors = [], [], [], []
     for number, memory, kind, effect, confidence, made_by, vector in db.execute(_HIGHLIGHTS, (rows.array(holders),)):
         if model and (made_by, len(vector)) == (model.name, len(model.signature)):
-            table.append((number, holders[memory], label_bits(kind, effect)))
+            table.append((number, holders[memory]))
+            labels.append(label_bits(kind, effect))
             confidences.append(confidence)
             vectors.append(vector)
-    by_line = np.ascontiguousarray(np.array(table, dtype=np.int64).reshape(-1, 3).T)
-    return by_line, np.array(confidences, dtype=np.float32), Vectors.of_packed(vectors)
+    by_line = np.ascontiguousarray(np.array(table, dtype=np.int64).reshape(-1, 2).T)
+    return (
+        by_line,
+        np.array(labels, dtype=np.uint16),
+        np.array(confidences, dtype=np.float32),
+        Vectors.of_packed(vectors),
+    )

@@ -14,8 +14,8 @@ MOST_ROWS = 65_535  # So that a row, and the spare one after the last, is number
 
 # The lines of `Segment.fields`.
 PASSAGE, MEMORY, THREAD, SAID_AT, START, CHARS, TRAITS = range(7)
-# The lines of `Segment.highlights`: its number, the row of its memory's first passage, and its `highlights.label_bits`.
-NUMBER, HOLDER, LABELS = range(3)
+# The lines of `Segment.highlights`: its number, and the row of its memory's first passage.
+NUMBER, HOLDER = range(2)
 # The bits of `Segment.flags`. From `TYPE_SHIFT` up they hold the place of the type in `TYPES`.
 PRESENT, ACTIVE, TURN, ESSAY = 1, 2, 4, 8
 TYPE_SHIFT = 4
@@ -33,7 +33,8 @@ class Segment:
     threads: Postings  # By the low half of the thread's number.
     words: Postings  # The `subject.signs` of a whole memory, under its first passage. Only a file has them.
     highlights: Integers
-    confidence: Floats  # Of each highlight.
+    labels: NDArray[np.uint16]  # The `label_bits` of each highlight, or 0 if it is erased or hidden.
+    confidence: Floats
     highlight_vectors: Vectors
 
     def __len__(self) -> int:
@@ -46,12 +47,12 @@ class Segment:
         return found
 
     def without(self, numbers: Integers) -> "Segment":
-        """A copy in which these passages are hidden. It shares all other arrays."""
+        """A copy in which these passages and their highlights are hidden. It shares all other arrays."""
         if not len(rows := self.rows_of(numbers)):
             return self
         flags = self.flags.copy()
         flags[rows] = 0
-        return replace(self, flags=flags)
+        return replace(self, flags=flags, labels=self.labels * (flags[self.highlights[HOLDER]] != 0))
 
     def wipe(self, rows: Integers, highlights: Integers) -> None:
         """Overwrite, in place, all that was made from the text of these rows and of these highlights.
@@ -68,7 +69,7 @@ class Segment:
             for postings in (self.terms, self.threads, self.words):
                 postings.wipe(gone, spare_row=len(self))
         self.flags[rows] = 0
-        self.highlights[LABELS, highlights] = 0
+        self.labels[highlights] = 0
 
 
 def merged(parts: Sequence[Segment]) -> Segment:
@@ -107,15 +108,16 @@ def _merged_postings(parts: list[Postings], moves: list[NDArray[np.int32]]) -> P
     return Postings.of(np.concatenate(all_keys), np.concatenate(all_rows))
 
 
-def _merged_highlights(parts: Sequence[Segment], moves: list[NDArray[np.int32]]) -> tuple[Integers, Floats, Vectors]:
+def _merged_highlights(
+    parts: Sequence[Segment], moves: list[NDArray[np.int32]]
+) -> tuple[Integers, NDArray[np.uint16], Floats, Vectors]:
     dimension = max(part.highlight_vectors.dimension for part in parts)
-    tables, confidence, values = [], [], []
+    tables, labels, confidence, values = [], [], [], []
     for part, moved in zip(parts, moves, strict=True):
-        kept = np.flatnonzero((moved[part.highlights[HOLDER]] >= 0) & (part.highlights[LABELS] != 0))
-        table = part.highlights[:, kept]
-        table[HOLDER] = moved[table[HOLDER]]
-        tables.append(table)
+        kept = np.flatnonzero(part.labels)
+        tables.append(np.stack([part.highlights[NUMBER, kept], moved[part.highlights[HOLDER, kept]]]))
+        labels.append(part.labels[kept])
         confidence.append(part.confidence[kept])
         values.append(part.highlight_vectors.values[kept].reshape(len(kept), dimension))
-    table = np.ascontiguousarray(np.concatenate(tables, axis=1))
-    return table, np.concatenate(confidence), Vectors.of(np.concatenate(values))
+    table = np.concatenate(tables, axis=1)
+    return table, np.concatenate(labels), np.concatenate(confidence), Vectors.of(np.concatenate(values))

@@ -1,6 +1,9 @@
 """Vectors in two forms: a bit for each dimension, to scan, and 16-bit integers, to score the nearest few exactly."""
 
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +15,7 @@ SCANNED_EXACTLY = 2048  # Up to this many vectors need no bits.
 _SCALE = 32767  # NumPy turns integers into floats ten times faster than it widens 16-bit floats.
 _CENTRE_STEP = 128  # The mean is rounded to this, or a forgotten vector could be worked out from it and the others.
 _AT_ONCE = 4096
+_WORTH_A_THREAD = 150_000
 _SAMPLED = 16  # One distance in this many shows how near the nearest are.
 
 
@@ -76,6 +80,16 @@ class Scan:
         if self._distances is not None and len(rows) > 4 * count:
             rows = rows[np.argpartition(self._distances[rows], count)[:count]]
         return rows, self._values.take(rows, axis=0).astype(np.float32) @ self._query
+
+
+def scans(tables: Sequence[Vectors], query: Floats) -> Iterator[Scan]:
+    """A scan of each. Large ones run ahead on another thread, since NumPy leaves the interpreter free meanwhile."""
+    if sum(len(table.values) for table in tables) < _WORTH_A_THREAD:
+        return (Scan(table, query) for table in tables)
+    pool = ThreadPoolExecutor(1, "satchel-scan")
+    found = pool.map(Scan, tables, repeat(query))
+    pool.shutdown(wait=False)
+    return found
 
 
 def _packed(flags: Flags) -> NDArray[np.uint64]:

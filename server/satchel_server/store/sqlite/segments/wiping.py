@@ -8,7 +8,7 @@ from satchel_server.store.sqlite.database import Connection, Database
 from satchel_server.store.sqlite.segments import ranges
 from satchel_server.store.sqlite.segments.files import DamagedError, Files
 from satchel_server.store.sqlite.segments.flushing import delete_unused, give_up
-from satchel_server.store.sqlite.segments.segment import HOLDER, LABELS, NUMBER, PASSAGE, Segment
+from satchel_server.store.sqlite.segments.segment import HOLDER, NUMBER, PASSAGE, Segment
 
 _WAIT_SECONDS = 30
 
@@ -58,7 +58,7 @@ def _wipe_file(db: Connection, files: Files, name: str, pending: Integers) -> No
 def _erased(db: Connection, segment: Segment, pending: Integers) -> tuple[Integers, Integers]:
     """The rows and the highlights that the segment still holds, and the database does not."""
     rows = segment.rows_of(pending)
-    highlights = np.flatnonzero(np.isin(segment.highlights[HOLDER], rows) & (segment.highlights[LABELS] != 0))
+    highlights = np.flatnonzero(np.isin(segment.highlights[HOLDER], rows) & (segment.labels != 0))
     rows = rows[segment.flags[rows] != 0]
     passages, numbers = segment.fields[PASSAGE, rows], segment.highlights[NUMBER, highlights]
     living = db.run("SELECT passage FROM passages WHERE passage IN ? AND memory IS NOT NULL", passages.tolist())
