@@ -39,6 +39,12 @@ def register(subparsers: Subparsers) -> None:
     install.add_argument(
         "--owner", action="append", default=[], metavar="ID", help="a gateway identity that is you; may be repeated"
     )
+    install.add_argument(
+        "--distill",
+        type=str.lower,
+        choices=("off", "hermes"),
+        help="with hermes, Hermes's own model reads each chat and marks what matters",
+    )
     install.add_argument("--dry-run", action="store_true", help="show the changes without making them")
 
     uninstall = command(

@@ -37,6 +37,10 @@ from satchel_hermes.state.transaction import State
 if TYPE_CHECKING:
     from satchel_hermes.engine.about import About
     from satchel_hermes.engine.browsing import Browsing, InChat
+    from satchel_hermes.engine.distilling.background import Background
+    from satchel_hermes.engine.distilling.earlier import Earlier, Plan
+    from satchel_hermes.engine.distilling.jobs import Jobs
+    from satchel_hermes.engine.distilling.model import Ask, ModelError, ModelReply
     from satchel_hermes.engine.forgetting.criteria import Selection
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
@@ -49,6 +53,7 @@ if TYPE_CHECKING:
 __all__ = [
     "INDEFINITELY",
     "Access",
+    "Ask",
     "Author",
     "ChatContexts",
     "Conversation",
@@ -59,10 +64,14 @@ __all__ = [
     "Imported",
     "InChat",
     "Incoming",
+    "Jobs",
     "Listed",
     "LiveConfig",
     "Mirror",
+    "ModelError",
+    "ModelReply",
     "Pause",
+    "Plan",
     "PluginCheck",
     "Preview",
     "Recalled",
@@ -83,7 +92,12 @@ __all__ = [
 # The names that no turn needs, with their modules in `engine/`. Importing them later keeps the plugin quick to load.
 _IMPORTED_ON_USE = {
     "InChat": "browsing",
+    "Ask": "distilling.model",
     "Incoming": "transfer",
+    "Jobs": "distilling.jobs",
+    "ModelError": "distilling.model",
+    "ModelReply": "distilling.model",
+    "Plan": "distilling.earlier",
     "PluginCheck": "status",
     "Preview": "forgetting.previewing",
     "Report": "status",
@@ -147,6 +161,24 @@ class HomeMemory:
         from satchel_hermes.engine.ids import Ids
 
         return Ids(self.config, self.state, self.connection, self.reader)
+
+    @cached_property
+    def distilling(self) -> "Jobs":
+        from satchel_hermes.engine.distilling.jobs import Jobs
+
+        return Jobs(self.config, self.state, self.connection, self.delivery)
+
+    @cached_property
+    def distilling_thread(self) -> "Background":
+        from satchel_hermes.engine.distilling.background import Background
+
+        return Background(self.config, self.distilling, self.pause, self.guard, self.worker, self.explain)
+
+    @cached_property
+    def earlier_chats(self) -> "Earlier":
+        from satchel_hermes.engine.distilling.earlier import Earlier
+
+        return Earlier(self.config, self.state, self.connection)
 
     @cached_property
     def forget(self) -> "Forgetting":

@@ -29,5 +29,6 @@ def request_from(flags: Namespace, home: Home) -> Request:
         owners=[owner for listed in flags.owner for owner in listed.split(",")],
         share_with=find_home(flags.share_with) if flags.share_with else None,
         space=flags.space,
+        distill=flags.distill,
         dry_run=flags.dry_run,
     )

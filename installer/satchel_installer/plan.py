@@ -15,7 +15,7 @@ from satchel_hermes.home.config import Config, load_config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.home.settings import PRIVATE, Settings, earlier_settings, parse_value
 from satchel_hermes.service.private_service import host_is_gone, host_of, service_home
-from satchel_hermes.setup import activation, copies, destination, hermes_config, joining, proof
+from satchel_hermes.setup import activation, consent, copies, destination, hermes_config, joining, proof
 from satchel_hermes.setup.changes import Change
 from satchel_hermes.setup.destination import Destination
 from satchel_hermes.setup.languages import expects_another_language
@@ -36,6 +36,7 @@ class Request:
     adopt: bool = False
     generate_token: bool = False
     space: str | None = None
+    distill: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,22 @@ def make_plan(home: Home, request: Request) -> Plan:
     if request.generate_token and not request.dry_run:
         config = sign_in.with_new_key(config)
     config, notes = _with_space(config, request, earlier)
+    config, about_distilling = _with_distilling(config, request)
     changes = [plugin.change_for(home), *activation.changes_for(config)]
-    return Plan(config, changes, [*notes, *_notes(config, earlier)])
+    return Plan(config, changes, [*notes, *about_distilling, *_notes(config, earlier)])
+
+
+def _with_distilling(config: Config, request: Request) -> tuple[Config, list[str]]:
+    """`config` with distilling as the user wants it, and what they must be told. It is offered until it is set."""
+    is_possible = consent.is_possible(config.settings.service)
+    may_ask = is_possible and not request.dry_run and "distill" not in config.settings.model_fields_set
+    wanted = request.distill or ("hermes" if may_ask and consent.offer() else None)
+    if wanted is None:
+        return config, []
+    if wanted == "hermes" and not is_possible:
+        raise UsageError(f"{consent.ONLY_SATCHEL} Leave out --distill.")
+    config = replace(config, settings=config.settings.model_copy(update={"distill": wanted}))
+    return config, [consent.notice(config.home, config.settings.distill_daily_requests)] if wanted == "hermes" else []
 
 
 def _with_space(config: Config, request: Request, earlier: Settings | None) -> tuple[Config, list[str]]:

@@ -57,6 +57,8 @@ def play(options, conversation, prompts):
         if options.languages:
             homes.satchel("config", "languages", options.languages)
         homes.in_new_process(tell, provider, conversation.sessions)
+        if options.distill:
+            homes.distill(options.distill, options.distill_model)
         for tokens in options.tokens:
             if provider == "satchel":
                 homes.satchel("sync")
@@ -83,6 +85,8 @@ def _options():
     parser.add_argument("--tokens", type=int, nargs="+", default=[1000], help="the budgets to score")
     parser.add_argument("--unrelated", type=Path, default=conversations.UNRELATED, help="for files that bring none")
     parser.add_argument("--languages", choices=("auto", "english", "many"), help="Satchel's setting of that name")
+    parser.add_argument("--distill", metavar="URL", help="an OpenAI-compatible API whose model Hermes lends to Satchel")
+    parser.add_argument("--distill-model", default="any", metavar="NAME", help="the model there")
     parser.add_argument("--url", help="a running Satchel service to use in place of a private one")
     parser.add_argument("--database", help="that service's database, in which each conversation gets an account")
     options = parser.parse_args()

@@ -1,5 +1,6 @@
 """Temporary Hermes homes, and Hermes's memory manager with one provider in it."""
 
+import json
 import multiprocessing
 import os
 import subprocess
@@ -33,6 +34,19 @@ def satchel(*words):
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise SystemExit(f"satchel {words[0]} failed: {done.stderr}")
+
+
+def distill(url, model):
+    """Have Hermes ask this model about every chat so far."""
+    settings = {"provider": "custom", "base_url": url, "default": model, "api_key": "unused", "context_length": 128_000}
+    with Path(os.environ["HERMES_HOME"], "config.yaml").open("a", encoding="utf-8") as config:
+        config.write(f"model: {json.dumps(settings)}\n")
+    satchel("sync")
+    satchel("config", "distill", "hermes")
+    satchel("config", "distill_daily_requests", 100_000)
+    command = [sys.executable, "-m", "hermes_cli.main", "satchel", "distill", "--since", "1971"]
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)  # A weak model's failures count.
+    satchel("config", "distill", "off")
 
 
 def in_new_process(function, *arguments):

@@ -1,10 +1,11 @@
 """Calls that Satchel's own packages make, and that are no part of the public API."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from satchel.models import Highlight, Memory
+from satchel.models import Highlight, Memory, Receipt
 from satchel.wire import HighlightsRequest, IdsRequest, Recalled, RecallRequest
 
 if TYPE_CHECKING:
@@ -24,6 +25,12 @@ def highlights(client: "Client", request: HighlightsRequest) -> list[Highlight]:
 def ids(client: "Client", request: IdsRequest) -> dict[str, list[str]]:
     """The first few ids that each short id stands for. Raises `UnsupportedError` if the service cannot tell."""
     return client._run(client._service.ids(request))
+
+
+def store(client: "Client", memories: Sequence[Memory], *, overwrite: bool, imported: Collection[str]) -> list[Receipt]:
+    """`Client.store_many`, saying which of the memories come from an import."""
+    write = replace(client._write(), imported=frozenset(imported))
+    return client._run(client._service.store(memories, overwrite, write))
 
 
 def update(client: "Client", memory_id: str, space: str, fields: Any, made_at: datetime) -> Memory:

@@ -100,6 +100,7 @@ class Match(Memory):
     is_rule: bool = Field(False, description="It quotes a standing wish of the person whose space it is in.")
     due: date | None = Field(None, description="The day of the todo or event that it quotes.")
     corrected_by: Ids = Field([], description="Other matches without which this one must not be shown.")
+    about: str | None = Field(None, description="What it refers to, in a few words of the user's from the same chat.")
 
 
 class Highlight(Model):
@@ -114,6 +115,7 @@ class Highlight(Model):
     said_at: Moment
     due: date | None = None
     always: bool = Field(False, description="It bears on nearly every chat, and so belongs in the brief.")
+    about: str | None = Field(None, description="What it refers to, in a few words of the user's from the same chat.")
 
 
 class Turn(Model):

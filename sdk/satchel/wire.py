@@ -31,6 +31,7 @@ OwnSpaces = Annotated[
 class StoreRequest(Model):
     memories: Annotated[list[Memory], Field(min_length=1, max_length=MAX_BATCH)]
     replace: bool = Field(False, description="Overwrite a memory that has the same id, rather than leave it.")
+    imported: Ids | None = Field(None, description="Those that come from an import, which no model reads unasked.")
 
 
 class ForgetRequest(Model):

@@ -24,6 +24,10 @@ class UnusableError(ModelError):
     """The model is there, but made nothing of this one request."""
 
 
+class SlowModelError(ModelError):
+    """The model took a request, and did not answer in time."""
+
+
 def no_such_memory() -> Refusal:
     return Refusal(404, "There is no such memory in the spaces named.")
 

@@ -10,8 +10,9 @@ from typing import Any
 import httpx
 
 from satchel.certificates import trusted_certificates
+from satchel.services.base import retry_after
 from satchel.validation import fits_header, http_url, is_loopback
-from satchel_server.errors import ModelError, UnusableError
+from satchel_server.errors import ModelError, SlowModelError, UnusableError
 
 logger = logging.getLogger(__name__)
 
@@ -41,8 +42,8 @@ class Remote:
     def post(self, body: Mapping[str, Any], seconds: float) -> Any:
         try:
             return json.loads(self._exchange({"model": self.model, **body}, seconds))
-        except httpx.TimeoutException:
-            raise ModelError(f"The model at {self.host} did not answer within {seconds:g} seconds.") from None
+        except (httpx.ReadTimeout, httpx.WriteTimeout):
+            raise SlowModelError(f"The model at {self.host} did not answer within {seconds:g} seconds.") from None
         except httpx.HTTPError as error:
             cause = type(error).__name__
             raise ModelError(f"The model at {self.host} cannot be reached ({cause}). {self._check('URL')}") from None
@@ -61,7 +62,9 @@ class Remote:
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
         with self._pool.stream("POST", self._url, json=body, timeout=timeout) as response:
             if not response.is_success:
-                raise self._refused(response.status_code)
+                error = self._refused(response.status_code)
+                error.retry_after = retry_after(response.headers.get("retry-after"))
+                raise error
             for chunk in response.iter_bytes():
                 content += chunk
                 if len(content) > _MAX_REPLY_BYTES:

@@ -60,3 +60,17 @@ def test_a_second_machine_is_offered_the_accounts_memory(home, service, key, typ
     install(Home(home), Request(Destination(url=service.url, credentials={"SATCHEL_API_KEY": key})))
 
     assert settings_of(home)["space"] == "desk-1"
+
+
+def test_distilling_is_offered_and_stays_off_without_a_yes(home, remote, typing, capsys):
+    satchel(home, "install", *remote)
+    typing("")
+    install(Home(home), Request())
+    assert "distill" not in settings_of(home) and "Hermes's own model" in capsys.readouterr().err
+
+    typing("y")
+    install(Home(home), Request())
+
+    assert settings_of(home)["distill"] == "hermes" and "your other providers" in capsys.readouterr().out
+    assert "Distilling is on" not in satchel(home, "install", "--distill", "off").stdout
+    assert "50 requests a day" in satchel(home, "install", "--distill", "hermes").stdout

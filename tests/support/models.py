@@ -12,7 +12,7 @@ PRIVATE_KEY = "satchel_" + "5e" * 20
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """`facts`, `compare`, `summary` and `notes` each take the prompt's material, and return the reply to that task.
+    """`marks`, `summary` and `notes` each take the prompt's material, and return the reply to that task.
 
     A reply is an object for the model to say as JSON, a string for it to say, the bytes of a whole body, or a status.
     """
@@ -24,12 +24,12 @@ class ScriptedModel(ThreadingHTTPServer):
         self.reset()
 
     def reset(self):
-        self.facts = restate
-        self.compare = lambda material: {"verdict": "new", "number": 0}
+        self.marks = mark_all
         self.summary = lambda material: {"summary": " ".join(material.split()[1:30])}
         self.notes = lambda material: {"notes": []}
         self.embed = hashed_words
         self.refuses_options = False
+        self.retry_after = None  # Sent with a status.
         self.admit = lambda texts: None  # May return a status, to refuse a request for embeddings as a whole.
         self.asked = []  # The task and the material of each question.
         self.keys = set()
@@ -50,9 +50,17 @@ class ScriptedModel(ThreadingHTTPServer):
         self.server_close()
 
 
-def restate(material):
-    """One fact: what the user said, in the third person."""
-    return {"facts": [re.match(r"User: (.{1,200})", material)[1].replace("I ", "The user ")]}
+def mark(number, **fields):
+    return {"n": number, "kind": "fact", "cues": ["what do you know of this", "give me some advice"], **fields}
+
+
+def mark_all(material):
+    """Each sentence is a fact."""
+    return {"marks": [mark(int(number)) for number in re.findall(r"(?m)^\[(\d\d?)\]", material)]}
+
+
+def number_of(material, sentence):
+    return int(re.search(rf"(?m)^\[(\d+)\].* {re.escape(sentence)}$", material)[1])
 
 
 def hashed_words(text, dimension=48):
@@ -72,6 +80,9 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Length", str(len(content)))
+            if status != 200 and self.server.retry_after:
+                self.send_header("Retry-After", str(self.server.retry_after))
+            self.send_header("Content-Type", "application/json")
             self.end_headers()
             self.wfile.write(content)
 
@@ -79,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.refuses_options and set(body) != {"model", "messages"}:
             return 400
         instructions, material = (message["content"] for message in body["messages"])
-        task = re.search(r'\{"(facts|verdict|summary|notes)"', instructions)[1].replace("verdict", "compare")
+        task = re.search(r'\{"(marks|summary|notes)"', instructions)[1]
         self.server.limit = body.get("max_tokens")
         self.server.asked.append((task, material))
         reply = getattr(self.server, task)(material)

@@ -80,12 +80,13 @@ class Profile:
     def chat(self, session=None, **caller):
         return Chat(self, session or uuid4().hex, caller)
 
-    def run(self, *arguments):
+    def run(self, *arguments, in_hermes=False):
         """A `satchel` command, with no terminal."""
         out, err, stdin = io.StringIO(), io.StringIO(), sys.stdin
         with redirect_stdout(out), redirect_stderr(err):
             try:
                 options = build_parser().parse_args([*map(str, arguments)])
+                options.in_hermes = in_hermes
                 options.satchel_home, sys.stdin = self.home, io.StringIO()
                 status = commands.run(options)
             except SystemExit as exit:

@@ -57,11 +57,22 @@ def stem_of(memory: Memory, owner_space: str) -> str:
 def render(memories: list[Memory], owner_space: str) -> str:
     """One memory, or the messages of one session."""
     first = memories[0]
-    header = {"satchel": VERSION, "space": _relative(first.space, owner_space)}
     if not is_message(first):
         fields, text = _flatten(first)
-        return f"{_frontmatter(header | fields)}\n{text}\n"
-    return _frontmatter(header | {"conversation": first.origin.session}) + "".join(map(_message, memories))
+        return f"{header(first.space, owner_space, fields)}\n{text}\n"
+    return header(first.space, owner_space, {"conversation": first.origin.session}) + "".join(map(_message, memories))
+
+
+def header(space: str, owner_space: str, fields: dict[str, Any]) -> str:
+    return _frontmatter({"satchel": VERSION, "space": _relative(space, owner_space)} | fields)
+
+
+def space_in(fields: dict[str, Any], owner_space: str) -> str:
+    """Take the format's version and the space out of a file's header."""
+    if "satchel" not in fields:
+        raise UnreadableError("it is not a file of a Satchel export; import it by its own path as a note")
+    check_version(fields.pop("satchel"), "A file of this export")
+    return _absolute(fields.pop("space", None), owner_space)
 
 
 def is_document(text: str) -> bool:
@@ -71,10 +82,7 @@ def is_document(text: str) -> bool:
 def parse(text: str, owner_space: str) -> list[tuple[Memory, str | None]]:
     """The memories of a file, each with the revision that it had when it was exported."""
     fields, body = frontmatter(text)
-    if "satchel" not in fields:
-        raise UnreadableError("it is not a file of a Satchel export; import it by its own path as a note")
-    check_version(fields.pop("satchel"), "A file of this export")
-    space = _absolute(fields.pop("space", None), owner_space)
+    space = space_in(fields, owner_space)
     if "conversation" not in fields:
         return [_memory(fields, body, space)]
     shared = _OF_A_MESSAGE | {"session": fields.pop("conversation")} | fields

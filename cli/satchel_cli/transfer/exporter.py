@@ -3,10 +3,12 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import groupby
 from pathlib import Path
 
 from satchel import Capability, Memory, SatchelError, UnsupportedError
-from satchel_cli.transfer import documents, manifest
+from satchel.distilling import Reading
+from satchel_cli.transfer import documents, manifest, marked
 from satchel_cli.transfer.items import revision_of
 from satchel_cli.transfer.manifest import Hashes
 from satchel_cli.transfer.reading import UnreadableError, decode, is_link, read_bytes
@@ -50,6 +52,8 @@ class Exporter:
         with closing(scratch_database()) as scratch:
             try:
                 snapshot = _Snapshot(self._everything(), config.settings.space, scratch)
+                for space in snapshot.spaces():
+                    snapshot.add_readings(space, marked.fetch(self._connection, space))
             except SatchelError as error:
                 raise SatchelError(f"{self._connection.explain(error)} Nothing was exported.") from error
             after = {name: manifest.sha256(content) for name, content in snapshot.files()}
@@ -84,6 +88,7 @@ class _Snapshot:
         self._owner_space = owner_space
         scratch.execute("CREATE TABLE memories (stem, space, id, json, UNIQUE (space, id))")
         scratch.execute("CREATE INDEX by_stem ON memories (stem)")
+        scratch.execute("CREATE TABLE readings (stem, space, json)")
         progress = Progress("Fetched")
         for memory in everything:
             row = (documents.stem_of(memory, owner_space), memory.space, memory.id, memory.model_dump_json().encode())
@@ -91,11 +96,24 @@ class _Snapshot:
             progress.advance(added)
         self.size = progress.count
 
+    def spaces(self) -> list[str]:
+        return [space for (space,) in self._scratch.execute("SELECT DISTINCT space FROM memories")]
+
+    def add_readings(self, space: str, readings: Iterator[Reading]) -> None:
+        """Each goes with the conversation that it was made from."""
+        sql = "INSERT INTO readings SELECT stem, space, ? FROM memories WHERE space = ? AND id = ?"
+        for reading in readings:
+            self._scratch.execute(sql, (reading.model_dump_json(), space, next(iter(reading.read))))
+
     def files(self) -> Iterator[tuple[str, bytes]]:
         for (stem,) in self._scratch.execute("SELECT DISTINCT stem FROM memories ORDER BY stem"):
             for number, part in enumerate(self._parts(stem), 1):
                 name = f"{stem}-{number}.md" if number > 1 else f"{stem}.md"
                 yield name, documents.render(part, self._owner_space).encode("utf-8")
+        rows = self._scratch.execute("SELECT stem, space, json FROM readings ORDER BY stem")
+        for (stem, space), group in groupby(rows, key=lambda row: row[:2]):
+            readings = [Reading.model_validate_json(content) for *_, content in group]
+            yield marked.name_beside(stem), marked.render(readings, space, self._owner_space).encode("utf-8")
 
     def revision(self, memory: Memory) -> str | None:
         query = "SELECT json FROM memories WHERE space = ? AND id = ?"
@@ -164,6 +182,8 @@ class _Folder:
                 return False
             if self._is_ours and manifest.matches(content, self._before.get(name)):
                 return False
+            if marked.parse(decode(content), self._config.settings.space) is not None:
+                return wanted is None  # With highlights of its own for that chat, Satchel has no need of these.
             held = documents.parse(decode(content), self._config.settings.space)
         except UnreadableError:
             return True

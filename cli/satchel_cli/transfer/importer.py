@@ -4,9 +4,10 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from satchel import Capability, InvalidRequestError, Memory, SatchelError
+from satchel import Capability, InvalidRequestError, Memory, SatchelError, UnsupportedError
 from satchel.models import MAX_BATCH, Changes
-from satchel_cli.transfer.items import Coverage, Entry, Item, Leftovers, Notice, Skip, Source, revision_of
+from satchel_cli.transfer import marked
+from satchel_cli.transfer.items import Coverage, Entry, Item, Leftovers, Marked, Notice, Skip, Source, revision_of
 from satchel_cli.transfer.pruning import Pruning
 from satchel_cli.transfer.reading import UnreadableError
 from satchel_cli.transfer.report import Outcome, Progress, Report
@@ -122,6 +123,8 @@ class Importer:
                 self._retire(entry)
             case Coverage():
                 self._pruning.note(entry)
+            case Marked():
+                self._restore(entry)
             case Item():
                 entry = self._under_live_id(entry)
                 try:
@@ -130,6 +133,15 @@ class Importer:
                     self._report.skip(entry.where, str(error))
                 else:
                     self._weigh(entry, memory)
+
+    def _restore(self, entry: Marked) -> None:
+        if self._dry_run:
+            return
+        self._send()
+        try:
+            self._report.highlights += marked.send(self._config, self._connection, entry.readings)
+        except UnsupportedError:
+            self._report.skip(entry.where, "this service cannot keep what a language model marked")
 
     def _under_live_id(self, item: Item) -> Item:
         """The service takes no erased id again, so what comes back after it was pruned needs another."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from satchel import Memory
+from satchel.distilling import Readings
 from satchel_hermes.home.config import digest
 
 Absence = Literal["gone", "rewritten", "unknown"]
@@ -55,7 +56,15 @@ class Coverage:
     absent_means: Absence
 
 
-Entry = Item | Skip | Notice | Leftovers | Coverage
+@dataclass(frozen=True)
+class Marked:
+    """What a language model marked in messages that came earlier in the source."""
+
+    readings: Readings
+    where: str
+
+
+Entry = Item | Marked | Skip | Notice | Leftovers | Coverage
 
 
 @dataclass(frozen=True)

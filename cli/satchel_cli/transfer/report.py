@@ -54,6 +54,7 @@ class Report:
     def __init__(self) -> None:
         self.outcomes: Counter[Outcome] = Counter()
         self.progress = Progress("Read")
+        self.highlights = 0
         self.gone = 0
         self.archived = 0
         self.removed = 0
@@ -88,6 +89,8 @@ class Report:
             "skipped": self.skipped,
         }
         say(f"{lead}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n or what == 'new')}.")
+        if self.highlights:
+            tell(f"With them came {counted(self.highlights, 'highlight')} that a language model had marked.")
         if self.gone:
             tell("What has gone from the source is still remembered. --prune removes it.")
         if self.redacted:

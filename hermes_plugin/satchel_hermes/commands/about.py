@@ -51,6 +51,8 @@ def _about(options: Namespace) -> int:
 
 def _label(highlight: Highlight, zone: tzinfo | None) -> str:
     notes = [date_of(highlight.said_at, zone)]
+    if highlight.about:
+        notes.append(f"about {highlight.about}")
     if highlight.due:
         notes.append(f"due {highlight.due}")
     if highlight.always:

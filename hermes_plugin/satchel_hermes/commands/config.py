@@ -7,6 +7,7 @@ from satchel_hermes.commands.arguments import Subparsers, command, home_of
 from satchel_hermes.errors import UsageError
 from satchel_hermes.home import settings
 from satchel_hermes.home.config import change_setting, stored_values
+from satchel_hermes.setup import consent
 from satchel_hermes.terminal.output import say, tell
 
 
@@ -37,6 +38,10 @@ def _config(options: Namespace) -> int:
     say(f"{key} is back to its default." if saved is None else f"{key} = {_spelled(saved)}")
     if key in ("service", "url", "space"):
         tell("Memories stay where they are; they do not move with this setting.")
+    if key == "distill" and saved == "hermes":
+        say(consent.notice(home, values.get("distill_daily_requests")))
+        if not consent.is_possible(values.get("service")):
+            tell(f"Warning: {consent.ONLY_SATCHEL} Nothing is sent while this profile uses another.")
     return 0
 
 

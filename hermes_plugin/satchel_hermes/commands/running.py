@@ -7,6 +7,7 @@ from satchel import __version__
 from satchel_hermes.commands import (
     about,
     config,
+    distill,
     forget,
     memories,
     one_memory,
@@ -22,7 +23,7 @@ from satchel_hermes.terminal.exit_status import exit_status
 
 
 def register(subparsers: Subparsers) -> None:
-    for module in (status, memories, one_memory, about, forget, sync, repair, review, pause, config):
+    for module in (status, memories, one_memory, about, forget, sync, distill, repair, review, pause, config):
         module.register(subparsers)
 
 
@@ -38,7 +39,7 @@ def run_in_hermes(options: argparse.Namespace) -> None:
     """Run a command in the profile that Hermes has chosen, and exit: Hermes ignores what a command returns."""
     from satchel_hermes.hermes.host import current_home
 
-    options.satchel_home = current_home()
+    options.satchel_home, options.in_hermes = current_home(), True
     sys.exit(run(options))
 
 

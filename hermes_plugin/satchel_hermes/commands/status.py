@@ -48,7 +48,9 @@ def _rows(found: Report) -> Iterator[tuple[str, str]]:
     yield "Key", f"from {found.key_source}" if found.key_source else "none"
     if found.reachable:
         yield "Text goes", f"to {', '.join(found.sends_text_to)}" if found.sends_text_to else "nowhere else"
-    if found.distilling:
+    if found.distill:
+        yield from _distilling(found)
+    elif found.distilling:
         yield "Distilling", f"{counted(found.distilling, 'turn or session', 'turns and sessions')} to go"
     yield "Plugin", "installed, selected and up to date" if found.plugin_ok else "has a problem; see below"
     if found.paused:
@@ -67,6 +69,15 @@ def _rows(found: Report) -> Iterator[tuple[str, str]]:
     changed = [key for key, setting in found.settings.items() if setting["from"] != "default"]
     yield "Settings", f"{', '.join(changed)} from satchel.json; the rest are defaults"
     yield from _people(found)
+
+
+def _distilling(found: Report) -> Iterator[tuple[str, str]]:
+    used, most = found.distill, found.settings["distill_daily_requests"]["value"]
+    yield "Distilling", f"by Hermes's model; {counted(used['owed'], 'turn')} owed, {used['set_aside']} set aside"
+    yield "", f"today {used['requests_today']} of {counted(most, 'request')}, {counted(used['tokens_today'], 'token')}"
+    yield "", f"in all {counted(used['requests'], 'request')}, {counted(used['tokens'], 'token')}"
+    if used["last_error"]:
+        yield "", f"last error {_ago(used['last_error_at'])}: {used['last_error']}"
 
 
 def _recalls(found: Report) -> str:

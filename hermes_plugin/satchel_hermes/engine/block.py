@@ -96,6 +96,8 @@ class Block:
 
     def _entry(self, match: Match) -> _Entry:
         day, text = date_of(match.said_at, self._zone), as_note(match.text)
+        if match.about:
+            text = f"(about {as_note(match.about)}) {text}"
         label = f"{day}, {source_of(match)}" if self._cite_sources else day
         alone = object()
         # What was corrected is only a note, so that it stands beside its correction and is not acted on.

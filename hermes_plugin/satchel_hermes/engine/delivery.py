@@ -180,7 +180,8 @@ class Delivery:
         )
         head = batch[0]
         if head.stores:
-            return client.store_many([write.memory() for write in batch], replace=head.action == "replace")
+            memories = [write.memory() for write in batch]
+            return internal.store(client, memories, overwrite=head.action == "replace", imported=self._imported(batch))
         with self._state.read_only() as tx:
             target = tx.outbox.stored_as(head.memory_id, head.space)
         if head.action == "forget":
@@ -191,6 +192,14 @@ class Delivery:
         except NotFoundError as error:
             raise InvalidRequestError(f"The memory to change is gone. {error}") from error
         return []
+
+    def _imported(self, batch: Sequence[Write]) -> list[str]:
+        """The ids of the turns that come from an import. One that was just captured has not been vetted."""
+        turns = [write for write in batch if write.vetted and _turn_of(write)]
+        if not turns:
+            return []
+        with self._state.read_only() as tx:
+            return [write.memory_id for write in turns if write.space in tx.imports.of(write.memory_id)]
 
     def _rescue_unsaved(self, send_seconds: float) -> None:
         """Move the turns that the outbox could not take into it, or straight to the service if it still fails."""

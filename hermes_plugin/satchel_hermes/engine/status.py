@@ -54,6 +54,7 @@ class Report:
     refused: int = 0
     indexing: int = 0
     distilling: int = 0
+    distill: dict[str, Any] = field(default_factory=dict)
     last_write: str | None = None
     last_recall: str | None = None
     last_error: str | None = None
@@ -112,6 +113,8 @@ class Status:
                 self._add_brief(result, config)
             try:
                 self._add_state(result, config)
+                if config.settings.distill == "hermes":
+                    self._add_distilling(result, config)
             except OutboxError as error:
                 result.problems.append(f"Turns cannot be kept on disk. {error}")
             result.plugin_ok = not plugin.problems
@@ -178,6 +181,29 @@ class Status:
             return self._connection.account(deadline)
         except OutboxError:  # Reported with the local state; the service may be well all the same.
             return self._connection.client(deadline).check()
+
+    def _add_distilling(self, result: Report, config: Config) -> None:
+        """Its failures are notes, since memory works without it."""
+        with self._state.read_only() as tx:
+            usage = tx.undistilled.usage(config.now().date())
+            owed, set_aside = tx.undistilled.turns(), tx.undistilled.turns(set_aside=True)
+        result.sends_text_to.append("Hermes's model")
+        result.distilling += owed
+        result.distill = {
+            "requests_today": usage.requests_today,
+            "tokens_today": usage.tokens_today,
+            "requests": usage.requests,
+            "tokens": usage.tokens,
+            "owed": owed,
+            "set_aside": set_aside,
+            "last_error": usage.last_error,
+            "last_error_at": _iso(usage.last_error_at),
+        }
+        if set_aside:
+            result.notes.append(
+                f"Distilling has set {set_aside} of your turns aside after three tries; they are still remembered. "
+                "`hermes satchel distill --since DATE` tries them again."
+            )
 
     def _add_state(self, result: Report, config: Config) -> None:
         self._state.database.check()

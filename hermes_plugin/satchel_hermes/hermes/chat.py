@@ -74,6 +74,7 @@ class Chat:
         memory.connection.warm_up()
         self._renew_brief()
         memory.recall.warm_up()
+        self._wake_distilling()
 
     def begin_turn(self, message: str) -> None:
         read = self._read(message)
@@ -154,6 +155,12 @@ class Chat:
         finally:  # Even with nothing captured: a background review may have changed the built-in files meanwhile.
             self._memory.worker.wake()
 
+    def end(self) -> None:
+        """The session is over, so Hermes's model need not wait for it to go quiet."""
+        if self.session and self._distills():
+            self._memory.distilling.end(self.session)
+            self._wake_distilling()
+
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
         in_private_turn = bool(self._latest_turn and self._latest_turn.has_private_text)
         off_record = in_private_turn or self._private_words(self.session).are_echoed_in(new_text)
@@ -168,6 +175,8 @@ class Chat:
     def switch(self, session: str, *, parent: str, lost_context: bool) -> None:
         """Go on in another session, or in the same one after compression. `parent` is set for a branch."""
         is_branch = bool(parent) and session != parent
+        if session != self.session:
+            self.end()
         if lost_context:
             self._memory.contexts.restart(session)
         elif is_branch:
@@ -205,10 +214,22 @@ class Chat:
             kept = f"[{speaker}] {kept}"
         # The reply to private text may repeat it in any words, so none of it is kept.
         reply = "" if turn.has_private_text else private.without_echoes(without_recall(assistant))
-        captured += memory.capture.turn(
+        messages = memory.capture.turn(
             kept, reply.strip(), session=session, space=space, shown=self._last_shown, context=self.session
         )
-        memory.capture.keep(session, user, captured, turn.stored)
+        memory.capture.keep(session, user, [*captured, *messages], turn.stored)
+        if messages and self._distills():
+            memory.distilling.owe(messages, is_owner=self.visible.is_owner)
+            self._wake_distilling()
+
+    def _distills(self) -> bool:
+        return self._memory.config().settings.distill == "hermes"
+
+    def _wake_distilling(self) -> None:
+        if self._distills():
+            from satchel_hermes.hermes import lent_model  # Most homes never need it.
+
+            self._memory.distilling_thread.wake(lambda: lent_model.borrow(self._memory.home))
 
     def _renew_brief(self) -> None:
         spaces = self.visible.reads

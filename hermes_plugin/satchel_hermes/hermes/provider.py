@@ -170,6 +170,8 @@ class SatchelProvider(MemoryProvider):  # type: ignore[misc]
         return json.dumps({"error": "Satchel failed. `satchel status` has the details."})
 
     def shutdown(self) -> None:
+        with self._memory.guard("write"):
+            self._chat.end()
         self._memory.worker.flush(_EXIT_SECONDS)
         close_databases()
 

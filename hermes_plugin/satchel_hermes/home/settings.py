@@ -114,6 +114,10 @@ class Settings(_Section):
     languages: Annotated[Literal["auto", "english", "many"], _AnyCase] = Field(
         "auto", description="Whether the private service uses the multilingual model; auto follows what you write."
     )
+    distill: Annotated[Literal["off", "hermes"], _AnyCase] = Field(
+        "off", description="With hermes, Hermes's own model reads each chat and marks what matters."
+    )
+    distill_daily_requests: int = Field(50, ge=0, le=100_000, description="The most requests a day for that.")
     install: Installation = Field(default_factory=Installation)
 
     @property

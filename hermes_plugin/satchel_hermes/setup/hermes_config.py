@@ -13,6 +13,7 @@ from satchel_hermes.home.files import read_text
 from satchel_hermes.home.paths import Home
 
 PROVIDER = "satchel"
+DISTILLING_TASKS = ("satchel_distill", "satchel_distil")  # The name under `auxiliary`, in either spelling.
 
 _Node = Any
 _Entry = tuple[_Node, _Node]
@@ -31,8 +32,17 @@ def is_disabled(home: Home) -> bool:
 
 def language(home: Home) -> str | None:
     """The value of `display.language`, in which Hermes speaks."""
-    node = _value(_value(_read(home)[1], "display"), "language")
-    return str(node.value) if _is(node, "scalar") and not _is_null(node) else None
+    return _text(_value(_value(_read(home)[1], "display"), "language"))
+
+
+def distilling_model(home: Home) -> str | None:
+    """The name of the model that Hermes would lend, with its provider, as far as the file says."""
+    root = _read(home)[1]
+    main = _value(root, "model")
+    tasks = [_value(_value(root, "auxiliary"), name) for name in DISTILLING_TASKS]
+    chosen = next((task for task in tasks if _text(_value(task, "model")) or _text(_value(task, "provider"))), main)
+    name = _text(chosen) or _text(_value(chosen, "default")) or _text(_value(chosen, "model"))
+    return " from ".join(filter(None, [name, _text(_value(chosen, "provider"))])) or None
 
 
 def selecting(home: Home, provider: str | None) -> bytes:
@@ -78,6 +88,10 @@ def _compose(text: str) -> _Node:
 
 def _is(node: _Node, kind: str) -> bool:
     return node is not None and node.id == kind
+
+
+def _text(node: _Node) -> str | None:
+    return str(node.value) if _is(node, "scalar") and not _is_null(node) else None
 
 
 def _is_null(node: _Node) -> bool:

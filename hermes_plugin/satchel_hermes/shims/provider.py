@@ -23,3 +23,5 @@ def register(ctx: Any) -> None:
         if was_collecting:
             gc.enable()
     ctx.register_memory_provider(SatchelProvider())
+    if register_task := getattr(ctx, "register_auxiliary_task", None):  # Newer releases then offer it in their pickers.
+        register_task("satchel_distill", display_name="Satchel distilling", description="Marks what matters in chats.")

@@ -79,6 +79,18 @@ MIGRATIONS = (
     CREATE TABLE undone (session TEXT NOT NULL, message_id INTEGER NOT NULL, PRIMARY KEY (session, message_id));
     CREATE TABLE sources (
         memory_id TEXT NOT NULL, space TEXT NOT NULL, path TEXT NOT NULL, known_as TEXT, PRIMARY KEY (memory_id, space)
-    ) WITHOUT ROWID
+    ) WITHOUT ROWID;
+    CREATE TABLE undistilled (
+        memory_id TEXT NOT NULL,
+        space TEXT NOT NULL,
+        session TEXT NOT NULL,
+        turn TEXT,
+        said_at REAL NOT NULL,
+        priority INTEGER NOT NULL,
+        added_at REAL NOT NULL,
+        attempts INTEGER NOT NULL,
+        PRIMARY KEY (memory_id, space)
+    );
+    CREATE INDEX undistilled_by_session ON undistilled (session, space)
     """,
 )

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from satchel_hermes.errors import OutboxError
 from satchel_hermes.state.callers import Callers
@@ -20,6 +21,9 @@ from satchel_hermes.state.routes import Routes
 from satchel_hermes.state.sessions import Sessions
 from satchel_hermes.state.sources import Sources
 from satchel_hermes.state.turns import Turns
+
+if TYPE_CHECKING:
+    from satchel_hermes.state.distilling import Undistilled
 
 logger = logging.getLogger(__name__)
 
@@ -79,6 +83,12 @@ class Transaction:
     @property
     def turns(self) -> Turns:
         return Turns(self._connection())
+
+    @property
+    def undistilled(self) -> "Undistilled":
+        from satchel_hermes.state.distilling import Undistilled  # Most homes never need it.
+
+        return Undistilled(self._connection())
 
     def _connection(self) -> sqlite3.Connection:
         if self._begun is None:

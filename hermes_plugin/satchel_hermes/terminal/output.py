@@ -85,11 +85,12 @@ def confirm(question: str) -> bool:
     return (ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
 
 
-def ask(question: str) -> str | None:
+def ask(question: str, *, is_optional: bool = False) -> str | None:
     if not is_interactive():
         return None
     print(question, end=" ", file=sys.stderr, flush=True)
-    if not (line := sys.stdin.readline()):
+    line = sys.stdin.readline()
+    if not (line or is_optional):
         raise KeyboardInterrupt  # Ctrl-D is no answer, and must not be taken for Enter.
     return line.strip()
 

@@ -14,7 +14,20 @@ from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
 
 from satchel import errors
-from satchel.models import Account, Changes, Highlight, Listing, Match, Memory, Page, Query, Receipt, Space, new_id
+from satchel.models import (
+    Account,
+    Changes,
+    Highlight,
+    Listing,
+    Match,
+    Memory,
+    Model,
+    Page,
+    Query,
+    Receipt,
+    Space,
+    new_id,
+)
 from satchel.wire import HighlightsRequest, IdsRequest, Recalled, RecallRequest
 
 T = TypeVar("T")
@@ -77,8 +90,10 @@ class Write:
     key: str = field(default_factory=new_id)
     resend: bool = False
     made_at: datetime | None = None  # When it was made, if it has waited since.
+    imported: frozenset[str] = frozenset()  # The ids of the memories that come from an import.
 
 
+M = TypeVar("M", bound=Model)
 Flow = Generator[Request, Reply, T]
 
 _ERRORS: dict[int, tuple[type[errors.SatchelError], str]] = {
@@ -152,6 +167,9 @@ class Service(ABC):
     def ids(self, request: IdsRequest) -> Flow[dict[str, list[str]]]:
         raise self.cannot("find an id by its start")
 
+    def distill(self, step: str, body: Model, reply: type[M]) -> Flow[M]:
+        raise self.cannot("have a language model mark what is lasting")
+
     def spaces(self) -> Flow[list[Space]]:
         raise self.cannot("list its spaces")
 
@@ -173,7 +191,7 @@ class Service(ABC):
         detail = _detail(reply)
         if reply.status == 404 and detail in ("", "Not Found."):  # No such route, rather than no such memory.
             cure = f"Check that the URL is {self.title}'s."
-        return kind, f"{detail} {cure}".strip(), _retry_after(reply.headers.get("retry-after"))
+        return kind, f"{detail} {cure}".strip(), retry_after(reply.headers.get("retry-after"))
 
 
 def batches(memories: Iterable[Memory], most: int, most_chars: int) -> Iterator[list[Memory]]:
@@ -203,7 +221,7 @@ def _detail(reply: Reply) -> str:
     return f"{detail.rstrip('.')}." if isinstance(detail, str) and detail else ""
 
 
-def _retry_after(header: str | None) -> float | None:
+def retry_after(header: str | None) -> float | None:
     if header is None:
         return None
     if header.replace(".", "", 1).isdecimal():

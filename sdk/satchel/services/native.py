@@ -15,12 +15,13 @@ from satchel.models import (
     Listing,
     Match,
     Memory,
+    Model,
     Page,
     Query,
     Receipt,
     Space,
 )
-from satchel.services.base import Capability, Flow, Reply, Request, Service, Write, batches
+from satchel.services.base import Capability, Flow, M, Reply, Request, Service, Write, batches
 
 # A character takes up to six bytes of JSON; the rest is room for the other fields.
 _BATCH_CHARS = MAX_REQUEST_BYTES // 8
@@ -43,7 +44,8 @@ class Satchel(Service):
     def store(self, memories: Sequence[Memory], replace: bool, write: Write) -> Flow[list[Receipt]]:
         receipts: list[Receipt] = []
         for number, batch in enumerate(batches(memories, MAX_BATCH, _BATCH_CHARS)):
-            body = wire.StoreRequest(memories=batch, replace=replace)
+            imported = [memory.id for memory in batch if memory.id in write.imported]
+            body = wire.StoreRequest(memories=batch, replace=replace, imported=imported or None)
             reply = yield _post("/v1/memories", body, key=f"{write.key}.{number}")
             receipts += wire.Receipts.model_validate_json(reply.content).receipts
         if [receipt.id for receipt in receipts] != [memory.id for memory in memories]:
@@ -97,6 +99,10 @@ class Satchel(Service):
     def ids(self, request: wire.IdsRequest) -> Flow[dict[str, list[str]]]:
         reply = yield from _if_offered(_post("/v1/ids", request))
         return wire.MatchingIds.model_validate_json(reply.content).ids
+
+    def distill(self, step: str, body: Model, reply: type[M]) -> Flow[M]:
+        answered = yield from _if_offered(_post(f"/v1/distill/{step}", body))
+        return reply.model_validate_json(answered.content)
 
     def spaces(self) -> Flow[list[Space]]:
         reply = yield Request("GET", "/v1/spaces")

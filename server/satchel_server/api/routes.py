@@ -6,10 +6,11 @@ from typing import Annotated
 from pydantic import Field
 from starlette.requests import Request
 
-from satchel import __version__, wire
+from satchel import __version__, distilling, wire
 from satchel.models import Account, Changes, Id, Listing, Memory, Model, Moment, Page, Query, Spaces
 from satchel_server.api.routing import Place, Routes
 from satchel_server.errors import Refusal, no_such_memory
+from satchel_server.highlights.distill import carrying
 from satchel_server.operations import listing, preview, recall
 from satchel_server.operations.service import Service
 from satchel_server.store import writes
@@ -51,6 +52,7 @@ def routes_of(service: Service) -> Routes:
     _add_writes(routes, service)
     _add_reads(routes, service)
     _add_highlights(routes, service)
+    _add_distilling(routes, service)
 
     @routes.add("POST /v1/reflect")
     def reflect(request: Request, body: wire.SpacesRequest) -> wire.Memories:
@@ -65,7 +67,7 @@ def _add_writes(routes: Routes, service: Service) -> None:
     def store(request: Request, body: wire.StoreRequest) -> wire.Receipts:
         """Store all of these memories or none. They are on disk, and found by keyword, before the reply."""
         with service.writing(_writable_account(request), body.memories) as transaction:
-            on_stored = partial(service.stored, transaction, _account(request))
+            on_stored = partial(service.stored, transaction, _account(request), body.imported or ())
             return writes.store(transaction, body, request.scope["request_digest"], on_stored)
 
     @routes.add("PATCH /v1/memories/{id}", idempotent=True)
@@ -151,6 +153,41 @@ def _add_highlights(routes: Routes, service: Service) -> None:
     def highlights(request: Request, body: wire.HighlightsRequest) -> wire.Highlights:
         """The rules, facts, open todos and coming events in the user's own words, the newest first."""
         return recall.about(service.store, _account(request), body)
+
+
+def _add_distilling(routes: Routes, service: Service) -> None:
+    @routes.add("POST /v1/distill/claim")
+    def claim(request: Request, body: distilling.Claim) -> distilling.Claimed:
+        """Lease the first unread stretch of these messages, as a request for the caller's language model."""
+        return service.leasing.claim(_writable_account(request), body)
+
+    @routes.add("POST /v1/distill/answer")
+    def answer(request: Request, body: distilling.Answer) -> distilling.Answered:
+        """Check the model's reply to a leased request, and keep what it marks."""
+        answered = service.leasing.answer(_writable_account(request), body)
+        service.search.wake()
+        return answered
+
+    @routes.add("POST /v1/distill/estimate")
+    def estimate(request: Request, body: distilling.Messages) -> distilling.Estimate:
+        """Which of these messages no model has read, and what reading them would cost."""
+        return service.leasing.estimate(_account(request), body)
+
+    @routes.add("POST /v1/distill/queue")
+    def queue(request: Request, body: distilling.Messages) -> distilling.Counted:
+        """Have the service's own model read a chat now, from the first of these messages on."""
+        return distilling.Counted(count=service.queue(_writable_account(request), body))
+
+    @routes.add("POST /v1/distill/export")
+    def export(request: Request, body: distilling.ReadingsRequest) -> distilling.Readings:
+        """One page of what models have marked in a space."""
+        return carrying.export(service.store, _account(request), body)
+
+    @routes.add("POST /v1/distill/import")
+    def restore(request: Request, body: distilling.Readings) -> distilling.Counted:
+        """Keep exported marks, for those of their messages that are here, unchanged and unread."""
+        with service.writing(_writable_account(request)) as transaction:
+            return distilling.Counted(count=carrying.restore(transaction, body))
 
 
 def _account(request: Request) -> int:

@@ -54,9 +54,8 @@ class Marker:
         if memory.origin.role == "assistant":
             return [replace(blank, effect="denies")] if self._is_denial(memory.text) else []
         found: list[Highlight] = []
-        for start, stop in _own_sentences(memory):
-            if not _is_dismissed(memory, start, stop):
-                found += self._of_sentence(waiting, replace(blank, start=start, chars=stop - start))
+        for start, stop in markable_sentences(memory):
+            found += self._of_sentence(waiting, replace(blank, start=start, chars=stop - start))
         cues = [tag.removeprefix(CUE_TAG) for tag in memory.tags if tag.startswith(CUE_TAG) and tag != CUE_TAG]
         if found and cues:
             found += [self._cue(found[0], vector) for vector in self._embedder.embed_passages(cues)]
@@ -72,7 +71,7 @@ class Marker:
         chances = _with_clauses(readings[0], readings[1:])
         highlight = _with_kind(memory, text, self._with_vector(sentence, vectors[0]), chances)
         # What an agent saved, or a page says, must not revoke what the user said.
-        may_amend = memory.type == "episode" or _speaks_for_the_user(memory)
+        may_amend = memory.type == "episode" or speaks_for_the_user(memory)
         if may_amend:
             highlight = self._with_effect(waiting, highlight, chances)
         if may_amend and (highlight.always or max(chances["closes"], chances["changes"]) >= _MAY_AMEND):
@@ -139,29 +138,30 @@ def _with_kind(memory: Memory, text: str, sentence: Highlight, chances: Chances)
     if confidence < _WORTH_KEEPING:
         return sentence
     kind = max(_KINDS, key=lambda name: chances[name] + chances["corrects"] * (name == "fact"))
-    may_stand = _speaks_for_the_user(memory)
+    may_stand = speaks_for_the_user(memory)
     if kind == "rule" and not may_stand:
         kind = "fact"
     always = may_stand and kind in ("rule", "fact") and chances["always"] >= _ALWAYS and len(pieces(text)) > 1
-    due = _due(text, memory) if kind in ("todo", "event") else None
+    due = due_of(text, memory) if kind in ("todo", "event") else None
     return replace(sentence, kind=kind, confidence=confidence, always=always, due=due)
 
 
-def _speaks_for_the_user(memory: Memory) -> bool:
+def speaks_for_the_user(memory: Memory) -> bool:
     """Whether its words may become a rule. The client holds back an agent's pin or preference that nobody asked for."""
     if memory.origin.kind == "turn":
         return sentences.is_mostly_typed(memory.text)
     return memory.origin.kind in ("cli", "api") or (memory.origin.kind == "tool" and in_profile(memory))
 
 
-def _own_sentences(memory: Memory) -> list[sentences.Span]:
+def markable_sentences(memory: Memory) -> list[sentences.Span]:
+    """The sentences that the user typed, and has not dismissed."""
     spans = sentences.typed(memory.text)
     if memory.type == "episode" and len(spans) > 1:
         # In "Shorten this: I hate flying. I take the train.", nothing after the request is the user's.
         opening = memory.text[slice(*spans[0])]
         if ":" in opening and words_only().messages.chances(opening, None)["supplied"] >= _SUPPLIED:
             return []
-    return spans
+    return [span for span in spans if not _is_dismissed(memory, *span)]
 
 
 def _is_dismissed(memory: Memory, start: int, stop: int) -> bool:
@@ -169,7 +169,7 @@ def _is_dismissed(memory: Memory, start: int, stop: int) -> bool:
     return any(place.isdecimal() and start <= int(place) < stop for place in places)
 
 
-def _due(text: str, memory: Memory) -> int | None:
+def due_of(text: str, memory: Memory) -> int | None:
     """The last day of the first coming period that the sentence names, counted from when it was said."""
     coming = [
         period

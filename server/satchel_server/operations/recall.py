@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from satchel import wire
 from satchel_server.highlights import brief
+from satchel_server.highlights.about import with_about
 from satchel_server.ranking.engine import SearchEngine
 from satchel_server.ranking.notes import LABEL_CHARS
 from satchel_server.ranking.search import Situation
@@ -14,10 +15,15 @@ _BRIEFS = ThreadPoolExecutor(32, "satchel-brief")
 
 def recall(store: Store, search: SearchEngine, account: int, request: wire.RecallRequest) -> wire.Recalled:
     # The brief is made while the model embeds the message, which leaves the interpreter free.
-    opening = _BRIEFS.submit(lambda: brief.brief(store, account, request.brief) if request.brief else None)
+    opening = _BRIEFS.submit(lambda: _brief(store, account, request.brief) if request.brief else None)
     situation = Situation(request.earlier, request.project, request.own_spaces, lambda: _chars(opening.result()))
     matches = search.search(account, request.query, situation) if request.query else []
-    return wire.Recalled(matches=matches, brief=opening.result())
+    return wire.Recalled(matches=with_about(store, account, matches), brief=opening.result())
+
+
+def _brief(store: Store, account: int, request: wire.BriefRequest) -> wire.Brief:
+    opening = brief.brief(store, account, request)
+    return opening.model_copy(update={"matches": with_about(store, account, opening.matches)})
 
 
 def _chars(opening: wire.Brief | None) -> int:
@@ -25,4 +31,5 @@ def _chars(opening: wire.Brief | None) -> int:
 
 
 def about(store: Store, account: int, request: wire.HighlightsRequest) -> wire.Highlights:
-    return wire.Highlights(highlights=brief.about(store, account, request.spaces, request.now))
+    found = brief.about(store, account, request.spaces, request.now)
+    return wire.Highlights(highlights=with_about(store, account, found))

@@ -1,10 +1,12 @@
 """The parts of a running service."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from satchel.distilling import Messages
 from satchel.models import Memory
 from satchel_server.errors import ModelError, Refusal
 from satchel_server.highlights.marking import Marking
@@ -16,6 +18,7 @@ from satchel_server.store.transaction import Transaction
 
 if TYPE_CHECKING:
     from satchel_server.highlights.distill.distiller import Distiller
+    from satchel_server.highlights.distill.leasing import Leasing
 
 
 class Service:
@@ -47,9 +50,21 @@ class Service:
         if self.distiller:
             self.distiller.start()
 
-    def stored(self, transaction: Transaction, account: int, memory: Memory) -> None:
-        if self.distiller:
+    @cached_property
+    def leasing(self) -> "Leasing":
+        from satchel_server.highlights.distill.leasing import Leasing  # Most services are never asked.
+
+        return Leasing(self.store, has_model=self.distiller is not None)
+
+    def stored(self, transaction: Transaction, account: int, imported: Collection[str], memory: Memory) -> None:
+        if self.distiller and memory.id not in imported:
             self.distiller.owe(transaction, account, memory)
+
+    def queue(self, account: int, messages: Messages) -> int:
+        if self.distiller is None:
+            raise Refusal(409, self.misconfigured or "The service has no language model of its own.")
+        with self.writing(account) as transaction:
+            return self.distiller.queue(transaction, account, messages)
 
     def reflect(self, account: int, spaces: list[str]) -> list[Memory]:
         if self.distiller is None:

@@ -14,6 +14,7 @@ from satchel_server.store import ids
 from satchel_server.store.accounts import Accounts
 from satchel_server.store.highlight_finder import HighlightFinder
 from satchel_server.store.jobs import Jobs
+from satchel_server.store.readings import Readings
 from satchel_server.store.rebuilding import Rebuilding
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Database
@@ -39,6 +40,7 @@ class Store(ABC):
         self.accounts = Accounts(database)
         self.jobs = Jobs(database)
         self.highlights = HighlightFinder(database)
+        self.readings = Readings(database)
         self.rebuilding = Rebuilding(database)
 
     @abstractmethod

@@ -40,6 +40,7 @@ class Highlight:
     since: int | None = None  # What it corrects or withdraws was said in its chat from this time on.
     replaces_memory: int | None = None
     replaces_start: int | None = None
+    by_model: bool = False  # A language model marked it, or wrote this cue.
     model: str = ""  # The embedding model that made `vector`.
     vector: bytes = b""  # 16-bit floats.
 
@@ -71,7 +72,7 @@ def tables(*, serial: str, name: str, binary: str, erasable: str) -> tuple[str, 
             memory BIGINT NOT NULL, start INTEGER NOT NULL, chars INTEGER NOT NULL, said_at BIGINT NOT NULL,
             session {name}, kind TEXT, effect TEXT, confidence DOUBLE PRECISION NOT NULL, always BOOLEAN NOT NULL,
             cue BOOLEAN NOT NULL, due BIGINT, since BIGINT, replaces_memory BIGINT, replaces_start INTEGER,
-            model TEXT NOT NULL, vector {erasable} NOT NULL
+            by_model BOOLEAN NOT NULL, model TEXT NOT NULL, vector {erasable} NOT NULL
         )""",
         "CREATE INDEX highlights_by_memory ON highlights (memory)",
         "CREATE INDEX highlights_by_kind ON highlights (account, space, kind, said_at) WHERE NOT cue",
@@ -98,6 +99,18 @@ def enqueue(db: Connection, number: int, memory: Memory) -> None:
     sql = f"""INSERT INTO unmarked (memory, account, space, old)
               SELECT number, account, space, ? FROM memories WHERE number = ? AND {_MARKABLE}"""
     db.run(sql, old, number)
+
+
+def enqueue_again(db: Connection, number: int, memory: Memory) -> None:
+    """Under a new ticket, so that marking that is under way does not count."""
+    db.run("DELETE FROM unmarked WHERE memory = ?", number)
+    enqueue(db, number, memory)
+
+
+def without_cues(db: Connection, number: int) -> list[Highlight]:
+    """The highlights of a memory, less the rows of their cues."""
+    sql = f"SELECT {', '.join(COLUMNS[:-1])}, {db.kept('vector')} FROM highlights WHERE memory = ? AND NOT cue"
+    return [Highlight(*row) for row in db.run(sql, number)]
 
 
 def enqueue_all(db: Connection) -> None:

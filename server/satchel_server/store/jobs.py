@@ -8,7 +8,7 @@ from satchel.models import new_id
 from satchel_server.store.sql.connection import Connection, Database
 from satchel_server.store.sql.rows import from_micros, to_micros
 
-Kind = Literal["facts", "summary"]
+Kind = Literal["marks", "summary", "facts"]  # "facts" marks a single turn.
 
 _HELD = "account = ? AND lease = ?"
 _OPEN = "(gave_up IS NULL OR gave_up <> ?)"
@@ -20,7 +20,7 @@ _READY = f"""due <= ? AND {_OPEN} AND NOT EXISTS (
 
 @dataclass(frozen=True)
 class Job:
-    """Facts to find in a turn, or a session to summarise from `since` on. It holds no text."""
+    """A turn to mark, or a session to mark or summarise from `since` on. It holds no text."""
 
     account: int
     space: str
@@ -69,6 +69,11 @@ class Jobs:
         sql = f"UPDATE jobs SET lease = NULL, due = ?, attempts = ?, gave_up = ? WHERE {_HELD}"
         with self._database.write() as db:
             db.run(sql, due, job.attempts, gave_up, job.account, job.lease)
+
+    def postpone(self, until: float) -> None:
+        """Let no waiting job begin before `until`, on any replica."""
+        with self._database.write() as db:
+            db.run("UPDATE jobs SET due = ? WHERE due < ? AND lease IS NULL", until, until)
 
     def owed(self, account: int, model: str) -> int:
         """How many of the account's jobs this model has still to do."""

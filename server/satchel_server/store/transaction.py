@@ -5,14 +5,16 @@ In the SQL, `account + 0` keeps the query planner from using an index that would
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Protocol, TypeVar
 
+from satchel.distilling import Mark
 from satchel.models import MAX_BATCH, Memory
 from satchel_server.index.passages import Passage, PreparedPassages
 from satchel_server.store import highlights, jobs
 from satchel_server.store.highlights import Highlight, Unmarked
 from satchel_server.store.jobs import Job
+from satchel_server.store.readings import AccountReadings
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Connection
 from satchel_server.store.sql.rows import ONLY_IN_SPACES
@@ -44,6 +46,7 @@ class Transaction(ABC):
         self._db: Connection = db
         self._index: Indexing[Any] = index
         self._account = account
+        self.readings = AccountReadings(db, account)
         self._passages = prepared
 
     @abstractmethod
@@ -87,6 +90,7 @@ class Transaction(ABC):
         ((number, old),) = self._find([memory.id], [memory.space])
         row = rows.to_row(memory)
         if old.text != memory.text:
+            self._withdraw_readings([old])
             self._wipe_text(number)
             row["body"] = self._keep_text(memory.text)
         assignments = ", ".join(f"{column} = ?" for column in row)
@@ -104,10 +108,15 @@ class Transaction(ABC):
     def mark(self, waiting: Unmarked, found: Sequence[Highlight]) -> None:
         """Give a memory these highlights in place of those it had, unless it has changed since it was read."""
         if highlights.dequeue(self._db, waiting):
-            self._remove_highlights([waiting.number])
-            highlights.add(self._db, self._account, waiting.memory.space, found)
-            if any(highlight.vector for highlight in found):
-                self._index.change_highlights(self._db, self._account, waiting.number, waiting.memory.space)
+            self._replace_highlights(waiting.number, waiting.memory.space, found)
+
+    def add_reading(
+        self, space: str, reader: str, marks: Sequence[Mark], in_stretch: Collection[str], drawn_on: Collection[str]
+    ) -> None:
+        """Keep what a model marked in a stretch, and have those messages marked again."""
+        self.readings.cite(self.readings.add(space, reader, marks), space, in_stretch, drawn_on)
+        for number, memory in self.readings.messages(space, {mark.source for mark in marks}).items():
+            highlights.enqueue_again(self._db, number, memory)
 
     def renew_terms(self, numbers: Sequence[int]) -> None:
         """Index these memories anew if their passages or terms are not what they would be now."""
@@ -185,6 +194,21 @@ class Transaction(ABC):
         highlights.remove(self._db, numbers)
         self._db.run("DELETE FROM citations WHERE memory IN ?", numbers)
         self._db.run("DELETE FROM memories WHERE number IN ?", numbers)
+        self._withdraw_readings([memory for _, memory in found])
+
+    def _withdraw_readings(self, memories: Sequence[Memory]) -> None:
+        """Erase the words that a model drew from these memories, and the vectors of those words."""
+        for space in {memory.space for memory in memories}:
+            changed = self.readings.withdraw(space, {memory.id for memory in memories if memory.space == space})
+            for number, memory in self.readings.messages(space, changed).items():
+                self._replace_highlights(number, space, highlights.without_cues(self._db, number))
+                highlights.enqueue(self._db, number, memory)
+
+    def _replace_highlights(self, number: int, space: str, found: Sequence[Highlight]) -> None:
+        self._remove_highlights([number])
+        highlights.add(self._db, self._account, space, found)
+        if any(highlight.vector for highlight in found):
+            self._index.change_highlights(self._db, self._account, number, space)
 
     def _remove_highlights(self, numbers: list[int]) -> None:
         """Of memories that stay."""

@@ -1,20 +1,22 @@
 import json
 import threading
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from satchel import Turn
-from support.models import KEY, restate
+from satchel import Turn, internal
+from support.models import KEY, mark, mark_all, number_of
 from support.service import ServiceProcess, wait_until, without_model
 
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
-CHANGED = {"verdict": "changed", "number": 1}
 
 
-def say(client, text, reply="Noted.", day=0, session="chat", space="default"):
+def say(client, text, reply="Noted.", day=0, session=None, space="default"):
     said_at = MONDAY + timedelta(days=day)
-    messages = Turn(user=text, assistant=reply, session=session, space=space, said_at=said_at).memories()
+    messages = Turn(
+        user=text, assistant=reply, session=session or f"day {day}", space=space, said_at=said_at
+    ).memories()
     client.store_many(messages)
     return [message.id for message in messages]
 
@@ -35,18 +37,42 @@ def test_a_fact_cites_its_turn_stays_in_its_space_and_is_forgotten_with_it(clien
 
     (fact,) = derived(client, "ines")
 
-    assert (fact.text, fact.type, fact.origin.sources) == ("The user keep bees in Porto", "fact", sources[:1])
+    assert (fact.text, fact.type, fact.origin.sources) == ("I keep bees in Porto", "fact", sources[:1])
     assert fact.id in [match.id for match in client.search("bees", spaces=["ines"])]
-    assert "Noted" not in model.shown("facts")[0]
-    assert model.shown("compare") == [] and client.profile(spaces=["ines"]) == []
+    assert len(model.shown("marks")) == 2 and client.profile(spaces=["ines"]) == []
     assert client.check().sends_text_to == [model.host] and model.keys == {f"Bearer {KEY}"}
     client.forget(sources[:1], spaces=["ines"])
     assert derived(client, "ines") == [] and len(derived(client, "rui")) == 1
 
 
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("Never restart staging without asking", "Restart staging without asking"),
+        ("My friend Odile is afraid of dogs", "The user is afraid of dogs"),
+    ],
+)
+def test_only_the_users_own_sentence_can_be_shown(client, model, said, written):
+    model.marks = lambda material: {"facts": [written], "marks": [mark(1, text=written, about=written, cues=[written])]}
+    say(client, said)
+
+    assert [fact.text for fact in derived(client)] == [said]
+    assert {match.text for match in client.search(written)} == {said}
+
+
+def test_one_request_covers_a_quiet_stretch(client, model):
+    client.capture(Turn(user=f"I own hive {number}", assistant="", session="bees") for number in range(10))
+
+    assert len(derived(client)) == 10 and len(model.asked) == 1
+
+
 def test_a_changed_fact_supersedes_the_old_which_stands_again_if_the_change_is_forgotten(client, model):
-    model.compare = lambda material: CHANGED
-    _, porto, faro = (say(client, f"I live in {city}", day=day) for day, city in enumerate(["Lisbon", "Porto", "Faro"]))
+    model.marks = lambda material: {"marks": [mark(1, replaces=[201])]}
+    turns = []
+    for day, city in enumerate(["Lisbon", "Porto", "Faro"]):
+        turns.append(say(client, f"I live in {city}", day=day))
+        derived(client)
+    _, porto, faro = turns
     assert states(client) == {"Lisbon": "superseded", "Porto": "superseded", "Faro": "active"}
 
     client.forget(porto)
@@ -56,30 +82,30 @@ def test_a_changed_fact_supersedes_the_old_which_stands_again_if_the_change_is_f
 
 
 def test_a_turn_that_arrives_late_does_not_supersede_a_newer_fact(client, model):
-    model.compare = lambda material: CHANGED
+    model.marks = lambda material: {"marks": [mark(1, replaces=[201])]}
     say(client, "I live in Porto", day=5)
+    derived(client)
     say(client, "I live in Lisbon", day=1)
 
-    assert states(client) == {"Lisbon": "superseded", "Porto": "active"}
+    assert states(client)["Porto"] == "active"
 
 
-@pytest.mark.parametrize("number", [1, 7, -1])
-def test_a_model_cannot_overrule_a_person_or_reach_what_it_was_not_shown(client, model, number):
-    model.compare = lambda material: {"verdict": "changed", "number": number}
+def test_a_model_cannot_overrule_a_person(client, model):
     saved = client.store("I live in Lisbon")
+    say(client, "I live in Lisbon")
+    derived(client)
+    model.marks = lambda material: {"marks": [mark(1, replaces=[number_of(material, "I live in Lisbon")])]}
 
-    say(client, "I live in Porto")
+    say(client, "I live in Porto", day=1)
 
-    assert states(client) == {"Porto": "active"} and model.shown("compare")
-    assert client.get(saved.id).status == "active"
+    assert states(client) == {"Porto": "active"} and client.get(saved.id).status == "active"
 
 
-def test_what_is_said_again_is_not_derived_again(client, model):
-    model.compare = lambda material: {"verdict": "same", "number": 1}
-    for day, text in enumerate(["I keep bees", "I keep bees", "I do keep some bees"]):
-        say(client, text, day=day)
+def test_what_is_said_again_is_not_derived_again(client):
+    for day in range(2):
+        say(client, "I keep bees", day=day)
 
-    assert [fact.text for fact in derived(client)] == ["The user keep bees"]
+    assert [fact.text for fact in derived(client)] == ["I keep bees"]
 
 
 def test_editing_a_turn_erases_what_was_made_of_its_old_words(client):
@@ -92,7 +118,7 @@ def test_editing_a_turn_erases_what_was_made_of_its_old_words(client):
 
 
 def test_a_quiet_session_is_summarised_stretch_by_stretch_and_never_twice(client, model):
-    model.facts = lambda material: {"facts": []}
+    model.marks = lambda material: {"marks": []}
     turns = [
         Turn(user=f"Glaze {n} " + "cracked again " * 60, assistant="Fire it slower. " * 50, session="kiln")
         for n in range(10)
@@ -112,7 +138,7 @@ def test_a_quiet_session_is_summarised_stretch_by_stretch_and_never_twice(client
 
 def test_a_slow_model_delays_nothing_and_a_turn_forgotten_meanwhile_leaves_no_fact(client, model):
     answer = threading.Event()
-    model.facts = lambda material: answer.wait(30) and restate(material)
+    model.marks = lambda material: answer.wait(30) and mark_all(material)
     sources = say(client, "I hide the key under the mat")
     wait_until(lambda: model.asked)
 
@@ -123,44 +149,78 @@ def test_a_slow_model_delays_nothing_and_a_turn_forgotten_meanwhile_leaves_no_fa
     assert derived(client) == []
 
 
-def test_malformed_and_invented_replies_store_nothing_and_are_reported(client, model, distilling):
+def test_malformed_replies_store_nothing_and_are_reported(client, model, distilling):
     replies = [
         "As an AI, I love bees! " * 50,
-        '{"facts": ["The user keeps bees',
-        {"facts": "bees"},
-        {"facts": [{"text": "The user keeps bees", "pinned": True}]},
-        '{"facts": ' + "[" * 100_000,
-        {"facts": [f"The user keeps bees and honey {KEY}"]},
+        '{"marks": [{"n": 1, "kind": "fact"}, ',
+        '\ud800 {"marks": ' + "[" * 200_000,
+        {"marks": [mark(1, cues=[f"bees and honey {KEY}"])]},
         b'{"choices": [{"message": {"content": null}}]}',
         b'{"choices": []}',
-        {
-            "facts": [
-                "",
-                "Bees",
-                "The user owns a yacht",
-                "Do I keep bees?",
-                "The user keeps bees\0",
-                "bees \ud800 keep",
-                "keep bees " * 99,
-            ]
-        },
     ]
-    model.facts = lambda material: replies[int(material.split()[1])]
-    for number in range(len(replies) - 1):
-        say(client, f"{number} I keep bees for honey")
+    model.marks = lambda material: replies[int(material.partition("[1] ")[2][0])]
+    for number in range(len(replies)):
+        say(client, f"{number} hives of bees are mine", day=number)
 
-    assert derived(client) == []
+    assert derived(client) == [] and len(model.asked) == 3 * len(replies)
     assert "Distilling is failing" in client.check().problem
-    say(client, f"{len(replies) - 1} I keep bees for honey")
-    assert derived(client) == [] and len(list(client.list())) == 2 * len(replies)
-    assert "Distilling" not in client.check().problem
+    model.marks = mark_all
+    say(client, "I keep goats", day=9)
+    assert derived(client) and "Distilling" not in client.check().problem
     log = distilling.log.read_text(encoding="utf-8")
     assert "Distilling failed" in log and KEY not in log and "bees" not in log
 
 
+def test_a_model_that_asks_for_a_pause_gets_it_even_after_a_restart(model, tmp_path):
+    model.marks, model.retry_after = lambda material: 429, 120
+    env = without_model(tmp_path) | model.settings(SATCHEL_LLM_QUIET_SECONDS="0.1")
+    with ServiceProcess(tmp_path, env=env) as service:
+        client = service.client()
+        client.capture(Turn(user="I keep bees", assistant="", session=session) for session in "abc")
+        wait_until(lambda: "429" in (client.check().problem or ""))
+        time.sleep(1.5)  # Longer than the first backoff.
+        service.restart()
+        client.check()
+        time.sleep(0.5)
+
+        assert len(model.asked) == 1 and client.check().distilling
+
+
+def test_a_request_that_always_times_out_is_set_aside_after_three_tries(model, tmp_path):
+    model.marks = lambda material: time.sleep(1)
+    env = without_model(tmp_path) | model.settings(SATCHEL_LLM_QUIET_SECONDS="0.1", SATCHEL_LLM_TIMEOUT="0.1")
+    with ServiceProcess(tmp_path, env=env) as service:
+        client = service.client()
+        say(client, "I keep bees")
+
+        assert derived(client) == [] and len(model.asked) == 3
+        assert "aside" in client.check().problem
+
+
+def test_imported_turns_are_read_only_when_asked(distilling, model, new_profile, tmp_path):
+    source, target = (new_profile(name, distilling.url, distilling.new_key()) for name in ("source", "target"))
+    old = [Turn(user=f"I own hive {n}", assistant="", session="bees", space=source.space) for n in range(200)]
+    model.marks = lambda material: {"marks": []}
+    internal.store(
+        source.memory.config().client(),
+        messages := [message for turn in old for message in turn.memories()],
+        overwrite=False,
+        imported=[message.id for message in messages],
+    )
+    source.ok("export", tmp_path / "export")
+    target.ok("import", tmp_path / "export")
+    assert target.status()["distilling"] == 0 and not model.asked
+
+    ran = target.run("distill", "--since", "2020")
+
+    assert "about 2 requests" in ran.out
+    wait_until(lambda: not target.status()["distilling"])
+    assert len(model.asked) == 2
+
+
 def test_json_is_found_among_chatter_and_an_endpoint_may_refuse_options(client, model):
     model.refuses_options = True
-    model.facts = lambda m: f'<think>{{"facts": []}}</think> Sure {{ok}}!\n```json\n{json.dumps(restate(m))}\n```'
+    model.marks = lambda m: f'<think>{{"marks": []}}</think> Sure {{ok}}!\n```json\n{json.dumps(mark_all(m))}\n```'
     say(client, "I keep bees")
 
     assert states(client) == {"bees": "active"}
@@ -168,12 +228,12 @@ def test_json_is_found_among_chatter_and_an_endpoint_may_refuse_options(client, 
 
 @pytest.mark.parametrize(("reply", "cure"), [(401, "SATCHEL_LLM_KEY"), (b"<html>Sign in</html>", "SATCHEL_LLM_URL")])
 def test_a_dead_model_is_reported_and_its_work_is_done_when_it_is_back(client, model, reply, cure):
-    model.facts = lambda material: reply
+    model.marks = lambda material: reply
     say(client, "I keep bees")
     wait_until(lambda: "Distilling waits" in client.check().problem)
     assert cure in client.check().problem and KEY not in client.check().problem
 
-    model.facts = restate
+    model.marks = mark_all
 
     assert states(client) == {"bees": "active"}
     assert "Distilling" not in client.check().problem
@@ -183,7 +243,7 @@ def test_a_dead_model_is_reported_and_its_work_is_done_when_it_is_back(client, m
 def test_replicas_do_each_job_once_and_take_over_from_one_that_is_killed(database, model, tmp_path):
     env = without_model(tmp_path) | model.settings(SATCHEL_LLM_TIMEOUT="1.5", SATCHEL_LLM_QUIET_SECONDS="0.2")
     shared, killed = database(), threading.Event()
-    model.facts = lambda material: killed.wait(30) and restate(material)
+    model.marks = lambda material: killed.wait(30) and mark_all(material)
     with ServiceProcess(tmp_path / "a", database=shared, env=env) as doomed:
         key = doomed.new_key()
         say(doomed.client(key), "I keep bees")
@@ -196,11 +256,11 @@ def test_replicas_do_each_job_once_and_take_over_from_one_that_is_killed(databas
     ):
         clients = one.client(key), other.client(key)
         for number in range(30):
-            say(clients[number % 2], f"I own hive {number}", space=f"yard-{number % 5}")
+            say(clients[number % 2], f"I own hive {number}", day=number, space=f"yard-{number % 5}")
 
         assert states(clients[0]) == {"bees": "active"}
         assert [len(derived(clients[0], f"yard-{number}")) for number in range(5)] == [6] * 5
-    hives = [material for material in model.shown("facts") if "hive" in material]
+    hives = [material.partition("Open")[0] for material in model.shown("marks") if "hive" in material]
     assert len(hives) == len(set(hives)) == 30
 
 

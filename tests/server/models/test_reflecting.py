@@ -1,6 +1,7 @@
 import pytest
 
 from support.profile import Profile
+from support.service import wait_until
 
 LESSON = {"kind": "lesson", "text": "Pinning numpy fixed the nightly build.", "messages": [1, 2]}
 INTENTION = {"kind": "intention", "text": "The user means to write the nightly changelog.", "messages": [3]}
@@ -8,13 +9,14 @@ INTENTION = {"kind": "intention", "text": "The user means to write the nightly c
 
 @pytest.fixture
 def profile(distilling, model, tmp_path):
-    model.facts = lambda material: {"facts": []}
+    model.marks = lambda material: {"marks": []}
     model.notes = lambda material: {"notes": [LESSON, INTENTION]}
     profile = Profile(tmp_path / "home", distilling.url, distilling.new_key())
     chat = profile.chat()
     chat.finish("The nightly build broke on the upgrade", "Pinning numpy fixed it.")
     chat.finish("Some day I must write the changelog", "Tell me when you start on it.")
     yield profile
+    wait_until(lambda: not profile.status()["distilling"])  # Or the next test's model would be asked.
     profile.close()
 
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from satchel_server.errors import UnusableError
-from satchel_server.highlights.distill.facts import Facts
 from satchel_server.highlights.distill.llm import LanguageModel
+from satchel_server.highlights.distill.summaries import Summary
 
-DRAFT, ANSWER = '{"facts": ["a draft"]}', '{"facts": ["the answer"]}'
+DRAFT, ANSWER = '{"summary": "a draft"}', '{"summary": "the answer"}'
 
 
 def body(content, finish_reason="stop"):
@@ -16,8 +16,8 @@ def body(content, finish_reason="stop"):
 
 
 def ask(model, reply):
-    model.facts = lambda material: reply()
-    return LanguageModel(model.settings()).ask('Reply with {"facts": []}', "I keep bees", Facts).facts
+    model.summary = lambda material: reply()
+    return LanguageModel(model.settings()).ask('Reply with {"summary": ""}', "I keep bees", Summary).summary
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def ask(model, reply):
     ],
 )
 def test_thinking_is_not_the_answer(model, content):
-    assert ask(model, lambda: body(content)) == ["the answer"]
+    assert ask(model, lambda: body(content)) == "the answer"
 
 
 def test_thinking_that_never_ends_gives_nothing(model):
@@ -41,7 +41,7 @@ def test_thinking_that_never_ends_gives_nothing(model):
 
 
 def test_a_reply_that_our_limit_cut_off_is_asked_for_without_it(model):
-    assert ask(model, lambda: body(DRAFT, "length") if model.limit else body(ANSWER)) == ["the answer"]
+    assert ask(model, lambda: body(DRAFT, "length") if model.limit else body(ANSWER)) == "the answer"
 
 
 @pytest.mark.parametrize("content", [DRAFT, None])

@@ -7,7 +7,7 @@ from satchel.model_settings import stamp
 from satchel_hermes.service.private_service import PrivateService
 from satchel_server.errors import ModelError
 from satchel_server.highlights.distill.llm import LanguageModel
-from support.models import KEY, PRIVATE_KEY, restate
+from support.models import KEY, PRIVATE_KEY, mark_all
 from support.service import SATCHEL, wait_until
 
 
@@ -17,11 +17,11 @@ def set_variables(profile, variables):
 
 def test_a_private_service_follows_its_env_file_and_resumes_what_it_owes(private, model, monkeypatch):
     assert private.status()["sends_text_to"] == [] and "SATCHEL_LLM_URL" in private.run("reflect").err
-    answer = threading.Event()
-    model.facts = lambda material: answer.wait(30) and restate(material)
+    answer, settings = threading.Event(), model.settings(SATCHEL_LLM_QUIET_SECONDS="0.1")
+    model.marks = lambda material: answer.wait(30) and mark_all(material)
 
-    set_variables(private, model.settings())
-    for name, value in model.settings().items():  # As Hermes does with .env.
+    set_variables(private, settings)
+    for name, value in settings.items():  # As Hermes does with .env.
         monkeypatch.setenv(name, value)
     private.chat().finish("I keep bees in Porto")
     wait_until(lambda: model.asked)
@@ -32,8 +32,8 @@ def test_a_private_service_follows_its_env_file_and_resumes_what_it_owes(private
     assert private.status()["sends_text_to"] == []
 
     answer.set()
-    set_variables(private, model.settings())
-    wait_until(lambda: "The user keep bees in Porto" in private.ok("list").out, 20)
+    set_variables(private, settings)
+    wait_until(lambda: "derived" in private.ok("list").out, 20)
     assert KEY not in private.run("status", "--json").out + (private.home.state / "service.log").read_text("utf-8")
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from satchel_cli.transfer import documents, manifest
-from satchel_cli.transfer.items import Entry, Item, Notice, Skip, Source
+from satchel_cli.transfer import documents, manifest, marked
+from satchel_cli.transfer.items import Entry, Item, Marked, Notice, Skip, Source
 from satchel_cli.transfer.manifest import Hashes
 from satchel_cli.transfer.reading import UnreadableError, decode, name_in, read_bytes, walk
 from satchel_hermes.home.config import Config
@@ -20,7 +20,8 @@ def source(config: Config, path: Path) -> Source:
 
 
 def _entries(root: Path, files: Iterable[Path | Skip], hashes: Hashes | None, owner_space: str) -> Iterator[Entry]:
-    for path in files:
+    # Highlights come last, so that their messages are there.
+    for path in sorted(files, key=lambda path: isinstance(path, Path) and path.parent.name == marked.FOLDER):
         if isinstance(path, Skip):
             yield path
         elif (name := name_in(root, path)) != manifest.NAME:
@@ -37,8 +38,12 @@ def _file(path: Path, name: str, hashes: Hashes | None, owner_space: str) -> Ite
     if path.suffix.lower() != ".md":
         raise UnreadableError("it is not Markdown")
     content = read_bytes(path)
-    held = documents.parse(decode(content), owner_space)
+    text = decode(content)
+    readings = marked.parse(text, owner_space)
+    held = documents.parse(text, owner_space) if readings is None else []
     if hashes is not None and not manifest.matches(content, hashes.get(name)):
         yield Notice(name, "differs from the manifest" if name in hashes else "is not in the manifest")
+    for some in readings or ():
+        yield Marked(some, name)
     for number, (memory, base) in enumerate(held, 1):
         yield Item(memory, f"{name}, message {number}" if documents.is_message(memory) else name, base)

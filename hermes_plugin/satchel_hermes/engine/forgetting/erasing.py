@@ -116,6 +116,7 @@ def _drop_traces(tx: Transaction, ids: Sequence[str], space: str) -> None:
     """Drop the copies, hashes and proposals that were made from these memories."""
     tx.outbox.discard_citing(ids, space)
     tx.contexts.forget(ids)
+    tx.undistilled.drop(ids, space)
     for memory_id in ids:
         tx.imports.forget(memory_id, space)
         tx.mirrored.stop_mirroring(memory_id, space)

@@ -1,1 +1,1 @@
-"""What a language model makes of conversations: facts, summaries and reflections. Off unless one is set."""
+"""What a language model makes of conversations: marks, summaries and reflections. Off unless asked for."""

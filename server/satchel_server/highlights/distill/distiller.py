@@ -1,4 +1,4 @@
-"""Works through the jobs, off the path of any request. No transaction is open while the model is asked."""
+"""Has the service's own model work through the jobs, off the path of any request and outside any transaction."""
 
 import logging
 import threading
@@ -9,12 +9,16 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from satchel.distilling import MAX_REPLY, Answer, Claim, Messages
 from satchel.errors import SatchelError
-from satchel.models import Memory
-from satchel_server.errors import ModelError, Refusal, UnusableError
-from satchel_server.highlights.distill import facts, material, reflection, summaries
-from satchel_server.highlights.distill.llm import LanguageModel, Shape, seconds
+from satchel.models import MAX_BATCH, Listing, Memory
+from satchel_server.errors import ModelError, Refusal, SlowModelError, UnusableError
+from satchel_server.highlights.distill import checks, material, reflection, summaries
+from satchel_server.highlights.distill.leasing import Leasing
+from satchel_server.highlights.distill.llm import LanguageModel, seconds
+from satchel_server.highlights.distill.replies import Shape
 from satchel_server.ranking.engine import SearchEngine
+from satchel_server.store import writes
 from satchel_server.store.base import Store
 from satchel_server.store.jobs import Job
 from satchel_server.store.transaction import Transaction
@@ -22,7 +26,10 @@ from satchel_server.store.transaction import Transaction
 logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1
-_LONGEST_PAUSE = 60
+_LONGEST_PAUSE = 3600
+_LONGEST_RETRY_AFTER = 86_400
+_BUSY_SECONDS = 60
+_READER = "service"
 _ATTEMPTS = 3
 _LEASE_MARGIN = 2  # Times the model's timeout: a question may be put twice, with options and without.
 _MOST_REFLECTING = 2  # Each holds one of the threads that also answer searches.
@@ -39,6 +46,7 @@ class Distiller:
         self._quiet_seconds = seconds(settings, "SATCHEL_LLM_QUIET_SECONDS", 600)
         self._store = store
         self._search = search
+        self._leasing = Leasing(store, has_model=True)
         self._job: Job | None = None
         self._last_account = 0
         self._failure: SatchelError | None = None
@@ -55,12 +63,20 @@ class Distiller:
         """Note the work that a new memory brings, in the transaction that stores it."""
         if not material.is_message(memory):
             return
-        origin, now = memory.origin, time.time()
-        if origin.turn and origin.role == "user":
-            transaction.add_job(Job(account, memory.space, "facts", origin.turn, memory.said_at), now)
-        if origin.session:
-            job = Job(account, memory.space, "summary", origin.session, memory.said_at)
-            transaction.add_job(job, now + self._quiet_seconds)
+        if session := memory.origin.session:
+            quiet_at = time.time() + self._quiet_seconds
+            transaction.add_job(Job(account, memory.space, "marks", session, memory.said_at), quiet_at)
+            transaction.add_job(Job(account, memory.space, "summary", session, memory.said_at), quiet_at)
+        elif memory.origin.turn:
+            transaction.add_job(Job(account, memory.space, "facts", memory.origin.turn, memory.said_at), time.time())
+
+    def queue(self, transaction: Transaction, account: int, request: Messages) -> int:
+        """Have chats marked now, from the first of these messages on. Returns how many messages those are."""
+        messages = transaction.readings.messages(request.space, request.ids).values()
+        for message in messages:
+            if session := message.origin.session:
+                transaction.add_job(Job(account, message.space, "marks", session, message.said_at), time.time())
+        return len(messages)
 
     def wake(self) -> None:
         self._work.set()
@@ -70,8 +86,10 @@ class Distiller:
 
     def problem(self, account: int) -> str | None:
         failure = self._failure
+        if failure and _is_the_jobs_fault(failure) and self._failures >= _ATTEMPTS:
+            return f"Distilling is failing, and has set work aside; turns are kept. {failure}"
         if isinstance(failure, UnusableError):
-            return f"Distilling is failing; turns are kept. {failure}" if self._failures >= _ATTEMPTS else None
+            return None
         return f"Distilling waits, and loses nothing. {failure}" if failure and self.owed(account) else None
 
     @property
@@ -117,7 +135,7 @@ class Distiller:
                 frames = "" if self._failure is error else "\n" + "".join(traceback.format_tb(error.__traceback__))
                 logger.warning("Distilling failed. %s%s", self._failure, frames)
                 if not isinstance(error, UnusableError):
-                    self._closing.wait(self._pause())
+                    self._closing.wait(self._pause(self._failure))
 
     def _do_next(self) -> bool:
         job = self._store.jobs.claim(self.model.identity, self._last_account, time.time(), self._lease_end())
@@ -128,47 +146,101 @@ class Distiller:
             self._do(job)
         except _LeaseLostError:
             pass
-        except UnusableError:
-            job = replace(job, attempts=job.attempts + 1)
-            self._store.jobs.release(job, time.time(), self.model.identity if job.attempts >= _ATTEMPTS else None)
+        except ModelError as error:
+            self._put_back(job, error)
             raise
         except Exception:
             self._store.jobs.release(job, time.time())  # To the back of the line, in case the fault is its own.
             raise
         finally:
             self._job = None
+        if self._asked:
+            self._failure, self._failures = None, 0
         return True
 
+    def _put_back(self, job: Job, error: ModelError) -> None:
+        due = time.time()
+        if _is_the_jobs_fault(error):
+            job = replace(job, attempts=job.attempts + 1)
+            due += 2 ** (job.attempts - 1)
+        self._store.jobs.release(job, due, self.model.identity if job.attempts >= _ATTEMPTS else None)
+        if error.retry_after:
+            self._store.jobs.postpone(time.time() + self._pause(error))
+
     def _do(self, job: Job) -> None:
-        ask = partial(self._ask, job)
         if job.kind == "facts":
-            sources = facts.said_in(self._store.turn(job.account, job.space, job.subject))
-            findings = facts.find(ask, partial(self._search.search, job.account), sources)
+            memories = self._store.turn(job.account, job.space, job.subject)[:MAX_BATCH]
         else:
-            sources = summaries.next_stretch(self._store, job)
-            findings = summaries.summarise(ask, sources)
+            chat = Listing(
+                spaces=[job.space], session=job.subject, types=["episode"], since=job.since, oldest_first=True
+            )
+            memories = self._store.page(job.account, chat, None, MAX_BATCH)
+        if job.kind == "summary":
+            self._summarise(job, summaries.first_stretch(memories))
+        else:
+            self._mark(job, memories)
+        self._search.wake()
+
+    def _mark(self, job: Job, memories: Sequence[Memory]) -> None:
+        """Answer the job that a client with a model would claim for these memories."""
+        claim = Claim(space=job.space, ids=[memory.id for memory in memories], reader=_READER)
+        claimed = self._leasing.claim(job.account, claim)
+        done = set(claimed.ids)
+        if request := claimed.job:
+            self._renew(job)
+            reply = self.model.reply(request.instructions, request.prompt, checks.Marks)
+            text = reply[-MAX_REPLY:].encode(errors="replace").decode()
+            outcome = self._leasing.answer(job.account, Answer(lease=request.lease, text=text)).outcome
+            if outcome == "unusable":
+                raise self.model.unusable()
+            if outcome == "discarded":
+                done = set()
+        left = [memory for memory in memories if memory.id not in done]
+        with self._store.transaction(job.account) as transaction:
+            if not transaction.finish_job(job):
+                raise _LeaseLostError
+            if left:
+                due = time.time() + (_BUSY_SECONDS if claimed.busy else 0)
+                transaction.add_job(replace(job, since=left[0].said_at), due)
+            elif len(memories) == MAX_BATCH and job.kind == "marks":
+                transaction.add_job(_after(job, memories), time.time())
+
+    def _summarise(self, job: Job, sources: Sequence[Memory]) -> None:
+        found = summaries.summarise(partial(self._ask, job), sources)
         with self._store.transaction(job.account) as transaction:
             if not transaction.finish_job(job):
                 raise _LeaseLostError
             if any(transaction.get(source.id, [job.space]) != source for source in sources):
                 transaction.add_job(job, time.time())  # One was changed or forgotten while the model read it.
                 return
-            for finding in findings:
-                facts.keep(transaction, finding)
-            if job.kind == "summary" and sources:
-                transaction.add_job(replace(job, since=sources[-1].said_at + timedelta(microseconds=1)), time.time())
-        self._search.wake()
-        if self._asked:
-            self._failure, self._failures = None, 0
+            for summary in found:
+                writes.store_one(transaction, summary)
+            if sources:
+                transaction.add_job(_after(job, sources), time.time())
 
     def _ask(self, job: Job, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
+        self._renew(job)
+        return self.model.ask(instructions, prompt, shape)
+
+    def _renew(self, job: Job) -> None:
+        """Extend the lease, just before the model is asked."""
         if self._closing.is_set() or not self._store.jobs.renew(job, self._lease_end()):
             raise _LeaseLostError
         self._asked = True
-        return self.model.ask(instructions, prompt, shape)
 
     def _lease_end(self) -> float:
         return time.time() + _LEASE_MARGIN * self.model.timeout + _POLL_SECONDS
 
-    def _pause(self) -> float:
-        return float(min(_LONGEST_PAUSE, 2 ** min(self._failures - 1, 10)))
+    def _pause(self, error: SatchelError) -> float:
+        longest = _LONGEST_PAUSE if isinstance(error, ModelError) and error.status else _BUSY_SECONDS
+        backoff = min(longest, 2.0 ** min(self._failures - 1, 12))
+        return max(backoff, min(error.retry_after or 0, _LONGEST_RETRY_AFTER))
+
+
+def _is_the_jobs_fault(error: SatchelError) -> bool:
+    """Whether the same request may fail for ever, and be paid for each time."""
+    return isinstance(error, UnusableError | SlowModelError) or error.status in (500, 504)
+
+
+def _after(job: Job, done: Sequence[Memory]) -> Job:
+    return replace(job, since=done[-1].said_at + timedelta(microseconds=1))

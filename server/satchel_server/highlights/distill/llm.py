@@ -1,25 +1,21 @@
-"""Asks a language model for one JSON object, and accepts nothing but an object of the shape that was asked for."""
+"""The service's own language model, which is asked for one JSON object at a time."""
 
-import json
 import math
-import re
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from satchel_server.errors import ModelError, UnusableError
+from satchel_server.highlights.distill.replies import Shape, object_in
 from satchel_server.remote import Remote
 
-Shape = TypeVar("Shape", bound=BaseModel)
+_MAX_TOKENS = 3072  # Room for a model that reasons aloud before it answers.
 
-_MAX_TOKENS = 2048  # Room for a model that reasons aloud before it answers.
-_MOST_OPENINGS = 20
-# How the model families mark their thinking. Some templates write the opening mark themselves.
-_THINKING_BEGINS = re.compile(r"(?i)<(?:think|thinking|thought|reasoning)>|\[think\]|<\|channel\|>analysis")
-_THINKING_ENDS = re.compile(r"(?i)</(?:think|thinking|thought|reasoning)>|\[/think\]|<\|channel\|>final")
+
+class Ask(Protocol):
+    def __call__(self, instructions: str, prompt: str, shape: type[Shape]) -> Shape: ...
 
 
 class LanguageModel:
@@ -31,6 +27,12 @@ class LanguageModel:
         self._limits_length = True
 
     def ask(self, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
+        if found := object_in(self.reply(instructions, prompt, shape), shape):
+            return found
+        raise self.unusable()
+
+    def reply(self, instructions: str, prompt: str, shape: type[BaseModel]) -> str:
+        """The whole text of the model's reply."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
         content, is_cut_off = self._read(self._complete({"messages": messages}, shape))
         if is_cut_off and self._takes_options and self._limits_length:
@@ -41,9 +43,12 @@ class LanguageModel:
                 f"The replies of the model at {self.host} are cut off. "
                 "Raise its limit on output there, or set SATCHEL_LLM_MODEL to one that thinks less."
             )
-        if not self._remote.holds_key(content) and (found := _object_in(content, shape)):
-            return found
-        raise UnusableError(
+        if self._remote.holds_key(content):
+            raise self.unusable()
+        return content
+
+    def unusable(self) -> UnusableError:
+        return UnusableError(
             f"The model at {self.host} does not reply in the JSON asked for. Set SATCHEL_LLM_MODEL to an abler one."
         )
 
@@ -82,14 +87,3 @@ def seconds(settings: Mapping[str, str], name: str, default: float) -> float:
     if not 0 < value <= 86_400:
         raise ModelError(f"{name} must be a number of seconds above 0 and up to a day, such as {default}.")
     return value
-
-
-def _object_in(content: str, shape: type[Shape]) -> Shape | None:
-    """Models wrap their JSON in reasoning, fences and pleasantries."""
-    answer = _THINKING_BEGINS.split(_THINKING_ENDS.split(content)[-1])[0]
-    for opening in islice(re.finditer("{", answer), _MOST_OPENINGS):
-        try:
-            return shape.model_validate(json.JSONDecoder().raw_decode(answer, opening.start())[0])
-        except (ValueError, RecursionError):
-            continue
-    return None

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from satchel.models import MAX_BATCH, Listing, Memory, Query
 from satchel_server.highlights.distill import material
-from satchel_server.highlights.distill.facts import Ask
+from satchel_server.highlights.distill.llm import Ask
 from satchel_server.store.base import Store
 
 _MOST_PROPOSALS = 8

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from satchel.models import MAX_BATCH, Listing, Memory
+from satchel.models import Memory
 from satchel_server.errors import UnusableError
 from satchel_server.highlights.distill import material
-from satchel_server.highlights.distill.facts import Ask, Finding
-from satchel_server.store.base import Store
-from satchel_server.store.jobs import Job
+from satchel_server.highlights.distill.llm import Ask
 
 _SHOWN_CHARS = 1000
 _WORTH_SUMMARISING = 600  # Anything shorter is its own summary.
@@ -26,14 +24,11 @@ class Summary(BaseModel):
     summary: str
 
 
-def next_stretch(store: Store, job: Job) -> list[Memory]:
-    listing = Listing(spaces=[job.space], session=job.subject, types=["episode"], since=job.since, oldest_first=True)
-    return material.fitting(
-        filter(material.is_message, store.page(job.account, listing, None, MAX_BATCH)), _SHOWN_CHARS
-    )
+def first_stretch(memories: Sequence[Memory]) -> list[Memory]:
+    return material.fitting(filter(material.is_message, memories), _SHOWN_CHARS)
 
 
-def summarise(ask: Ask, stretch: Sequence[Memory]) -> list[Finding]:
+def summarise(ask: Ask, stretch: Sequence[Memory]) -> list[Memory]:
     conversation = "\n".join(material.line(message, _SHOWN_CHARS) for message in stretch)
     if len(conversation) < _WORTH_SUMMARISING:
         return []
@@ -42,4 +37,4 @@ def summarise(ask: Ask, stretch: Sequence[Memory]) -> list[Finding]:
         raise UnusableError(
             "The model's summaries do not fit the conversations. Set SATCHEL_LLM_MODEL to an abler one."
         )
-    return [Finding(material.derived(text, "episode", stretch, ["summary"]))]
+    return [material.derived(text, "episode", stretch, ["summary"])]

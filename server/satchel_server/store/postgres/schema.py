@@ -3,7 +3,7 @@
 from psycopg import errors
 
 from satchel.errors import SatchelError
-from satchel_server.store import highlights
+from satchel_server.store import highlights, readings
 from satchel_server.store.postgres import highlight_vectors, search, staging, vectors
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import schema
@@ -21,6 +21,7 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
         *highlights.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", erasable="BYTEA"),
         *highlight_vectors.TABLES,
         *staging.TABLES,
+        *readings.tables(serial=_SERIAL, name=_NAME, erasable="BYTEA"),
     ),
 }
 

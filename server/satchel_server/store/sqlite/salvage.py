@@ -9,6 +9,7 @@ from pathlib import Path
 from satchel.errors import SatchelError
 from satchel.models import Memory, new_id
 from satchel.sqlite_remains import Remains, Row
+from satchel_server.store.readings import parse_marks, without_words
 from satchel_server.store.sql import rows
 from satchel_server.store.sql.schema import LEDGER
 from satchel_server.store.sqlite import SqliteStore, lost_rows, schema
@@ -63,6 +64,7 @@ def salvage(damaged: Path, target: Path, identity: Identity) -> Outcome:
         for account in accounts:
             stored |= _store_memories(store, account, [row for row in found if row["account"] == account], texts)
             _restore_tombstones(store, account, remains)
+            _restore_readings(store, account, remains)
 
     known = {entry["rowid"]: entry for entry in remains.rows("memories_by_time")}
     known |= {row["number"]: row for row in found}
@@ -118,6 +120,27 @@ def _memory(row: Row, texts: dict[int, str]) -> Memory | None:
         return rows.to_memory([*(row.get(name) for name in rows.FIELDS.split(", ")), text])
     except (ValueError, TypeError, OverflowError):
         return None
+
+
+def _restore_readings(store: SqliteStore, account: int, remains: Remains) -> None:
+    """Keep what a language model was paid to mark. Where a source may be lost, so are the model's own words."""
+    contents = {row["cell"]: row["content"] for row in remains.rows("cells")}
+    sources = defaultdict(list)
+    for row in remains.rows("reading_sources"):
+        sources[row["reading"]].append(row)
+    with store.transaction(account) as transaction:
+        for reading in remains.rows("readings"):
+            if reading["account"] != account or reading["marks"] not in contents:
+                continue
+            named = {row["id"]: row["in_stretch"] for row in sources[reading["number"]]}
+            here = {memory.id for memory in transaction.readings.messages(reading["space"], named).values()}
+            read = {memory_id for memory_id in here if named[memory_id]}
+            with suppress(ValueError):
+                marks = [mark for mark in parse_marks(contents[reading["marks"]]) if mark.source in read]
+                if here != named.keys() or "reading_sources" in remains.broken:
+                    marks = [without_words(mark, named.keys() - here) for mark in marks]
+                if read:
+                    transaction.add_reading(reading["space"], reading["reader"], marks, read, here)
 
 
 def _restore_tombstones(store: SqliteStore, account: int, remains: Remains) -> None:

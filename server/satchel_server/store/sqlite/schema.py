@@ -1,7 +1,7 @@
 """The tables of an SQLite file, as named steps."""
 
 from satchel.errors import SatchelError
-from satchel_server.store import highlights
+from satchel_server.store import highlights, readings
 from satchel_server.store.sql import schema
 from satchel_server.store.sqlite import cells, search, staging
 from satchel_server.store.sqlite.database import Connection
@@ -18,6 +18,7 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
     "2-highlights": (
         *highlights.tables(serial=_SERIAL, name="TEXT", binary="BLOB", erasable="INTEGER"),
         *staging.TABLES,
+        *readings.tables(serial=_SERIAL, name="TEXT", erasable="INTEGER"),
         ranges.TABLE,
     ),
 }
