@@ -6,8 +6,8 @@ or else those of one memory, in order of the second in which they were said and 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -20,6 +20,8 @@ from satchel.visibility import Visibility
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+# Finds the numbers of the memories with promising highlights. An index may call it while it gathers the rest.
+Sources = Callable[[], Sequence[int]]
 
 DEPTH = 40
 ESSAY_DEPTH = 15
@@ -45,7 +47,6 @@ class Lookup:
     terms: list[str]
     weights: NDArray[np.float64]
     periods: list[Period]
-    sources: Sequence[int] = field(default=(), kw_only=True)  # The numbers of memories with promising highlights.
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,9 @@ class SearchIndex(ABC):
     poll_seconds: float | None = None  # How often to look for passages that another replica left unembedded.
 
     @abstractmethod
-    def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
+    def gather(
+        self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None, sources: Sources = tuple
+    ) -> Pool | None:
         """The candidates among the visible passages, or None if there are none.
 
         Nothing but the account's passages that `visibility` admits may be returned or counted.
@@ -127,8 +130,8 @@ class SearchIndex(ABC):
         held (of passages that hold any; among equals, the highest numbers). In each, take the first `DEPTH` passages
         without `Trait.ESSAY`, the first `ESSAY_DEPTH` with it, and the first `PERIOD_DEPTH` without it that were said
         within `lookup.periods`; and the latest `PERIOD_DEPTH` of those; and the last `SOURCE_DEPTH` passages of
-        `lookup.sources`. Then add each one's visible neighbours in
-        its thread, up to `REACH` places either way. Among many passages, the order by cosine may be approximate.
+        `sources`. Then add each one's visible neighbours in its thread, up to `REACH` places either way. Among many
+        passages, the order by cosine may be approximate.
         """
 
     @abstractmethod

@@ -1,7 +1,8 @@
 """One search from start to finish: read the query, gather candidates, score them, and choose what is shown."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from itertools import compress
 from typing import get_args
 
@@ -65,11 +66,11 @@ class Search:
         calibration = embedder.calibration if embedder else Calibration()
         if not (question.latin or calibration.multilingual):
             vector = None
-        sources, revising = self._promising(query.spaces, question, vector, calibration)
-        question = replace(question, sources=sources)
-        pool = self._store.index.gather(self._account, Visibility.of(query), question, vector)
+        promising = cache(lambda: self._promising(query.spaces, question, vector, calibration))
+        pool = self._store.index.gather(self._account, Visibility.of(query), question, vector, lambda: promising()[0])
         if pool is None:
             return None
+        _, revising = promising()
         highlights = self._highlights(query.spaces, [*pool.memories.tolist(), *revising])
         bearing = Bearing(highlights, vector, self._classifiers, calibration, english=question.english)
         return Evidence(pool, question, vector, calibration, bearing)

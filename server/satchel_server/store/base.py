@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple
 
-from satchel.models import MAX_BATCH, Filter, Listing, Memory, Space
+from satchel.models import Filter, Listing, Memory, Space
 from satchel.subject import Subject
 from satchel_server.index.base import SearchIndex
 from satchel_server.index.staging import Staging
@@ -86,20 +86,9 @@ class Store(ABC):
         """Clauses for the first few memories of several spaces. The parameters begin with the spaces and account."""
         return f"space IN ? AND account = ? {narrowing} {first}"
 
+    @abstractmethod
     def texts(self, account: int, within: Filter, subject: Subject) -> Generator[tuple[str, str, str], None, None]:
         """The space, id and text of the memories that pass the filter: at least of all that mention the subject."""
-        narrowing, parameters = rows.narrowing(within)
-        for space in sorted(set(within.spaces)):
-            after: tuple[int, str] | None = (-(2**62), "")
-            while after:
-                with self._database.read() as db:
-                    sql = f"""SELECT said_at, id, {db.TEXT} FROM memories
-                              WHERE account = ? AND space = ? {narrowing} AND (said_at, id) > (?, ?)
-                              ORDER BY said_at, id LIMIT {MAX_BATCH}"""
-                    batch = db.run(sql, account, space, *parameters, *after)
-                for _, memory_id, text in batch:
-                    yield space, memory_id, text
-                after = batch[-1][:2] if len(batch) == MAX_BATCH else None
 
     def turn(self, account: int, space: str, turn: str) -> list[Memory]:
         """The messages of one turn, in order."""

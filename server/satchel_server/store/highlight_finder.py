@@ -42,18 +42,16 @@ class HighlightFinder:
         always: bool = False,
     ) -> list[int]:
         """Those with the latest `limit` highlights of each kind that nothing has replaced."""
-        sql = f"""SELECT memory FROM highlights found
-                  WHERE account = ? AND space IN ? AND kind = ? AND {"always" if always else "NOT cue"}
-                  AND confidence >= ? AND {_NOT_REPLACED} ORDER BY said_at DESC LIMIT {limit}"""
+        condition = f"kind = ? AND {'always' if always else 'NOT cue'} AND confidence >= ? AND {_NOT_REPLACED}"
+        sql = self._across_spaces(condition, f"ORDER BY said_at DESC LIMIT {limit}")
         with self._database.read() as db:
-            return [n for kind in kinds for (n,) in db.run(sql, account, list(spaces), kind, least_confidence)]
+            return [n for kind in kinds for (n,) in db.run(sql, list(spaces), account, kind, least_confidence)]
 
     def due(self, account: int, spaces: Collection[str], spans: Iterable[tuple[int, int]], limit: int) -> list[int]:
         """Those with the first `limit` highlights that fall due from the start of each span until its end."""
-        sql = f"""SELECT memory FROM highlights
-                  WHERE account = ? AND space IN ? AND due >= ? AND due < ? AND NOT cue ORDER BY due LIMIT {limit}"""
+        sql = self._across_spaces("due >= ? AND due < ? AND NOT cue", f"ORDER BY due LIMIT {limit}")
         with self._database.read() as db:
-            return [number for span in spans for (number,) in db.run(sql, account, list(spaces), *span)]
+            return [number for span in spans for (number,) in db.run(sql, list(spaces), account, *span)]
 
     def around(
         self,
@@ -85,6 +83,10 @@ class HighlightFinder:
     def drop_cache(self) -> None:
         """So that nothing erased lingers in memory."""
         self._cache = {}
+
+    def _across_spaces(self, condition: str, first: str) -> str:
+        """SQL for the memories of the first few highlights. The parameters begin with the spaces and the account."""
+        return f"SELECT memory FROM highlights found WHERE space IN ? AND account = ? AND {condition} {first}"
 
     def _of(self, db: Connection, account: int, memories: set[int]) -> list[_Cached]:
         if len(self._cache) > _MOST_CACHED:

@@ -314,4 +314,4 @@ def test_the_vectors_keep_their_indexes_through_a_swap(store, model):
 
     list(Reindexing(store, endpoint(model)).embed())
 
-    assert indexes() == before and sum("hnsw" in definition for (definition,) in before) >= 2
+    assert indexes() == before and sum("bits" in definition for (definition,) in before) >= 2

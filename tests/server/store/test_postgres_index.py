@@ -1,6 +1,7 @@
 """The search index in PostgreSQL, against SQLite's and against exact arithmetic."""
 
 import random
+import re
 import subprocess
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -11,11 +12,14 @@ import numpy as np
 import pytest
 
 from satchel.models import MAX_SPACES, Memory, Origin, Query
+from satchel.subject import Subject
+from satchel.text import fold
 from satchel.visibility import Visibility
-from satchel_server.index.base import DEPTH
+from satchel_server.embedding.embedder import unit
+from satchel_server.index.base import DEPTH, Lookup, Period
 from satchel_server.ranking.question import read
 from satchel_server.store import open_store
-from satchel_server.store.postgres import gathering
+from satchel_server.store.postgres.texts import PLAIN
 from support.postgres import run_sql
 
 ACCOUNT, STRANGER = 1, 2
@@ -23,8 +27,8 @@ START = datetime(2025, 1, 1, tzinfo=UTC)
 WORDS = ["kiln", "loom", "boat", "tent", "piano", "router", "glaze", "shed", *(f"word{n}" for n in range(60))]
 
 
-def opened(database):
-    store = open_store(database)
+def opened(database, **options):
+    store = open_store(database, **options)
     for name in ("ines", "stranger"):
         store.accounts.add_key(name, name.encode())
     return closing(store)
@@ -118,53 +122,93 @@ def test_both_stores_gather_the_same_candidates_with_the_same_evidence(postgres,
         assert evidence(hosted, query) == evidence(sqlite, query)
 
 
-@pytest.fixture(scope="module")
-def crowded(postgres):
-    """A store in which a stranger has most of the passages, and the texts of the account's two spaces."""
-    url, texts = (
-        postgres.new_database(),
-        {"small": [f"s{n}" for n in range(60)], "large": [f"l{n}" for n in range(200)]},
-    )
+def test_both_stores_add_the_passages_of_the_same_sources(postgres, tmp_path):
+    visibility, no_words = Visibility.of(Query(text="any", spaces=["a"])), Lookup([], np.zeros(0), [])
+    with opened(str(tmp_path / "memory.db")) as sqlite, opened(postgres.new_database()) as hosted:
+        for store in (sqlite, hosted):
+            put(store, STRANGER, [Memory(text="kiln", space="a")])
+            put(store, ACCOUNT, [Memory(text=f"kiln {n}", space=space) for n, space in enumerate("aaba")])
+
+            pool = store.index.gather(ACCOUNT, visibility, no_words, None, lambda: [1, 3, 4])
+
+            assert pool.memories.tolist() == [3]
+
+
+def in_topics(count, lean):
+    """As real vectors do, they gather in topics, and share a direction as strongly as `lean` says."""
+    chance = np.random.default_rng(0)
+    topics = chance.standard_normal((30, 384)) + lean * chance.standard_normal(384)
+    return unit(topics[chance.integers(30, size=count)] + chance.standard_normal((count, 384)))
+
+
+@pytest.mark.parametrize("lean", [0, 2])
+def test_a_scan_of_signs_finds_the_nearest_passages_of_its_own_space(postgres, lean):
+    queries, stored = np.split(in_topics(1530, lean), [30])
+    visibility, no_words = Visibility.of(Query(text="any")), Lookup([], np.zeros(0), [])
+    with opened(postgres.new_database()) as store:
+        put(store, ACCOUNT, [Memory(text=f"t{n}") for n in range(len(stored))])
+        put(store, STRANGER, [Memory(text=f"t{n}") for n in range(len(queries))])
+        store.index.save_vectors(range(1, 1531), np.concatenate([stored, queries]))
+
+        found = [store.index.gather(ACCOUNT, visibility, no_words, query).numbers - 1 for query in queries]
+
+    exact = np.argsort(-queries @ stored.T)[:, :10]
+    assert np.mean([np.isin(best, rows) for best, rows in zip(exact, found, strict=True)]) >= 0.97
+    assert {len(rows) for rows in found} == {DEPTH} and np.max(found) < len(stored)
+
+
+def test_a_scan_is_not_misled_by_a_sample_that_is_all_near_the_query(postgres):
+    query, *others = in_topics(301, 0)
+    with opened(postgres.new_database()) as store:
+        put(store, ACCOUNT, [Memory(text=f"t{n}", said_at=START + timedelta(days=n)) for n in range(600)])
+        store.index.save_vectors(range(1, 601), np.array([query] * 300 + others))
+        late = Period(START + timedelta(days=400), START + timedelta(days=600), "lately", relative=False)
+
+        pool = store.index.gather(ACCOUNT, Visibility.of(Query(text="any")), Lookup([], np.zeros(0), [late]), query)
+
+    assert set(401 + np.argsort(-np.array(others[100:]) @ query)[:10]) <= set(pool.numbers)
+
+
+def test_more_searches_than_connections_all_finish(postgres):
+    with opened(postgres.new_database(), connections=1) as store, ThreadPoolExecutor(4) as pool:
+        put(store, ACCOUNT, [Memory(text="kiln")])
+        query = Query(text="kiln")
+
+        def search(_):
+            lookup = read(query.text, query.now)
+            return store.index.gather(ACCOUNT, Visibility.of(query), lookup, None, lambda: list(store.by_number([1])))
+
+        assert [found.total for found in pool.map(search, range(20))] == [1] * 20
+
+
+def test_the_counts_follow_every_write_and_keep_no_trace_of_an_erased_account(postgres):
+    url = postgres.new_database()
+    counted = "SELECT account, space, type, active, count(*) FROM satchel.passages GROUP BY 1, 2, 3, 4"
     with opened(url) as store:
-        put(store, STRANGER, [Memory(text=f"t{n}", space="small") for n in range(700)])
-        put(store, ACCOUNT, [Memory(text=text, space=space) for space in texts for text in texts[space]])
-        embed(store)
-        yield store, texts
+        live_a_history(store)
+        assert sorted(run_sql(url, "TABLE satchel.passage_counts")) == sorted(run_sql(url, counted))
+
+        store.erase_account(ACCOUNT)
+
+    assert run_sql(url, "SELECT DISTINCT account FROM satchel.passage_counts") == [(STRANGER,)]
 
 
-@pytest.mark.parametrize("space", ["small", "large"])
-@pytest.mark.parametrize("by_graph", [False, True])
-def test_a_space_finds_its_own_nearest_neighbours_in_a_crowded_table(crowded, monkeypatch, space, by_graph):
-    store, texts = crowded
-    if by_graph:
-        monkeypatch.setattr(gathering, "EXACT_UP_TO", 0)
-        monkeypatch.setattr(gathering, "WALKED", min(gathering.WALKED, len(texts[space]) - 5))
-        monkeypatch.setattr(gathering.Gathering, "_first", lambda *_: [])  # Nothing to fall back on.
+def test_only_texts_that_cannot_mention_a_subject_stay_in_the_database(postgres):
+    mentioning = ["CAFES", "a café", "\uff43\uff41\uff46\uff45", "ca\xadfe", "the cafe\u2019s door \U0001f600"]
+    with opened(postgres.new_database()) as store:
+        put(store, ACCOUNT, [Memory(text=text) for text in (*mentioning, "a kiln", "it\u2019s a kiln \U0001f600")])
 
-    for question in (f"question{n}" for n in range(10)):
-        pool = gather(store, Query(text=question, spaces=[space]))
+        sent = [text for *_, text in store.texts(ACCOUNT, Query(text="cafe"), Subject("cafe"))]
 
-        found = {excerpt.text for excerpt in store.index.excerpts(pool.numbers.tolist()).values()}
-        nearest = sorted(texts[space], key=lambda text: -vector_of(text) @ vector_of(question))
-        assert set(nearest[:10]) <= found <= set(nearest)
-        assert len(found) == DEPTH
+    assert sorted(sent) == sorted(mentioning)
 
 
-def test_a_walk_of_the_graph_that_gives_up_falls_back_on_comparing_every_passage(crowded, monkeypatch):
-    store, _ = crowded
-    query = Query(text="question", spaces=["small"])
-    exact = gather(store, query).numbers.tolist()
-    monkeypatch.setattr(gathering, "EXACT_UP_TO", 0)
-    monkeypatch.setattr(gathering, "WALKED", DEPTH)
+def test_folding_a_plain_character_neither_makes_a_letter_nor_joins_two():
+    plain = re.findall(f"[{PLAIN}]", "".join(map(chr, range(128, 0x20000))))
 
-    with store._database.read() as db, db.transaction():
-        db.run("SET LOCAL hnsw.ef_search = 20")
-        db.run("SET LOCAL hnsw.max_scan_tuples = 1")
-        pool = gathering.Gathering(db, ACCOUNT, Visibility.of(query)).pool(
-            read(query.text, START), vector_of(query.text)
-        )
-
-    assert pool.numbers.tolist() == exact
+    assert len(plain) > 1000
+    assert [each for each in plain if not re.fullmatch(r"a[^a-z0-9]+b", fold(f"a{each}b"))] == []
+    assert [each for each in plain if fold(each) != each and any(map(str.isalnum, fold(each)))] == []
 
 
 def test_replicas_share_the_backlog_and_take_over_what_one_of_them_dropped(postgres):

@@ -68,7 +68,8 @@ def use(store, name):
 
 def grow(url):
     for table, changes in COPIES.items():
-        sql = "SELECT column_name FROM information_schema.columns WHERE table_name = %s ORDER BY ordinal_position"
+        sql = """SELECT column_name FROM information_schema.columns
+                 WHERE table_name = %s AND is_generated = 'NEVER' ORDER BY ordinal_position"""
         values = ", ".join(changes.get(column, column) for (column,) in run_sql(url, sql, [table]))
         source = f"satchel.{table}, generate_series(1, {COPIES_MADE}) n"
         run_sql(url, f"INSERT INTO satchel.{table} OVERRIDING SYSTEM VALUE SELECT {values} FROM {source}")
@@ -87,7 +88,6 @@ def test_no_request_reads_a_whole_table_or_space(postgres, analysed):
     url = postgres.new_database()
     with closing(open_store(url, connections=1)) as store:
         store.accounts.add_key("ines", b"digest")
-        run_sql(url, "DROP INDEX satchel.vectors_by_meaning")  # Slow to grow, and of no use to a small space.
         use(store, "a")
         if analysed == "while small":
             run_sql(url, "VACUUM ANALYZE")

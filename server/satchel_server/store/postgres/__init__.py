@@ -1,20 +1,23 @@
 """The store in PostgreSQL. Any number of replicas may share it."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 
 import psycopg
 
 from satchel.errors import SatchelError
-from satchel.models import Memory
+from satchel.models import Filter, Memory
+from satchel.subject import Subject
 from satchel_server.errors import account_erased
 from satchel_server.index.passages import PreparedPassages
 from satchel_server.store.base import Store
+from satchel_server.store.highlight_finder import HighlightFinder
 from satchel_server.store.postgres import schema, url
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.search import PostgresIndex
 from satchel_server.store.postgres.staging import PostgresStaging
+from satchel_server.store.postgres.texts import may_mention
 from satchel_server.store.transaction import Transaction
 
 
@@ -24,6 +27,14 @@ class PostgresTransaction(Transaction):
 
     def _wipe_text(self, number: int) -> None:
         """PostgreSQL never overwrites a row. The old one is invisible from the commit on, and left to VACUUM."""
+
+
+class PostgresHighlightFinder(HighlightFinder):
+    def _across_spaces(self, condition: str, first: str) -> str:
+        # Left to itself, PostgreSQL sorts all that meet the condition.
+        each = f"""SELECT memory, said_at, due FROM highlights found
+                   WHERE account = ? AND space = name AND {condition} {first}"""
+        return f"SELECT memory FROM (SELECT DISTINCT unnest(?::text[])) names (name), LATERAL ({each}) heads {first}"
 
 
 class PostgresStore(Store):
@@ -43,6 +54,7 @@ class PostgresStore(Store):
             raise SatchelError(f"Cannot open the database ({cause}). {cure}") from None
         super().__init__(Database(settings, connections))
         self.index = PostgresIndex(self._database)
+        self.highlights = PostgresHighlightFinder(self._database)
         self.staging = PostgresStaging(self._database)
         self._turns: dict[int, threading.Lock] = {}
 
@@ -54,6 +66,9 @@ class PostgresStore(Store):
             if not db.run("SELECT FROM accounts WHERE number = ? FOR NO KEY UPDATE", account):
                 raise account_erased()
             yield PostgresTransaction(db, self.index, account, prepared)
+
+    def texts(self, account: int, within: Filter, subject: Subject) -> Generator[tuple[str, str, str], None, None]:
+        return may_mention(self._database, account, within, subject)
 
     def _across_spaces(self, narrowing: str, first: str) -> str:
         # Left to itself, PostgreSQL sorts the whole of every space for each page.

@@ -1,7 +1,10 @@
 """A pool of connections to PostgreSQL, which outlives an outage of the server."""
 
 import itertools
+import math
 import re
+import selectors
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -16,6 +19,7 @@ from satchel_server.errors import Refusal
 from satchel_server.store.sql.connection import Row
 
 _WAIT_SECONDS = 3
+_TRUSTED_SECONDS = 1
 _SESSION = {
     "default_transaction_isolation": "read committed",
     "statement_timeout": "30s",
@@ -24,16 +28,17 @@ _SESSION = {
     # Every statement has an index. A plan made while a table was small, or for one account, must suit them all.
     "enable_seqscan": "off",
     "plan_cache_mode": "force_generic_plan",
+    # Either takes longer to start than a statement takes to run.
     "jit": "off",
-    # The graph holds every account's vectors, so a search goes on until enough of them pass its filter.
-    "hnsw.iterative_scan": "relaxed_order",
-    "hnsw.ef_search": "1000",
-    "hnsw.scan_mem_multiplier": "4",
+    "max_parallel_workers_per_gather": "0",
+    # Enough to score the passages that hold a common word without going to disk.
+    "work_mem": "32MB",
 }
 
 
 class Connection(psycopg.Connection[Row]):
     TEXT = "body"
+    used_at = -math.inf  # When it last served, by the monotonic clock.
 
     @classmethod
     def to(cls, settings: dict[str, str]) -> "Connection":
@@ -41,7 +46,7 @@ class Connection(psycopg.Connection[Row]):
 
     def run(self, sql: str, *parameters: object) -> list[Row]:
         with psycopg.RawCursor(self) as cursor:
-            cursor.execute(_numbered(sql), parameters, binary=True)
+            cursor.execute(_numbered(sql), [_adapted(each) for each in parameters], binary=True)
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     def run_each(self, sql: str, parameters: Iterable[Sequence[object]]) -> None:
@@ -63,6 +68,12 @@ class Connection(psycopg.Connection[Row]):
         self.run(f"SELECT set_config('search_path', {path}, false) FROM pg_extension WHERE extname = 'vector'")
 
     def is_alive(self) -> bool:
+        """One that has only just served is not asked, unless the server has sent something, such as its goodbye."""
+        if time.monotonic() - self.used_at < _TRUSTED_SECONDS:
+            with selectors.DefaultSelector() as selector:
+                selector.register(self, selectors.EVENT_READ)
+                if not selector.select(timeout=0):
+                    return True
         try:
             self.execute("", prepare=False)
         except psycopg.OperationalError:
@@ -95,8 +106,16 @@ class Database:
                 with self._pool.connection() as db:
                     if db.is_alive():
                         yield db
+                        db.used_at = time.monotonic()
                         return
             raise errors.ConnectionFailure
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection on which every statement sees the same moment."""
+        with self.read() as db:
+            db.run("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY")  # It ends as the pool takes the connection back.
+            yield db
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -119,6 +138,13 @@ def _configure(db: Connection) -> None:
 def _numbered(sql: str) -> bytes:
     numbers = itertools.count(1)
     return re.sub(r"\?", lambda _: f"${next(numbers)}", sql.replace("IN ?", "= ANY(?)")).encode("utf-8")
+
+
+def _adapted(parameter: object) -> object:
+    """psycopg takes ten times as long to send a list of numbers as to send their text."""
+    if isinstance(parameter, list) and parameter and isinstance(parameter[0], int):
+        return f"{{{','.join(map(str, parameter))}}}"
+    return parameter
 
 
 @contextmanager

@@ -4,70 +4,63 @@
 that its statistics have never seen is searched like any other.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pgvector import HalfVector
 
 from satchel.visibility import Visibility
-from satchel_server.index.base import (
-    DEPTH,
-    ESSAY_DEPTH,
-    PERIOD_DEPTH,
-    REACH,
-    SOURCE_DEPTH,
-    Floats,
-    Integers,
-    Lookup,
-    Pool,
-    rarity,
-)
+from satchel_server.index.base import DEPTH, ESSAY_DEPTH, PERIOD_DEPTH, REACH, SOURCE_DEPTH, Floats, Lookup, Pool
+from satchel_server.store.postgres import conditions, counts
+from satchel_server.store.postgres.conditions import Condition
 from satchel_server.store.postgres.database import Connection
-from satchel_server.store.postgres.lexemes import lexemes
+from satchel_server.store.postgres.lexemes import endings, lexemes
+from satchel_server.store.postgres.nearest import Part, Table, nearest
 from satchel_server.store.sql import rows
 from satchel_server.store.sql.connection import Row
 
-# Up to this many passages, comparing the query with each is exact, and about as quick as a thorough walk of the graph.
-EXACT_UP_TO = 50_000
-# A walk meets passages only roughly in order, so it goes on until it has several times as many as are wanted.
-WALKED = 150
+VECTORS = Table("vectors", key="passage", result="passage")
+# Each 16-bit float, by its bits. Looking them up is several times quicker than NumPy's conversion.
+_WIDENED = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 @dataclass(frozen=True)
-class Group:
-    """The visible passages that meet `condition`, of which each order takes the first `depth`."""
+class Seeds:
+    """The passages that come first in some order, and the counts of a `Pool`."""
 
-    condition: str
-    parameters: tuple[int, ...]
-    depth: int
+    numbers: list[int]
+    frequencies: list[int]
+    total: int
 
 
 class Gathering:
-    def __init__(self, db: Connection, account: int, visibility: Visibility) -> None:
-        self._db = db
+    def __init__(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> None:
         self._account = account
-        self._visible, self._filter = _condition(account, visibility)
+        self._visibility = visibility
+        self._visible = conditions.visible(account, visibility)
+        self._lookup = lookup
+        self._groups = _groups(lookup)
+        self._vector = vector
 
-    def pool(self, lookup: Lookup, vector: Floats | None) -> Pool | None:
-        groups = groups_of(lookup)
-        spaces, sizes = self.count(groups)
-        if not (total := int(sizes[:2].sum())):
+    def seeds(self, db: Connection) -> Seeds | None:
+        """None if no passage is visible."""
+        sizes = counts.visible_passages(db, self._account, self._visibility)
+        if not (total := sum(sizes.values())):
             return None
-        holding, hits = self._holding(spaces, lookup.terms, groups)
-        frequencies = np.array([len(numbers) for numbers in holding], dtype=np.int64)
-        seeds = _best_by_words(hits, (lookup.weights * rarity(frequencies, total)).repeat(frequencies), groups)
-        if lookup.periods:
-            seeds += self._first(groups[2], "passages", "said_at + 0 DESC")
-        if vector is not None:
-            seeds += self.nearest(groups, sizes, vector)
-        if lookup.sources:
-            sql = f"SELECT passage FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
-            seeds += [number for (number,) in self._db.run(sql, list(lookup.sources))]
-        if not (previous := self._widen(seeds)):
+        frequencies, numbers = self._by_words(db, list(sizes), total)
+        if self._lookup.periods:
+            numbers += self._latest(db, self._groups[2])
+        if self._vector is not None:
+            for found in nearest(db, VECTORS, self._visible, self._groups, self._vector, size=total):
+                numbers += found
+        return Seeds(numbers, frequencies, total)
+
+    def pool(self, db: Connection, seeds: Seeds, sources: Sequence[int]) -> Pool | None:
+        previous = _widen(db, seeds.numbers, sources)
+        if not (described := self._describe(db, list(previous))):
             return None
-        if not (described := self._describe(list(previous), vector is not None)):
-            return None
-        numbers, memories, starts, threads, said_at, chars, traits, active, packed = described
+        numbers, memories, starts, threads, said_at, chars, traits, active, terms, packed = described
+        wanted = endings(self._lookup.terms)
         return Pool(
             numbers=np.array(numbers),
             memories=np.array(memories),
@@ -78,114 +71,85 @@ class Gathering:
             chars=np.array(chars),
             traits=np.array(traits),
             active=np.array(active),
-            vectors=_unpack(packed, 0 if vector is None else len(vector)),
-            holds=np.array([np.isin(numbers, held) for held in holding], dtype=bool).reshape(-1, len(numbers)).T,
-            frequencies=frequencies,
-            total=total,
+            vectors=_unpack(packed, 0 if self._vector is None else len(self._vector)),
+            holds=np.array([[ending in held for ending in wanted] for held in terms], dtype=bool),
+            frequencies=np.array(seeds.frequencies, dtype=np.int64),
+            total=seeds.total,
         )
 
-    def nearest(self, groups: list[Group], sizes: Integers, vector: Floats) -> list[int]:
-        return [n for group, size in zip(groups, sizes, strict=True) for n in self._nearest(group, size, vector)]
-
-    def _nearest(self, group: Group, size: int, vector: Floats) -> list[int]:
-        if size > EXACT_UP_TO:
-            # The filter is outside the subquery, so that only the graph can serve it.
-            walk = "(SELECT *, vector <#> ? AS distance FROM vectors ORDER BY distance OFFSET 0) walk"
-            sql = f"SELECT distance, passage FROM {walk} WHERE {self._visible} AND {group.condition} LIMIT {WALKED}"
-            found = self._db.run(sql, HalfVector(vector), *self._filter, *group.parameters)
-            # The walk gives up after 20,000 rows, which other spaces' passages may use up.
-            if len(found) == WALKED:
-                return [number for _, number in sorted(found)[: group.depth]]
-        return self._first(group, "vectors", "(vector <#> ?) + 0", HalfVector(vector)) if size else []
-
-    def _first(self, group: Group, table: str, order: str, *parameters: object) -> list[int]:
-        sql = f"SELECT passage FROM {table} WHERE {self._visible} AND {group.condition}"
-        sql += f" ORDER BY {order} LIMIT {group.depth}"
-        return [number for (number,) in self._db.run(sql, *self._filter, *group.parameters, *parameters)]
-
-    def count(self, groups: list[Group]) -> tuple[list[str], Integers]:
-        """The spaces that have visible passages, and the size of each group."""
-        counts = ", ".join(f"count(*) FILTER (WHERE {group.condition})" for group in groups)
-        sql = f"SELECT space, {counts} FROM passages WHERE {self._visible} GROUP BY space"
-        found = self._db.run(sql, *_parameters(groups), *self._filter)
-        sizes = np.array([row[1:] for row in found], dtype=np.int64).reshape(-1, len(groups))
-        return [row[0] for row in found], sizes.sum(axis=0)
-
-    def _holding(self, spaces: list[str], terms: list[str], groups: list[Group]) -> tuple[list[Integers], Integers]:
-        """For each term the passages that hold it; and all of those end to end, beside a bit for each group."""
-        bits = " + ".join(f"({group.condition})::int * {1 << n}" for n, group in enumerate(groups))
-        sql = f"""SELECT (
-                      SELECT string_agg(int8send(passage) || int8send({bits}), '')
-                      FROM (SELECT * FROM passages WHERE terms @@ wanted OFFSET 0) hits WHERE {self._visible}
+    def _by_words(self, db: Connection, spaces: list[str], total: int) -> tuple[list[int], list[int]]:
+        """How many passages hold each term, and the first few of each group by the worth of their terms."""
+        lookup, groups = self._lookup, self._groups
+        if not lookup.terms:
+            return [], []
+        best = " || ".join(
+            f"""ARRAY(SELECT passage FROM scored WHERE {group.condition.sql}
+                      ORDER BY score DESC, passage DESC LIMIT {group.depth})"""
+            for group in groups
+        )
+        # The worth is a weight times `rarity`. As a whole number, it sums to the same in any order.
+        sql = f"""WITH term AS MATERIALIZED (
+                      SELECT place, frequency, passages, essays, times,
+                             round(1e9 * weight * ln(1 + (?::float8 - frequency + 0.5) / (frequency + 0.5))) AS worth
+                      FROM unnest(?::text[]::tsquery[], ?::float8[]) WITH ORDINALITY AS asked (wanted, weight, place),
+                      LATERAL (
+                          SELECT count(*)::float8, array_agg(passage), array_agg(essay), array_agg(said_at)
+                          FROM (SELECT * FROM passages WHERE terms @@ wanted OFFSET 0) hits WHERE {self._visible.sql}
+                      ) holding (frequency, passages, essays, times)
+                  ), scored AS MATERIALIZED (
+                      SELECT passage, essay, said_at, sum(worth) AS score FROM (
+                          SELECT unnest(passages) AS passage, unnest(essays) AS essay, unnest(times) AS said_at, worth
+                          FROM term
+                      ) hits GROUP BY passage, essay, said_at
                   )
-                  FROM unnest(?::text[]::tsquery[]) WITH ORDINALITY AS term (wanted, place) ORDER BY place"""
-        wanted = [" | ".join(forms) for forms in zip(*(lexemes(self._account, s, terms) for s in spaces), strict=True)]
-        packed = [hits or b"" for (hits,) in self._db.run(sql, *_parameters(groups), *self._filter, wanted)]
-        return [_pairs(hits)[:, 0] for hits in packed], _pairs(b"".join(packed))
+                  SELECT ARRAY(SELECT frequency::bigint FROM term ORDER BY place), {best}"""
+        forms = zip(*(lexemes(self._account, space, lookup.terms) for space in spaces), strict=True)
+        asked = ([" | ".join(each) for each in forms], lookup.weights.tolist())
+        bounds = [bound for group in groups for bound in group.condition.parameters]
+        ((frequencies, numbers),) = db.run(sql, float(total), *asked, *self._visible.parameters, *bounds)
+        return frequencies, numbers
 
-    def _widen(self, seeds: list[int]) -> dict[int, int]:
-        """The seeds and their neighbours, visible or not, each with the passage before it."""
-        side = """ARRAY(
-            SELECT passage FROM passages WHERE thread = seed.thread AND (second, passage) {} (seed.second, seed.passage)
-            ORDER BY second {order}, passage {order} LIMIT {}
-        )"""
-        before, after = side.format("<", REACH + 1, order="DESC"), side.format(">", REACH, order="ASC")
-        sql = f"SELECT {before}, passage, {after} FROM passages seed WHERE passage IN ?"
-        previous: dict[int, int] = {}
-        for earlier, seed, later in self._db.run(sql, sorted(set(seeds))):
-            run = [*[*earlier, 0][REACH::-1], seed, *later]
-            previous.update(zip(run[1:], run, strict=False))
-        return previous
+    def _latest(self, db: Connection, group: Part) -> list[int]:
+        among = self._visible & group.condition
+        sql = f"SELECT passage FROM passages WHERE {among.sql} ORDER BY said_at + 0 DESC LIMIT {group.depth}"
+        return [number for (number,) in db.run(sql, *among.parameters)]
 
-    def _describe(self, numbers: list[int], with_vectors: bool) -> list[Row]:
-        vector = "(SELECT halfvec_send(vector) FROM vectors WHERE passage = found.passage)" if with_vectors else "NULL"
-        sql = f"""SELECT passage, memory, start, thread, said_at, chars, traits, active, {vector}
-                  FROM (SELECT * FROM passages WHERE passage IN ? OFFSET 0) found
-                  WHERE {self._visible} ORDER BY passage"""
-        return list(zip(*self._db.run(sql, numbers, *self._filter), strict=True))
+    def _describe(self, db: Connection, numbers: list[int]) -> list[Row]:
+        stored = "(SELECT halfvec_send(vector) FROM vectors WHERE passage = found.passage)"
+        vector = "NULL" if self._vector is None else stored
+        sql = f"""SELECT passage, memory, start, thread, said_at, chars, traits, active, tsvectorsend(terms), {vector}
+                  FROM (SELECT * FROM passages WHERE passage IN ? ORDER BY passage OFFSET 0) found
+                  WHERE {self._visible.sql}"""
+        return list(zip(*db.run(sql, numbers, *self._visible.parameters), strict=True))
 
 
-def _condition(account: int, visibility: Visibility) -> tuple[str, list[object]]:
-    narrowing, values = rows.narrowing(visibility)
-    sql, parameters = f"account = ? AND space IN ? {narrowing}", [account, visibility.spaces, *values]
-    if visibility.active_only:
-        sql += " AND active"
-    if visibility.hidden_session and visibility.hidden_since:
-        sql += " AND (turn_of IS DISTINCT FROM ? OR said_at < ?)"
-        parameters += [visibility.hidden_session, rows.to_micros(visibility.hidden_since)]
-    elif visibility.hidden_session:
-        sql += " AND turn_of IS DISTINCT FROM ?"
-        parameters.append(visibility.hidden_session)
-    return sql, parameters
-
-
-def groups_of(lookup: Lookup) -> list[Group]:
-    """The first two divide the passages between them."""
-    groups = [Group("NOT essay", (), DEPTH), Group("essay", (), ESSAY_DEPTH)]
+def _groups(lookup: Lookup) -> list[Part]:
+    groups = [Part(Condition("NOT essay"), DEPTH), Part(Condition("essay"), ESSAY_DEPTH)]
     if lookup.periods:
         within = " OR ".join("said_at >= ? AND said_at < ?" for _ in lookup.periods)
         bounds = tuple(rows.to_micros(bound) for period in lookup.periods for bound in (period.start, period.end))
-        groups.append(Group(f"NOT essay AND ({within})", bounds, PERIOD_DEPTH))
+        groups.append(Part(Condition(f"NOT essay AND ({within})", bounds), PERIOD_DEPTH))
     return groups
 
 
-def _parameters(groups: list[Group]) -> list[int]:
-    return [parameter for group in groups for parameter in group.parameters]
-
-
-def _best_by_words(hits: Integers, worth: Floats, groups: list[Group]) -> list[int]:
-    numbers, first, places = np.unique(hits[:, 0], return_index=True, return_inverse=True)
-    order = np.lexsort((numbers, np.bincount(places, worth).round(9)))[::-1]
-    numbers, bits = numbers[order], hits[first[order], 1]
-    return [int(n) for bit, group in enumerate(groups) for n in numbers[bits >> bit & 1 == 1][: group.depth]]
-
-
-def _pairs(packed: bytes) -> Integers:
-    return np.frombuffer(packed, dtype=">i8").astype(np.int64).reshape(-1, 2)
+def _widen(db: Connection, seeds: list[int], sources: Sequence[int]) -> dict[int, int]:
+    """The seeds, the sources' passages and their neighbours, visible or not, each with the passage before it."""
+    side = """ARRAY(
+        SELECT passage FROM passages WHERE thread = seed.thread AND (second, passage) {} (seed.second, seed.passage)
+        ORDER BY second {order}, passage {order} LIMIT {}
+    )"""
+    before, after = side.format("<", REACH + 1, order="DESC"), side.format(">", REACH, order="ASC")
+    sourced = f"ARRAY(SELECT passage FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH})"
+    sql = f"SELECT {before}, passage, {after} FROM passages seed WHERE passage = ANY(?::bigint[] || {sourced})"
+    previous: dict[int, int] = {}
+    for earlier, seed, later in db.run(sql, seeds, list(sources)):
+        run = [*[*earlier, 0][REACH::-1], seed, *later]
+        previous.update(zip(run[1:], run, strict=False))
+    return previous
 
 
 def _unpack(packed: tuple[bytes | None, ...], dimension: int) -> Floats:
     """pgvector sends two 16-bit words of header, and then 16-bit floats."""
     absent = bytes(2 * (2 + dimension))
     joined = b"".join(vector or absent for vector in packed)
-    return np.frombuffer(joined, dtype=">f2").reshape(len(packed), -1)[:, 2:].astype(np.float32)
+    return _WIDENED.take(np.frombuffer(joined, dtype=">u2").reshape(len(packed), -1)[:, 2:])

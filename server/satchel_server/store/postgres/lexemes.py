@@ -12,3 +12,8 @@ from satchel_server.index.passages import checksum
 def lexemes(account: int, space: str, terms: Iterable[str]) -> list[str]:
     place = checksum(f"{account} {space}")
     return [f"{place:08x}{checksum(term):08x}" for term in terms]
+
+
+def endings(terms: Iterable[str]) -> list[bytes]:
+    """What shows each term in the binary form of a `tsvector`, where a zero ends each lexeme."""
+    return [b"%08x\0" % checksum(term) for term in terms]

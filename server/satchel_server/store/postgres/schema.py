@@ -4,12 +4,12 @@ from psycopg import errors
 
 from satchel.errors import SatchelError
 from satchel_server.store import highlights, readings
-from satchel_server.store.postgres import highlight_vectors, search, staging, vectors
+from satchel_server.store.postgres import counts, highlight_vectors, search, staging, vectors
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.sql import schema
 
 _MIGRATION_LOCK = int.from_bytes(b"Stch")
-_OLDEST_PGVECTOR = [0, 8]  # The first with iterative scans.
+_OLDEST_PGVECTOR = [0, 8]
 _SERIAL = "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
 _NAME = 'TEXT COLLATE "C"'
 
@@ -20,6 +20,8 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
     "2-highlights": (
         *highlights.tables(serial=_SERIAL, name=_NAME, binary="BYTEA", erasable="BYTEA"),
         *highlight_vectors.TABLES,
+        *counts.TABLES,
+        *vectors.SCAN_BITS,
         *staging.TABLES,
         *readings.tables(serial=_SERIAL, name=_NAME, erasable="BYTEA"),
     ),

@@ -1,13 +1,14 @@
 """The search index in PostgreSQL. Nothing of it is held in a replica's memory."""
 
-import hashlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from satchel.models import Memory
 from satchel.visibility import Visibility
-from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel, Wanted
+from satchel_server.index.base import Excerpt, Floats, Lookup, Pool, SearchIndex, Sources, VectorModel, Wanted
 from satchel_server.index.passages import Passage, Trait, thread
 from satchel_server.store.postgres import highlight_vectors
+from satchel_server.store.postgres.conditions import thread_number
 from satchel_server.store.postgres.database import Connection, Database
 from satchel_server.store.postgres.gathering import Gathering
 from satchel_server.store.postgres.lexemes import lexemes
@@ -28,6 +29,8 @@ TABLES = (
     # With a pending list, every search would read every account's latest writes.
     "CREATE INDEX passages_by_term ON passages USING gin (terms) WITH (fastupdate = off)",
 )
+
+_SOURCE_FINDERS = ThreadPoolExecutor(32, "satchel-sources")
 
 
 class PostgresIndex(SearchIndex):
@@ -54,7 +57,7 @@ class PostgresIndex(SearchIndex):
             sql,
             *(number, account, memory.space, memory.type, memory.status == "active"),
             session if memory.origin.kind == "turn" else None,
-            _thread_number(account, memory.space, session) if session else -number,
+            thread_number(account, memory.space, session) if session else -number,
             *(said_at, said_at // 10**6),
             [cut.start for cut in cuts],
             [cut.stop - cut.start for cut in cuts],
@@ -80,16 +83,26 @@ class PostgresIndex(SearchIndex):
             for cut in cuts
         ]
 
-    def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
-        with self._database.read() as db, db.transaction():
-            db.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            return Gathering(db, account, visibility).pool(lookup, vector)
+    def gather(
+        self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None, sources: Sources = tuple
+    ) -> Pool | None:
+        gathering = Gathering(account, visibility, lookup, vector)
+        # Highlights take as long to scan as passages, so a second connection does that meanwhile. This thread holds
+        # none while it waits, or enough searches at once would each wait for another's.
+        promising = _SOURCE_FINDERS.submit(sources)
+        with self._database.snapshot() as db:
+            seeds = gathering.seeds(db)
+        memories = promising.result()
+        if seeds is None:
+            return None
+        with self._database.read() as db:
+            return gathering.pool(db, seeds, memories)
 
     def nearest_highlights(
         self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
     ) -> list[list[int]]:
         with self._database.read() as db:
-            return [highlight_vectors.nearest(db, account, spaces, vector, each) for each in wanted]
+            return highlight_vectors.nearest_memories(db, account, spaces, vector, wanted)
 
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:
         sql = f"""SELECT passage, start, chars, whole.* FROM passages,
@@ -122,7 +135,3 @@ class PostgresIndex(SearchIndex):
     def adopt(self, model: VectorModel) -> None:
         with self._database.write() as db:
             adopt(db, model)
-
-
-def _thread_number(account: int, space: str, session: str) -> int:
-    return int.from_bytes(hashlib.blake2b(f"{account}\n{space}\n{session}".encode(), digest_size=8).digest()) >> 1

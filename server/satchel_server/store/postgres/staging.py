@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pgvector import HalfVector
 
 from satchel_server.index.base import Floats, VectorModel
+from satchel_server.store.postgres.nearest import VACUUM_OFTEN
 from satchel_server.store.postgres.vectors import FILTERS, check_dimension
 from satchel_server.store.sql.connection import Connection
 from satchel_server.store.sql.staging import SqlStaging, model_table
@@ -17,6 +18,7 @@ TABLES = (
     model_table(binary="BYTEA"),
     "CREATE TABLE staged_vectors (LIKE vectors INCLUDING ALL)",
     "ALTER TABLE staged_vectors ADD FOREIGN KEY (passage) REFERENCES passages ON DELETE CASCADE",
+    f"ALTER TABLE staged_vectors {VACUUM_OFTEN}",
 )
 
 _TWIN_INDEXES = """
@@ -37,7 +39,6 @@ class PostgresStaging(SqlStaging):
 
     def _make_room(self, db: Connection, model: VectorModel) -> None:
         check_dimension(model)
-        db.run(f"ALTER TABLE staged_vectors ALTER vector TYPE halfvec({model.dimension})")
 
     def _insert(self, db: Connection, numbers: Sequence[int], vectors: Floats) -> None:
         # A passage that a writer holds is left for the next round.

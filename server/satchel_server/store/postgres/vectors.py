@@ -7,6 +7,7 @@ from pgvector import HalfVector
 from satchel_server.errors import ModelError
 from satchel_server.index.base import Floats, VectorModel
 from satchel_server.store.postgres.database import Connection
+from satchel_server.store.postgres.nearest import ADD_BITS, VACUUM_OFTEN
 from satchel_server.store.sql import vector_model
 
 _MOST_DIMENSIONS = 4000
@@ -31,10 +32,18 @@ TABLES = (
     "CREATE INDEX unembedded_by_account ON unembedded (account)",
 )
 
+# The second step of the schema. Without the graph, the column takes vectors of any length.
+SCAN_BITS = (
+    "DROP INDEX vectors_by_meaning, vectors_by_space",
+    f"ALTER TABLE vectors ALTER vector TYPE halfvec, {ADD_BITS}, {VACUUM_OFTEN}",
+    """CREATE INDEX vectors_by_space ON vectors (account, space, essay, said_at)
+       INCLUDE (passage, active, bits, type, turn_of)""",
+)
+
 
 def check_dimension(model: VectorModel) -> None:
     if model.dimension > _MOST_DIMENSIONS:
-        raise ModelError(f"pgvector indexes at most {_MOST_DIMENSIONS} dimensions. Choose another model than {model}.")
+        raise ModelError(f"PostgreSQL takes at most {_MOST_DIMENSIONS} dimensions. Choose another model than {model}.")
 
 
 def adopt(db: Connection, model: VectorModel) -> None:
@@ -46,7 +55,6 @@ def adopt(db: Connection, model: VectorModel) -> None:
         db.run("LOCK TABLE passages IN SHARE MODE")
         db.run("UPDATE unembedded SET leased_until = DEFAULT")
         db.run("TRUNCATE vectors")
-        db.run(f"ALTER TABLE vectors ALTER vector TYPE halfvec({model.dimension})")
 
 
 def lease(db: Connection, limit: int) -> dict[int, str]:

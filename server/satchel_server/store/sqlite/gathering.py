@@ -112,7 +112,7 @@ class _Best:
 def gather(
     spaces: dict[str, Snapshot], visibility: Visibility, lookup: Lookup, vector: Floats | None, sourced: Integers
 ) -> Pool | None:
-    """`sourced` has the numbers and the threads of the passages that `lookup.sources` calls for."""
+    """`sourced` has the numbers and the threads of the passages that the `Sources` call for."""
     terms = np.array([checksum(term) for term in lookup.terms], dtype=np.uint32)
     # The newest come first, since they win ties.
     segments = [(space, segment) for space, snapshot in spaces.items() for segment in reversed(snapshot.segments)]

@@ -14,7 +14,17 @@ import numpy as np
 
 from satchel.models import Memory
 from satchel.visibility import Visibility
-from satchel_server.index.base import SOURCE_DEPTH, Excerpt, Floats, Lookup, Pool, SearchIndex, VectorModel, Wanted
+from satchel_server.index.base import (
+    SOURCE_DEPTH,
+    Excerpt,
+    Floats,
+    Lookup,
+    Pool,
+    SearchIndex,
+    Sources,
+    VectorModel,
+    Wanted,
+)
 from satchel_server.index.passages import Passage, checksum, thread
 from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import cells, gathering, rows, staging
@@ -120,14 +130,16 @@ class SqliteIndex(SearchIndex):
     def upkeep(self) -> Iterator[None]:
         return iter(()) if self._immutable else self._flushing.steps()
 
-    def gather(self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None) -> Pool | None:
+    def gather(
+        self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None, sources: Sources = tuple
+    ) -> Pool | None:
         sourced = []
-        if lookup.sources:
+        if memories := sources():
             sql = (
                 f"SELECT passage, thread FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
             )
             with self._database.read() as db:
-                sourced = db.run(sql, list(lookup.sources))
+                sourced = db.run(sql, list(memories))
         spaces = self._loaded.of(account, visibility.spaces)
         return gathering.gather(spaces, visibility, lookup, vector, np.array(sourced, dtype=np.int64).reshape(-1, 2).T)
 
