@@ -11,7 +11,11 @@ import pydantic
 from measure import homes
 
 _ALREADY_IN_HERMES = (
+    "charset_normalizer",
+    "dotenv",
     "httpx",
+    "sqlite3",
+    "toolsets",
     "agent.memory_manager",
     "plugins.memory",
     "hermes_cli.config",
