@@ -67,6 +67,7 @@ def installed_with(size):
     with homes.home_with(
         "satchel", ("--local", "--space", SPACE), lambda home: filler.copy_sqlite(size, SPACE, Home(home).state)
     ) as folder:
+        homes.satchel("repair")  # Or the service would make its daily check of the database in mid-run.
         yield Installed(folder, filler.corpus, size)
 
 

@@ -21,6 +21,7 @@ from satchel_server.index import terms
 from satchel_server.index.loaded_model import identify
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.store import open_store
+from satchel_server.store.highlights import COLUMNS
 from satchel_server.store.sql.rows import to_micros
 from satchel_server.store.sqlite.schema import MIGRATIONS
 
@@ -34,13 +35,14 @@ class Filler:
     """The marker reads each sentence of the stock once, and its highlights are repeated wherever that is said."""
 
     def __init__(self, embedder):
-        kept = CACHE / f"stock-{_digest(Path(corpus_module.__file__).read_text('utf-8'), data.version())}.pickle"
+        recipe = Path(corpus_module.__file__).read_text(encoding="utf-8")
+        kept = CACHE / f"stock-{_digest(recipe, data.version(), marker.VERSION, COLUMNS)}.pickle"
         if not kept.exists():
             corpus = Corpus(embedder)
             CACHE.mkdir(parents=True, exist_ok=True)
             kept.write_bytes(pickle.dumps((corpus.stock_vectors, _highlights_of_stock(corpus))))
         vectors, self._highlights = pickle.loads(kept.read_bytes())
-        self._version = _digest(kept.name, MIGRATIONS, terms.VERSION, marker.VERSION)
+        self._version = _digest(kept.name, MIGRATIONS, terms.VERSION)
         self.corpus = Corpus(embedder, vectors)
 
     def copy_sqlite(self, size, space, folder):
