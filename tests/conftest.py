@@ -9,6 +9,7 @@ from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
 from support import environments
 from support.faults import FaultProxy
+from support.postgres import Postgres
 from support.profile import Profile
 from support.service import ServiceProcess, wait_until_indexed
 
@@ -56,6 +57,12 @@ def service(tmp_path_factory):
     with ServiceProcess(tmp_path_factory.mktemp("service"), arguments=["--languages", "english"]) as running:
         wait_until_indexed(running.client())
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres(fsync="off", autovacuum="off") as server:
+        yield server
 
 
 @pytest.fixture

@@ -37,6 +37,7 @@ from satchel_hermes.state.transaction import State
 if TYPE_CHECKING:
     from satchel_hermes.engine.about import About
     from satchel_hermes.engine.browsing import Browsing, InChat
+    from satchel_hermes.engine.chats import Chats
     from satchel_hermes.engine.distilling.background import Background
     from satchel_hermes.engine.distilling.earlier import Earlier, Plan
     from satchel_hermes.engine.distilling.jobs import Jobs
@@ -45,7 +46,9 @@ if TYPE_CHECKING:
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
     from satchel_hermes.engine.ids import Ids, is_random, only_match, shortened_among
+    from satchel_hermes.engine.near_misses import NearMisses
     from satchel_hermes.engine.repair import Repair
+    from satchel_hermes.engine.scanning import Scanning
     from satchel_hermes.engine.status import PluginCheck, Report, Status
     from satchel_hermes.engine.transfer import Incoming, Transfer
 
@@ -189,6 +192,24 @@ class HomeMemory:
         previewing = Previewing(self.config, self.state, self.connection, self.reader)
         erasing = Erasing(self.config, self.state, self.connection, self.delivery)
         return Forgetting(self.config, self.state, self.mirror, previewing, erasing)
+
+    @cached_property
+    def chats(self) -> "Chats":
+        from satchel_hermes.engine.chats import Chats
+
+        return Chats(self.config, self.reader)
+
+    @cached_property
+    def scan(self) -> "Scanning":
+        from satchel_hermes.engine.scanning import Scanning
+
+        return Scanning(self.config, self.connection, self.reader)
+
+    @cached_property
+    def near_misses(self) -> "NearMisses":
+        from satchel_hermes.engine.near_misses import NearMisses
+
+        return NearMisses(self.connection, self.reader)
 
     @cached_property
     def status(self) -> "Status":

@@ -12,18 +12,18 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-from satchel import Memory
+from satchel import Memory, Origin
 from satchel.models import MAX_BATCH
 from support.browser import chromium, viewing
 from support.profile import Profile
 from support.service import ServiceProcess, without_model
 
-ROUNDS = 9
+ROUNDS = 5
 WORDS = [f"{a}{b}{c}{d}{e}" for a in "bdfgklmnpr" for b in "aeiou" for c in "klmnrstv" for d in "aeiou" for e in "kmnt"]
 TYPES = {"episode": 900, "fact": 80, "knowledge": 18, "preference": 1, "emotion": 1}
 DRAWN = """async () => {
     const frame = () => new Promise(requestAnimationFrame);
-    do await frame(); while (document.querySelector("[aria-busy=true]"));
+    do await frame(); while (document.querySelector("[aria-busy=true]:not(.entry)"));
     await frame();
 }"""
 
@@ -33,16 +33,25 @@ def fill(client, space, count):
     chance, now = random.Random(0), datetime.now(UTC)
     zipf = [*accumulate(1 / rank for rank in range(1, len(WORDS) + 1))]
     for first in range(0, count, MAX_BATCH):
+        numbers = range(first, min(count, first + MAX_BATCH))
+        types = chance.choices([*TYPES], [*TYPES.values()], k=len(numbers))
         client.store_many(
             Memory(
                 text=" ".join(chance.choices(WORDS, cum_weights=zipf, k=25)),
-                type=chance.choices([*TYPES], [*TYPES.values()])[0],
+                type=kind,
+                origin=origin(number) if kind == "episode" else Origin(),
                 space=space,
                 pinned=number % 5000 == 0,
                 said_at=now - timedelta(minutes=15 * (count - number)),
             )
-            for number in range(first, min(count, first + MAX_BATCH))
+            for number, kind in zip(numbers, types, strict=True)
         )
+
+
+def origin(number):
+    """Chats of twenty messages."""
+    role = "assistant" if number % 2 else "user"
+    return Origin(kind="turn", role=role, session=f"chat-{number // 20}", turn=f"turn-{number // 2}")
 
 
 def one_round(page, link, number):
@@ -58,8 +67,14 @@ def one_round(page, link, number):
     def chip(value):
         return lambda: page.dispatch_event(f".chip[value='{value}']", "click")
 
+    def go(address):
+        return lambda: page.evaluate("(address) => location.hash = address", address)
+
     page.goto("about:blank")
-    yield "Open the page", timed("find", lambda: page.goto(link, wait_until="commit"))
+    yield "Open the page", timed("about", lambda: page.goto(link, wait_until="commit"))
+    yield "List chats", timed("chats", go("chats"))
+    yield "Open an old chat", timed("chat", go(f"chat?id=chat-{number}"))
+    yield "List memories", timed("find", go("memories"))
     yield "Next page", timed("find", lambda: page.evaluate("scrollTo(0, document.body.scrollHeight)"))
     page.evaluate("scrollTo(0, 0)")  # Or more pages would load, and be taken for the next answer.
     yield "One rare type", timed("find", chip("emotion"))
@@ -69,12 +84,16 @@ def one_round(page, link, number):
     yield "A year back", timed("find", lambda: page.fill("[name=to]", day))
     timed("find", lambda: page.fill("[name=to]", ""))
     words = f"{WORDS[number]} {WORDS[100 + number]} {WORDS[2000 + number]}"
+    yield "Part of a word", timed("find", lambda: page.fill("[name=query]", WORDS[3000 + number][:4]))
     yield "Search", timed("find", lambda: page.fill("[name=query]", words))
     page.focus(".entry")
     yield "Pin", timed("change", lambda: page.keyboard.press("p"))
-    page.keyboard.press("f")
+    yield "Preview", timed("forget/preview", lambda: page.keyboard.press("f"))
     yield "Forget", timed("forget", lambda: page.dispatch_event("dialog .danger", "click"))
-    page.click("nav a[href='#recall']")
+    page.evaluate("location.hash = 'forget'")
+    page.get_by_label("Subject").fill(WORDS[3500 + number])
+    yield "Preview a subject", timed("forget/preview", lambda: page.keyboard.press("Enter"))
+    page.click("nav [data-view=recall]")
     page.get_by_label("Message").fill(words)
     yield "Recall", timed("recall", lambda: page.keyboard.press("Enter"))
 
@@ -97,7 +116,7 @@ def main():
         profile.close()
     for step, taken in times.items():
         drawn, answered = map(statistics.median, zip(*taken, strict=True))
-        print(f"{step:<16}answered in {answered:4.0f} ms, drawn in {drawn:4.0f} ms")
+        print(f"{step:<20}answered in {answered:4.0f} ms, drawn in {drawn:4.0f} ms")
 
 
 if __name__ == "__main__":

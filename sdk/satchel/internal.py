@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from satchel.models import Highlight, Memory, Receipt
-from satchel.wire import HighlightsRequest, IdsRequest, Recalled, RecallRequest
+from satchel.models import Highlight, Memory, Page, Receipt
+from satchel.wire import HighlightsRequest, IdsRequest, NearMiss, Recalled, RecallRequest, ScanRequest
 
 if TYPE_CHECKING:
     from satchel.client import Client
@@ -31,6 +31,16 @@ def store(client: "Client", memories: Sequence[Memory], *, overwrite: bool, impo
     """`Client.store_many`, saying which of the memories come from an import."""
     write = replace(client._write(), imported=frozenset(imported))
     return client._run(client._service.store(memories, overwrite, write))
+
+
+def near_misses(client: "Client", request: RecallRequest) -> list[NearMiss]:
+    """What `recall` leaves out, and why. Raises `UnsupportedError` if the service does not say."""
+    return client._run(client._service.near_misses(request))
+
+
+def scan(client: "Client", request: ScanRequest) -> Page:
+    """Memories by parts of words, or every pin. Raises `UnsupportedError` if the service cannot find those."""
+    return client._run(client._service.scan(request))
 
 
 def update(client: "Client", memory_id: str, space: str, fields: Any, made_at: datetime) -> Memory:

@@ -44,6 +44,14 @@ class Visibility:
             return False
         return not self._is_hidden(memory)
 
+    def objection(self, memory: Memory) -> str | None:
+        """Why a memory of these spaces and this period is not visible, as the reason for a near miss."""
+        if self.active_only and memory.status != "active":
+            return memory.status
+        if self.types and memory.type not in self.types:
+            return "type"
+        return "in this chat" if self._is_hidden(memory) else None
+
     def _is_hidden(self, memory: Memory) -> bool:
         if self.hidden_session is None or memory.origin.kind != "turn" or memory.origin.session != self.hidden_session:
             return False

@@ -9,6 +9,7 @@ from satchel.models import (
     MAX_SPACES,
     Highlight,
     Ids,
+    Listing,
     Match,
     Memory,
     Model,
@@ -21,6 +22,8 @@ from satchel.models import (
     Spaces,
     local_now,
 )
+
+MAX_HIGHLIGHTS = 2000
 
 OwnSpaces = Annotated[
     list[Name],
@@ -48,6 +51,14 @@ class SpacesRequest(Model):
     spaces: Spaces
 
 
+class ScanRequest(Model):
+    listing: Listing
+    parts: Annotated[
+        list[QueryText], Field(max_length=8, description="Folded parts of words that each must hold.")
+    ] = []
+    pinned: bool = Field(False, description="Only the pinned memories, and all of them in one page.")
+
+
 class BriefRequest(Model):
     spaces: Spaces
     own_spaces: OwnSpaces = []
@@ -67,6 +78,9 @@ class RecallRequest(Model):
 
 class HighlightsRequest(Model):
     spaces: Spaces
+    depth: Annotated[int, Field(ge=1, le=MAX_HIGHLIGHTS, description="How many rules, and facts, to look at.")] = (
+        MAX_HIGHLIGHTS
+    )
     now: Moment = Field(default_factory=local_now)
 
 
@@ -78,6 +92,18 @@ class Brief(Model):
 class Recalled(Model):
     matches: list[Match]
     brief: Brief | None = None
+
+
+class NearMiss(Model):
+    """A memory that was nearly recalled. Clients must expect reasons that they do not know."""
+
+    match: Match
+    reason: str
+    other: str | None = Field(None, description="The text that it repeats, or that replaced it.")
+
+
+class NearMisses(Model):
+    misses: list[NearMiss]
 
 
 class Highlights(Model):

@@ -1,7 +1,6 @@
 """Version 0.1.0 and this one work side by side, whichever is upgraded first."""
 
 import json
-import re
 import shutil
 
 import pytest
@@ -9,7 +8,8 @@ import pytest
 from satchel.models import Changes
 from satchel_hermes.engine.block import WISHES
 from support import released
-from support.service import ServiceProcess, wait_until_indexed
+from support.released import released_service
+from support.service import wait_until_indexed
 
 RULE = "Always use uv, never pip."
 TASK = "Set up a new python project"
@@ -35,13 +35,6 @@ with satchel.Client(key, url) as client:
     listed = [memory.text for memory in client.list(spaces=[space])]
 print(json.dumps({"sdk": satchel.__file__, "block": block, "edited": edited.text, "found": found, "listed": listed}))
 """
-
-
-def released_service(folder):
-    """A service that is not yet started, and a key to it."""
-    service = ServiceProcess(folder, env=released.environment())
-    said = released.python("-m", "satchel_cli", "keys", "create", "ines", "--database", service.database)
-    return service, re.search(r"\S{30,}", said)[0]
 
 
 @pytest.mark.timeout(240)

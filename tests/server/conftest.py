@@ -4,14 +4,7 @@ import httpx
 import pytest
 
 from satchel_cli.main import main
-from support.postgres import Postgres
 from support.service import ServiceProcess, without_model
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres(fsync="off", autovacuum="off") as server:
-        yield server
 
 
 @pytest.fixture(scope="session", params=["sqlite", "postgres"])

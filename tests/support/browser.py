@@ -23,8 +23,8 @@ def chromium():
 
 
 @contextmanager
-def viewing(profile):
-    with Viewer(profile.memory) as viewer:
+def viewing(profile, port=0):
+    with Viewer(profile.memory, port) as viewer:
         threading.Thread(target=viewer.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield viewer

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from satchel.filelock import FileLock
 from support.environments import CACHE, ROOT
+from support.service import ServiceProcess
 
 COMMIT = "6dc6e2c"
 _FOLDERS = ["sdk", "hermes_plugin", "installer", "cli", "server"]
@@ -52,3 +54,10 @@ def python(*arguments, **variables):
     done = subprocess.run(command, env=os.environ | environment() | variables, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def released_service(folder):
+    """A service that is not yet started, and a key to it."""
+    service = ServiceProcess(folder, env=environment())
+    said = python("-m", "satchel_cli", "keys", "create", "ines", "--database", service.database)
+    return service, re.search(r"\S{30,}", said)[0]

@@ -14,7 +14,7 @@ _FLUSH_SECONDS = 3
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "Search, correct and review your memory in a browser."
+    summary = "See, correct and forget what Satchel knows, in a browser."
     parser = command(subparsers, "ui", _run, summary, "ui", "ui --no-browser --port 8765")
     parser.add_argument(
         "--port", type=whole_number(0, 65535), default=0, metavar="N", help="the port on 127.0.0.1 (any that is free)"

@@ -4,6 +4,8 @@ import json
 import secrets
 import sys
 import threading
+import time
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -13,14 +15,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from satchel import InvalidRequestError, NotFoundError, SatchelError, UnsupportedError
-from satchel.validation import describe
 from satchel_cli.viewer.api import routes
-from satchel_cli.viewer.memories import Memories
-from satchel_cli.viewer.oversight import Oversight
-from satchel_cli.viewer.review import Verdicts
+from satchel_cli.viewer.wording import describe_fields, explain
+from satchel_hermes.errors import UsageError
 from satchel_hermes.memory import HomeMemory
 
-MAX_BODY_BYTES = 1024 * 1024
+MAX_BODY_BYTES = 2 * 1024 * 1024
+_DELIVER_EVERY_SECONDS = 2
 
 _STATIC = Path(__file__).parent / "static"
 # Named here because Windows takes them from the registry, where JavaScript is often plain text.
@@ -48,7 +49,7 @@ class Viewer(ThreadingTCPServer):
     def __init__(self, memory: HomeMemory, port: int = 0) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.memory = memory
-        self.routes = routes(Memories(memory), Oversight(memory), Verdicts(memory.review))
+        self.routes = routes(memory)
         self.port: int = self.server_address[1]
         self.token = secrets.token_urlsafe(32)
         suffix = "" if self.port == 80 else f":{self.port}"
@@ -58,6 +59,7 @@ class Viewer(ThreadingTCPServer):
         self.files["/"] = self.files.pop("/index.html")
         self._ticket: str | None = None
         self._redeeming = threading.Lock()
+        self._deliver_at = 0.0
 
     def link(self) -> str:
         """A browser sends a fragment to nobody. The page takes the token from there and puts it in a header."""
@@ -73,6 +75,15 @@ class Viewer(ThreadingTCPServer):
                 return False
             self._ticket = None
             return True
+
+    def service_actions(self) -> None:
+        """Deliver what is queued, since the chat that queued it may have ended. `serve_forever` keeps calling this."""
+        if time.monotonic() < self._deliver_at:
+            return
+        self._deliver_at = time.monotonic() + _DELIVER_EVERY_SECONDS
+        with suppress(SatchelError):  # Health reports an outbox that cannot be read.
+            if self.memory.delivery.has_queued():
+                self.memory.worker.wake()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # The page drops requests that it no longer needs.
@@ -123,21 +134,24 @@ class _Handler(BaseHTTPRequestHandler):
         if entering:
             return {"token": self.server.token}
         if self.path not in self.server.routes:
-            raise _Refusal(HTTPStatus.NOT_FOUND, "There is no such route.")
+            raise _Refusal(HTTPStatus.NOT_FOUND, "This page is from another version of Satchel. Reload it.")
         return self._run(body)
 
     def _run(self, body: bytes) -> dict[str, Any]:
         memory = self.server.memory
         kind, route = self.server.routes[self.path]
-        status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "Satchel failed unexpectedly. Health says where."
+        status, message = (
+            HTTPStatus.INTERNAL_SERVER_ERROR,
+            "Satchel ran into a fault of its own. The terminal that runs `satchel ui` has the details.",
+        )
         with memory.guard("internal"):
             memory.worker.keep_alive(self.timeout)
             try:
                 return route(kind.model_validate_json(body))
             except ValidationError as error:
-                status, message = HTTPStatus.BAD_REQUEST, describe(error)
+                status, message = HTTPStatus.BAD_REQUEST, f"That cannot be used. {describe_fields(error)}"
             except SatchelError as error:
-                status, message = _status_of(error), memory.explain(error)
+                status, message = _status_of(error), explain(memory, error)
         raise _Refusal(status, message)
 
     def _check_host(self) -> str:
@@ -151,7 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not length.isdecimal():
             raise _Refusal(HTTPStatus.LENGTH_REQUIRED, "Give a Content-Length.")
         if len(length) > 10 or int(length) > MAX_BODY_BYTES:
-            raise _Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may have {MAX_BODY_BYTES:,} bytes.")
+            raise _Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is too long. Shorten it, and try again.")
         return self.rfile.read(int(length))
 
     def _send(self, status: HTTPStatus, media_type: str, content: bytes) -> None:
@@ -170,6 +184,6 @@ def _same(offered: str, secret: str) -> bool:
 def _status_of(error: SatchelError) -> HTTPStatus:
     if isinstance(error, NotFoundError):
         return HTTPStatus.NOT_FOUND
-    if isinstance(error, InvalidRequestError | UnsupportedError):
+    if isinstance(error, InvalidRequestError | UnsupportedError | UsageError):
         return HTTPStatus.BAD_REQUEST
     return HTTPStatus.BAD_GATEWAY

@@ -17,7 +17,7 @@ from satchel_hermes.commands.arguments import (
 )
 from satchel_hermes.commands.printing import print_memories, report_write
 from satchel_hermes.errors import UsageError
-from satchel_hermes.hermes.wrappers import spoken
+from satchel_hermes.hermes.rehearsal import rehearse
 from satchel_hermes.memory import Deadline
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.spaces import OWNER
@@ -115,8 +115,7 @@ def _recall(options: Namespace) -> int:
     if memory.pause.is_on():
         tell("Memory is paused. `satchel resume` turns it back on.")
         return 0
-    message = spoken(" ".join(options.message))
-    recalled = memory.recall.preview(message, memory.access.visible_to(OWNER), _SECONDS)
+    recalled = rehearse(memory, " ".join(options.message), _SECONDS)
     if recalled.block:
         say(recalled.block)
     return _only_queued(memory.explain(recalled.error)) if recalled.error else 0

@@ -1,11 +1,12 @@
-"""What is taken to be lasting about the user, and taking one of those back."""
+"""What is taken to be lasting about the user, and correcting, pinning or taking back one of those."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from satchel import NotFoundError, internal
+from satchel import Memory, NotFoundError, Origin, internal
 from satchel.models import DISMISSED_TAG, Changes, Highlight
 from satchel.validation import validated
-from satchel.wire import HighlightsRequest
+from satchel.wire import MAX_HIGHLIGHTS, HighlightsRequest
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.queued import Queued
 from satchel_hermes.engine.reader import Reader
@@ -16,6 +17,7 @@ from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.spaces import VisibleSpaces
 
 _ID_CHARS = 8
+_LONGEST_PINNED_WHOLE = 200
 
 
 class About:
@@ -25,10 +27,14 @@ class About:
         self._reader = reader
         self._saving = saving
 
-    def highlights(self, visible: VisibleSpaces, deadline: Deadline) -> dict[str, Highlight]:
+    def highlights(
+        self, visible: VisibleSpaces, deadline: Deadline, depth: int = MAX_HIGHLIGHTS
+    ) -> dict[str, Highlight]:
         """Each highlight by its short id, newest first. Raises UnsupportedError if the service has none."""
         queued = self._reader.queued(visible.reads)
-        request = HighlightsRequest(spaces=list(visible.reads), now=self._config().now())
+        request = HighlightsRequest(
+            spaces=list(visible.reads), now=self._config().now(), depth=min(depth, MAX_HIGHLIGHTS)
+        )
         found = {}
         for highlight in internal.highlights(self._connection.client(deadline), request):
             if _is_going(highlight, queued):
@@ -50,10 +56,68 @@ class About:
 
     def dismiss(self, highlight: Highlight, deadline: Deadline) -> Saved:
         """Take a highlight back for good. Its source stays, with a tag that says so."""
+        source, highlight = self._locate(highlight, deadline)
+        return self._change(source, deadline, tags=[*source.tags, _dismissal_of(highlight)])
+
+    def restore(self, highlight: Highlight, deadline: Deadline) -> Saved:
+        """Undo `dismiss`."""
+        source, highlight = self._locate(highlight, deadline)
+        return self._change(source, deadline, tags=[tag for tag in source.tags if tag != _dismissal_of(highlight)])
+
+    def pin(self, highlight: Highlight, pinned: bool, deadline: Deadline) -> Saved:
+        """Pin or unpin its source. From a long one, only the sentence is pinned, since the brief is small."""
+        source, highlight = self._locate(highlight, deadline)
+        if not pinned or len(source.text) <= max(_LONGEST_PINNED_WHOLE, len(highlight.text)):
+            return self._change(source, deadline, pinned=pinned)
+        self.dismiss(highlight, deadline)
+        return self._save_apart(highlight, highlight.text, deadline, pinned=True, said_at=source.said_at)
+
+    def correct(self, highlight: Highlight, text: str, deadline: Deadline) -> Saved:
+        """Reword the sentence in its source.
+
+        A message keeps its date, so a later one with the old words would count as newer. A rule or a fact from a
+        message is therefore also saved by itself, as of now, and takes the place of the highlight.
+        """
+        source, highlight = self._locate(highlight, deadline)
+        start, stop = highlight.start, highlight.start + len(highlight.text)
+        saved = self._change(source, deadline, text=source.text[:start] + text + source.text[stop:])
+        is_saved_apart = source.type == "episode" and highlight.kind in ("rule", "fact") and not source.pinned
+        if saved.state == "refused":
+            return saved
+        # An edit drops the tags that dismiss other sentences, because they name places in the old text.
+        dismissed = [place + (len(text) - len(highlight.text)) * (place >= stop) for place in _dismissed_in(source)]
+        if is_saved_apart:
+            dismissed.append(start)
+        if dismissed:
+            others = [tag for tag in source.tags if not tag.startswith(DISMISSED_TAG)]
+            self._change(source, deadline, tags=[*others, *(f"{DISMISSED_TAG}{place}" for place in dismissed)])
+        return self._save_apart(highlight, text, deadline) if is_saved_apart else saved
+
+    def _locate(self, highlight: Highlight, deadline: Deadline) -> tuple[Memory, Highlight]:
+        """Its source, and the highlight where it stands now. An edit of another sentence may have moved it."""
         source = self._reader.get(highlight.source, [highlight.space], deadline)
+        if source.text.startswith(highlight.text, highlight.start):
+            return source, highlight
+        if highlight.text not in source.text:
+            raise NotFoundError("That sentence has been changed since it was shown.")
+        return source, highlight.model_copy(update={"start": source.text.index(highlight.text)})
+
+    def _change(self, source: Memory, deadline: Deadline, **fields: Any) -> Saved:
         with validated():
-            changes = Changes(tags=[*source.tags, _dismissal_of(highlight)])
+            changes = Changes(**fields)
         return self._saving.correct(source.id, source.space, changes, deadline.left())
+
+    def _save_apart(self, highlight: Highlight, text: str, deadline: Deadline, **fields: Any) -> Saved:
+        kind = "preference" if highlight.kind == "rule" and highlight.always else "fact"
+        origin = Origin(kind="cli", session=highlight.session)
+        return self._saving.store(
+            text, "person", deadline.left(), type=kind, space=highlight.space, origin=origin, **fields
+        )
+
+
+def _dismissed_in(memory: Memory) -> list[int]:
+    places = [tag.removeprefix(DISMISSED_TAG) for tag in memory.tags if tag.startswith(DISMISSED_TAG)]
+    return [int(place) for place in places if place.isdecimal()]
 
 
 def _id_of(highlight: Highlight) -> str:

@@ -54,10 +54,14 @@ class ChatContexts:
         with self._state.read_only() as tx:
             if tx.contexts.has_builtin(session):
                 return
-        entries = [entry for target in targets for entry in builtin.read_entries(self._config.home, target) or []]
-        fingerprints = [fingerprint(screened(entry, self._config())) for entry in entries]
+        fingerprints = self.builtin(targets)
         with self._state.best_effort() as tx:
             tx.contexts.add_builtin(session, fingerprints)
+
+    def builtin(self, targets: Collection[str]) -> list[Fingerprint]:
+        """What these files of Hermes's built-in memory say now."""
+        entries = [entry for target in targets for entry in builtin.read_entries(self._config.home, target) or []]
+        return [fingerprint(screened(entry, self._config())) for entry in entries]
 
     def restart(self, session: str) -> None:
         """Empty the context. After compression or an undo, everything is worth showing again."""

@@ -6,6 +6,7 @@ also compared with the entries on record.
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from satchel import Capability, Memory, Origin
 from satchel.models import MAX_TEXT, new_id
@@ -79,6 +80,17 @@ class Mirror:
         if not self.reconcile():
             time.sleep(_SETTLE_SECONDS)
             self.reconcile()
+
+    def file_with_original(self, memory_id: str) -> Path | None:
+        """The file of Hermes's that still holds the entry which this memory was copied from."""
+        home = self._config.home
+        with self._state.read_only() as tx:
+            entries = [entry for target in builtin.TARGETS for entry in tx.mirrored.of(target)]
+            copied = [e for e in entries if memory_id in (e.memory_id, tx.outbox.stored_as(e.memory_id, e.space))]
+        for entry in copied:
+            if entry.digest in map(digest, builtin.read_entries(home, entry.target) or []):
+                return builtin.path_of(home, entry.target)
+        return None
 
     def _reconcile(self, target: str, texts: list[str], seen: object, *, paused: bool) -> None:
         settings = self._config().settings

@@ -30,6 +30,7 @@ class Queued:
     gone: set[str] = field(default_factory=set)
     changes: dict[str, dict[str, object]] = field(default_factory=dict)
     edited_at: dict[str, datetime] = field(default_factory=dict)
+    edits: dict[str, Memory] = field(default_factory=dict)
 
     def amend(self, memories: Sequence[M]) -> list[M]:
         """`memories` as they will be once the queue is delivered."""
@@ -96,6 +97,9 @@ def read_queued(outbox: Outbox, spaces: Sequence[str]) -> Queued:
             for older in memory.supersedes:
                 queued.changes.setdefault(older, {})["status"] = "superseded"
             continue
+        if write.action == "update" and write.text:
+            edit = Memory(id=write.memory_id, space=write.space, text=write.text, said_at=write.made_at)
+            queued.edits[edit.id] = edit
         for memory_id in {write.memory_id, outbox.stored_as(write.memory_id, write.space)}:
             if write.action == "forget":
                 queued.gone.add(memory_id)

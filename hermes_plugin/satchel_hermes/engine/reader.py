@@ -178,6 +178,11 @@ class Reader:
     def ask_meetings(self, question: str, deadline: Deadline) -> str:
         return self._connection.client(deadline).ask_meetings(screened_query(question, self._config()))
 
+    def queued_edits(self, spaces: Sequence[str]) -> list[Memory]:
+        """The new text of each queued edit, as a memory of which nothing else is known."""
+        queued = self.queued(spaces)
+        return [edit for edit in queued.amend(list(queued.edits.values())) if edit.id not in queued.memories]
+
     def queued(self, spaces: Sequence[str]) -> Queued:
         try:
             with self._state.read_only() as tx:

@@ -1,6 +1,7 @@
 """What the model is shown before it answers a message, found within the deadline or not at all."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from satchel import DeadlineError, Match, Memory, SatchelError, UnavailableError, UnsupportedError
@@ -55,6 +56,10 @@ class Recalled:
     outcome: RecallOutcome = "miss"
     error: SatchelError | None = None
     seconds: float = 0.0
+    # From these, the near misses can be worked out afterwards.
+    request: RecallRequest | None = None
+    known: list[Fingerprint] = field(default_factory=list)
+    too_long: list[Match] = field(default_factory=list)
 
 
 class Recall:
@@ -90,16 +95,27 @@ class Recall:
         """The block for a message in a chat. What it shows is recorded, so that the chat is not shown it again."""
         seconds = self._config().settings.recall_deadline
         deadline = Deadline(max(seconds / 2, seconds - _WRAP_UP_SECONDS))
-        recalled = self._recall(message, visible, conversation, deadline)
+        context = self._contexts.load(conversation.session) if conversation.session else Context()
+        recalled = self._recall(message, visible, conversation, context, deadline)
         kept = recalled if conversation.keeps_blocks else Recalled()
         outcome = recalled.outcome if recalled.searched else None
         self._contexts.record_recall(conversation.session, kept.notes, kept.has_brief, outcome, deadline.spent())
         return recalled
 
-    def preview(self, message: str, visible: VisibleSpaces, seconds: float) -> Recalled:
-        """The block that `for_turn` gives the first message of a new chat. Nothing is recorded."""
+    def preview(
+        self,
+        message: str,
+        visible: VisibleSpaces,
+        seconds: float,
+        *,
+        builtin_targets: Collection[str] = (),
+        session: str = "",
+    ) -> Recalled:
+        """The block that `for_turn` would give in the chat `session`, or else in a new one. Nothing is recorded."""
         self._briefs.renew(visible.reads, wait=True)  # A chat has done this by the time that anyone has typed.
-        return self._recall(message, visible, Conversation("", keeps_blocks=False), Deadline(seconds))
+        context = self._contexts.load(session) if session else Context()
+        context = replace(context, shown=context.shown or self._contexts.builtin(builtin_targets))
+        return self._recall(message, visible, Conversation(session, keeps_blocks=False), context, Deadline(seconds))
 
     def pins_left_out(self, visible: VisibleSpaces, deadline: Deadline) -> int:
         """How many pinned memories do not fit in the brief."""
@@ -118,11 +134,12 @@ class Recall:
         block.add(_with_own_rules(brief.matches, visible), _brief_room(settings))
         return brief.pins_left_out + len({match.id for match in block.too_long if match.pinned})
 
-    def _recall(self, message: str, visible: VisibleSpaces, conversation: Conversation, deadline: Deadline) -> Recalled:
+    def _recall(
+        self, message: str, visible: VisibleSpaces, conversation: Conversation, context: Context, deadline: Deadline
+    ) -> Recalled:
         config = self._config()
         settings = config.settings
         message = screened_query(on_record(message), config)
-        context = self._contexts.load(conversation.session) if conversation.session else Context()
         tokens = _allowance(settings.max_recall_tokens, context)
         block = Block(tokens, context.shown, config.zone, cite_sources=settings.cite_sources)
         now = config.now()
@@ -130,7 +147,7 @@ class Recall:
         wants_brief = not context.has_brief and self._briefs.is_enabled()
         brief = _brief_request(visible, settings, now) if wants_brief else None
 
-        found = Found([])
+        found, request = Found([]), None
         searched = bool(message) and len(message) >= settings.min_prompt_length and not is_filler(message)
         if searched:
             query = Query(
@@ -171,6 +188,9 @@ class Recall:
             outcome=_outcome(found.error, reachable=reachable, has_notes=len(block.notes) > from_brief),
             error=found.error,
             seconds=deadline.spent(),
+            request=request,
+            known=context.shown,
+            too_long=block.too_long,
         )
 
     def _messages_before(

@@ -14,7 +14,6 @@ from satchel_hermes.home.paths import Home
 from satchel_hermes.memory import plain_thread
 
 _LONGEST_PROJECT = 100
-_SHOWN_IF = {"memory": "memory_enabled", "user": "user_profile_enabled"}
 
 
 def current_home(named: object = None) -> Home:
@@ -40,7 +39,7 @@ def builtin_targets_in_prompt(home: Home) -> list[str]:
     from hermes_cli.config import load_config
 
     memory = load_config().get("memory") or {}
-    return [target for target in present if memory.get(_SHOWN_IF[target], True)]
+    return [target for target in present if memory.get(builtin.SWITCHES[target], True)]
 
 
 def spawn(target: Callable[[], None], name: str) -> threading.Thread:

@@ -8,6 +8,7 @@ from satchel_hermes.home.files import read_text
 from satchel_hermes.home.paths import Home
 
 TARGETS = {"memory": "MEMORY.md", "user": "USER.md"}
+SWITCHES = {"memory": "memory_enabled", "user": "user_profile_enabled"}  # In Hermes's configuration.
 
 _DELIMITER = re.compile(r"^§[ \t]*$", re.MULTILINE)
 

@@ -9,11 +9,14 @@ import re
 from typing import Any
 
 from satchel_hermes.errors import SetupError
+from satchel_hermes.home import builtin
 from satchel_hermes.home.files import read_text
 from satchel_hermes.home.paths import Home
 
 PROVIDER = "satchel"
 DISTILLING_TASKS = ("satchel_distill", "satchel_distil")  # The name under `auxiliary`, in either spelling.
+
+_OFF = ("false", "no", "off", "0", "null", "~", "")
 
 _Node = Any
 _Entry = tuple[_Node, _Node]
@@ -43,6 +46,17 @@ def distilling_model(home: Home) -> str | None:
     chosen = next((task for task in tasks if _text(_value(task, "model")) or _text(_value(task, "provider"))), main)
     name = _text(chosen) or _text(_value(chosen, "default")) or _text(_value(chosen, "model"))
     return " from ".join(filter(None, [name, _text(_value(chosen, "provider"))])) or None
+
+
+def builtin_targets_in_prompt(home: Home) -> list[str]:
+    """The files of built-in memory that Hermes puts into its system prompt."""
+    present = [target for target in builtin.TARGETS if builtin.path_of(home, target).exists()]
+    try:
+        memory = _value(_read(home)[1], "memory") if present else None
+    except SetupError:  # Hermes falls back to its defaults too.
+        return present
+    switches = {target: _value(memory, builtin.SWITCHES[target]) for target in present}
+    return [target for target, node in switches.items() if node is None or str(node.value).lower() not in _OFF]
 
 
 def selecting(home: Home, provider: str | None) -> bytes:

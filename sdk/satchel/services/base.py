@@ -28,7 +28,7 @@ from satchel.models import (
     Space,
     new_id,
 )
-from satchel.wire import HighlightsRequest, IdsRequest, Recalled, RecallRequest
+from satchel.wire import HighlightsRequest, IdsRequest, NearMiss, Recalled, RecallRequest, ScanRequest
 
 T = TypeVar("T")
 
@@ -169,6 +169,12 @@ class Service(ABC):
 
     def distill(self, step: str, body: Model, reply: type[M]) -> Flow[M]:
         raise self.cannot("have a language model mark what is lasting")
+
+    def near_misses(self, request: RecallRequest) -> Flow[list[NearMiss]]:
+        raise self.cannot("say what it left out")
+
+    def scan(self, request: ScanRequest) -> Flow[Page]:
+        raise self.cannot("find parts of words")
 
     def spaces(self) -> Flow[list[Space]]:
         raise self.cannot("list its spaces")

@@ -104,6 +104,14 @@ class Satchel(Service):
         answered = yield from _if_offered(_post(f"/v1/distill/{step}", body))
         return reply.model_validate_json(answered.content)
 
+    def near_misses(self, request: wire.RecallRequest) -> Flow[list[wire.NearMiss]]:
+        reply = yield from _if_offered(_post("/v1/recall/misses", request))
+        return wire.NearMisses.model_validate_json(reply.content).misses
+
+    def scan(self, request: wire.ScanRequest) -> Flow[Page]:
+        reply = yield from _if_offered(_post("/v1/scan", request))
+        return Page.model_validate_json(reply.content)
+
     def spaces(self) -> Flow[list[Space]]:
         reply = yield Request("GET", "/v1/spaces")
         return wire.SpaceList.model_validate_json(reply.content).spaces

@@ -11,7 +11,7 @@ from satchel.models import Account, Changes, Id, Listing, Memory, Model, Moment,
 from satchel_server.api.routing import Place, Routes
 from satchel_server.errors import Refusal, no_such_memory
 from satchel_server.highlights.distill import carrying
-from satchel_server.operations import listing, preview, recall
+from satchel_server.operations import listing, preview, recall, scanning
 from satchel_server.operations.service import Service
 from satchel_server.store import writes
 from satchel_server.store.accounts import Caller
@@ -51,6 +51,7 @@ def routes_of(service: Service) -> Routes:
 
     _add_writes(routes, service)
     _add_reads(routes, service)
+    _add_listings(routes, service)
     _add_highlights(routes, service)
     _add_distilling(routes, service)
 
@@ -104,11 +105,6 @@ def _add_reads(routes: Routes, service: Service) -> None:
         """Up to six ids that each short id stands for. That is the start of an id, perhaps with its last number."""
         return wire.MatchingIds(ids=service.store.matching_ids(_account(request), body.short_ids, body.spaces))
 
-    @routes.add("POST /v1/list")
-    def page(request: Request, body: Listing) -> Page:
-        """One page of memories, in order of when they were said."""
-        return listing.page(service.store, _account(request), body)
-
     @routes.add("POST /v1/forget/preview")
     def preview_forget(request: Request, body: Query) -> wire.Memories:
         """The memories that mention the text, and the answers to such messages. Erases nothing."""
@@ -141,6 +137,18 @@ def _add_reads(routes: Routes, service: Service) -> None:
             sends_text_to=service.sends_text_to,
             version=__version__,
         )
+
+
+def _add_listings(routes: Routes, service: Service) -> None:
+    @routes.add("POST /v1/list")
+    def page(request: Request, body: Listing) -> Page:
+        """One page of memories, in order of when they were said."""
+        return listing.page(service.store, _account(request), body)
+
+    @routes.add("POST /v1/scan")
+    def scan(request: Request, body: wire.ScanRequest) -> Page:
+        """Memories by parts of words, or the pins. It reads only for a moment, so an empty page may have a cursor."""
+        return scanning.scan(service.store, _account(request), body)
 
 
 def _add_highlights(routes: Routes, service: Service) -> None:

@@ -17,7 +17,6 @@ from satchel_server.store.sql.rows import to_micros
 _MOST_SAVED = 100
 _MOST_HIGHLIGHTS = 40
 _SPARE = 6
-_MOST_LISTED = 2000  # Of each kind.
 _SOON = timedelta(days=7)
 _LATELY = timedelta(days=3)
 
@@ -43,9 +42,9 @@ def brief(store: Store, account: int, request: BriefRequest) -> Brief:
     return Brief(matches=as_matches(packed), pins_left_out=sum(note not in packed for note in pins))
 
 
-def about(store: Store, account: int, spaces: Collection[str], now: datetime) -> list[Highlight]:
+def about(store: Store, account: int, spaces: Collection[str], now: datetime, depth: int) -> list[Highlight]:
     """What is taken to be lasting and still holds, the newest first."""
-    numbers = may_be_known(store, account, spaces, _MOST_LISTED) + may_be_open(store, account, spaces, now)
+    numbers = may_be_known(store, account, spaces, depth) + may_be_open(store, account, spaces, now)
     highlights = store.highlights.around(account, spaces, numbers)
     is_listed = highlights.current & highlights.having("rule", "fact")
     is_listed[open_rows(highlights, now, SURE)] = True

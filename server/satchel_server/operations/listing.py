@@ -12,16 +12,19 @@ _CURSOR: TypeAdapter[tuple[Moment, Id, Name]] = TypeAdapter(tuple[Moment, Id, Na
 
 
 def page(store: Store, account: int, listing: Listing) -> Page:
-    after = _position(listing.cursor) if listing.cursor else None
+    after = position_of(listing.cursor) if listing.cursor else None
     memories = store.page(account, listing, after, listing.page_size + 1)
     if len(memories) <= listing.page_size:
         return Page(memories=memories)
     last = memories[-2]
-    cursor = urlsafe_b64encode(_CURSOR.dump_json((last.said_at, last.id, last.space)))
-    return Page(memories=memories[:-1], next_cursor=cursor.decode("ascii"))
+    return Page(memories=memories[:-1], next_cursor=cursor_at(Position(last.said_at, last.id, last.space)))
 
 
-def _position(cursor: str) -> Position:
+def cursor_at(position: Position) -> str:
+    return urlsafe_b64encode(_CURSOR.dump_json((position.said_at, position.id, position.space))).decode("ascii")
+
+
+def position_of(cursor: str) -> Position:
     try:
         return Position(*_CURSOR.validate_json(urlsafe_b64decode(cursor)))
     except ValueError:

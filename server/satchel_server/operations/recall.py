@@ -31,5 +31,5 @@ def _chars(opening: wire.Brief | None) -> int:
 
 
 def about(store: Store, account: int, request: wire.HighlightsRequest) -> wire.Highlights:
-    found = brief.about(store, account, request.spaces, request.now)
+    found = brief.about(store, account, request.spaces, request.now, request.depth)
     return wire.Highlights(highlights=with_about(store, account, found))

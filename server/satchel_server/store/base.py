@@ -69,6 +69,22 @@ class Store(ABC):
 
     def page(self, account: int, listing: Listing, after: Position | None, limit: int) -> list[Memory]:
         """The memories that follow `after`, in order of their positions."""
+        clauses, parameters = self._following(account, listing, after, limit)
+        with self._database.read() as db:
+            return rows.select(db, clauses, *parameters)
+
+    def page_of_texts(
+        self, account: int, listing: Listing, after: Position | None, limit: int
+    ) -> list[tuple[Position, str]]:
+        """`page`, with only the position and the text of each memory, which is several times quicker."""
+        clauses, parameters = self._following(account, listing, after, limit)
+        with self._database.read() as db:
+            found = db.run(f"SELECT said_at, id, space, {db.TEXT} FROM memories WHERE {clauses}", *parameters)
+        return [(Position(rows.from_micros(at), memory_id, space), text) for at, memory_id, space, text in found]
+
+    def _following(
+        self, account: int, listing: Listing, after: Position | None, limit: int
+    ) -> tuple[str, list[object]]:
         sql, parameters = rows.narrowing(listing)
         beyond, order = (">", "ASC") if listing.oldest_first else ("<", "DESC")
         if listing.session:
@@ -79,8 +95,7 @@ class Store(ABC):
             sql += f" AND (said_at, id) {beyond}= (?, ?) AND NOT (said_at = ? AND id = ? AND NOT space {beyond} ?)"
             parameters += [said_at, after.id, said_at, after.id, after.space]
         first = f"ORDER BY said_at {order}, id {order}, space {order} LIMIT {limit}"
-        with self._database.read() as db:
-            return rows.select(db, self._across_spaces(sql, first), sorted(set(listing.spaces)), account, *parameters)
+        return self._across_spaces(sql, first), [sorted(set(listing.spaces)), account, *parameters]
 
     def _across_spaces(self, narrowing: str, first: str) -> str:
         """Clauses for the first few memories of several spaces. The parameters begin with the spaces and account."""

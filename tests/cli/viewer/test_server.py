@@ -64,12 +64,17 @@ def test_the_link_given_to_the_browser_works_once(http, viewer):
 
 def test_another_profiles_space_is_out_of_reach(http, remember, service, key):
     theirs = remember("Another profile's secret", space="another-profile")
-    target = {"id": theirs.id, "space": theirs.space}
+    memory = theirs.model_dump(mode="json")
+    highlight = {"kind": "fact", "source": theirs.id, "start": 0, **memory}
     questions = {
         "find": {"space": theirs.space},
-        "get": target,
-        "change": target | {"changes": {"text": "Changed"}},
-        "forget": {"memory": theirs.model_dump(mode="json")},
+        "chats": {"space": theirs.space},
+        "chat": {"space": theirs.space, "at": theirs.id},
+        "chat/more": {"memory": memory, "side": "later"},
+        "change": {"seen": memory, "changes": {"text": "Changed"}},
+        "amend": {"highlight": highlight, "action": "dismiss"},
+        "forget/preview": {"memory": memory},
+        "forget/outdated": {"id": theirs.id, "space": theirs.space, "old": "secret", "new": ""},
     }
 
     assert {http.post(f"/api/{route}", json=body).status_code for route, body in questions.items()} == {404}
@@ -80,9 +85,9 @@ def test_an_edit_is_screened_for_secrets(http, profile, remember):
     memory, secret = remember("My token"), "ghp_" + "aB3dE6gH9" * 4
     changes = {"text": f"My token is {secret}"}
 
-    reply = http.post("/api/change", json={"id": memory.id, "space": memory.space, "changes": changes})
+    reply = http.post("/api/change", json={"seen": memory.model_dump(mode="json"), "changes": changes})
 
-    assert profile.texts() == [reply.json()["changes"]["text"]]
+    assert profile.texts() == [reply.json()["memory"]["text"]]
     assert "My token is" in reply.text and secret not in reply.text
 
 

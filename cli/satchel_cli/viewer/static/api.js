@@ -1,18 +1,32 @@
 // Talks to `satchel ui`. The token leaves the address bar at once and from then on travels only in a header.
 
+const OTHER_TAB_MILLISECONDS = 1500;
+
 let token = sessionStorage.getItem("token") ?? "";
+
+// A link opened in a new tab gets the token from a tab that has it. Only pages of this origin can hear the channel.
+const tabs = new BroadcastChannel("token");
+tabs.addEventListener("message", ({ data }) => data === "" && token && tabs.postMessage(token));
 
 export async function enter() {
   const offered = location.hash.match(/^#key=([\w-]+)$/)?.[1];
-  if (!offered) return;
-  history.replaceState(null, "", "/");
-  token = offered;
+  if (offered) history.replaceState(null, "", "/");
+  else if (token) return;
+  token = offered ?? (await fromAnotherTab());
   ({ token } = await ask("enter"));
   sessionStorage.setItem("token", token);
 }
 
+function fromAnotherTab() {
+  return new Promise((resolve) => {
+    tabs.addEventListener("message", ({ data }) => data && resolve(data));
+    tabs.postMessage("");
+    setTimeout(resolve, OTHER_TAB_MILLISECONDS, "");
+  });
+}
+
 export async function ask(route, question = {}) {
-  let response;
+  let response, answer;
   try {
     response = await fetch(`/api/${route}`, {
       method: "POST",
@@ -20,10 +34,10 @@ export async function ask(route, question = {}) {
       body: JSON.stringify(question),
       referrerPolicy: "strict-origin", // Under `no-referrer`, some browsers send `Origin: null`.
     });
+    answer = await response.json();
   } catch {
     throw new Error("The viewer has stopped. Run `satchel ui` again.");
   }
-  const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }

@@ -23,6 +23,10 @@ export function button(label, onclick, { kind = "button", key } = {}) {
   return h(`button.${kind}`, { type: "button", onclick, ...(key && { "aria-keyshortcuts": key }) }, label);
 }
 
+export function link(label, href, { kind = "link", key } = {}) {
+  return h(`a.${kind}`, { href, ...(key && { "aria-keyshortcuts": key }) }, label);
+}
+
 export function select(label, choices, value, onchange) {
   const options = choices.map(([value, text]) => h("option", { value }, text));
   return h("select", { "aria-label": label, value, onchange }, options);

@@ -1,104 +1,115 @@
 // One memory on the page, with what can be done to it.
 
+import { here, placeOf } from "./address.js";
 import { ask } from "./api.js";
-import { button, fill, h, select } from "./dom.js";
+import { button, fill, h, link, select } from "./dom.js";
+import { draftOf, dropDraft, keepDraft } from "./drafts.js";
 import { openEditor } from "./editor.js";
-import { attempt, confirmed, tellFate, toast } from "./feedback.js";
-import { neighbour } from "./keys.js";
+import { attempt, notice, tellFate } from "./feedback.js";
+import { forgetInDialog, offerOutdated } from "./forgetting.js";
 import { can, profile, spaceTitle } from "./profile.js";
-import { TYPES, memoryText, timeOfDay } from "./text.js";
+import { TYPES, excerpt, memoryText, timeOfDay } from "./text.js";
 
-// These tags speak to the service's marker. They are kept, and not shown.
-const isForMarker = (tag) => /^(dismissed|when):/.test(tag);
-const labels = (memory) => memory.tags.filter((tag) => !isForMarker(tag));
+const LONGEST_SHOWN = 700;
+const SOURCES = { user: "You", assistant: "Hermes" };
 
-const SOURCES = { user: "said by you", assistant: "said by Hermes" };
+// These tags speak to the service's marker, and are not shown.
+const labels = (memory) => memory.tags.filter((tag) => !/^(dismissed|when):/.test(tag));
 
-export function memoryEntry(memory, onForgotten) {
+export function memoryEntry(memory, { inChat = false } = {}) {
   const entry = h("article.entry", { tabIndex: -1 });
-  const target = () => ({ id: memory.id, space: memory.space });
+  const key = () => `memory ${memory.id} ${memory.space}`;
+  let isOpen = false;
 
   function draw() {
-    const action = (label, key, run) => button(label, () => attempt(entry, run), { kind: "quiet", key });
+    const isLong = !isOpen && memory.text.length > LONGEST_SHOWN;
+    const text = excerpt(memory, isLong ? LONGEST_SHOWN : Infinity);
+    if (isLong) text.append(" ", button("Read all", readAll, { kind: "link" }));
     const actions = [
-      can("pin") && action(memory.pinned ? "Unpin" : "Pin", "p", pin),
-      can("get") && action("Edit", "e", edit),
-      action("Forget", "f", forget),
+      can("pin") && action(entry, memory.pinned ? "Unpin" : "Pin", "p", pin),
+      can("get") && !memory.excerpt && button("Edit", () => edit(), { kind: "quiet", key: "e" }),
+      action(entry, "Forget", "f", () => forgetInDialog("Forget this memory?", { memory })),
     ];
-    const text = memoryText(memory.text);
-    if (memory.excerpt) text.append("… ", can("get") ? button("Read all", readAll, { kind: "link" }) : "");
     entry.classList.toggle("faded", memory.status !== "active");
-    return fill(entry, text, h("footer", {}, facts(memory), h("div.actions", {}, actions)));
+    return fill(entry, text, h("footer", {}, facts(memory, { inChat }), h("div.actions", {}, actions)));
   }
 
   const redraw = () => draw().focus({ preventScroll: true });
 
-  async function loadWhole() {
-    if (memory.excerpt) Object.assign(memory, await ask("get", target()));
+  function readAll() {
+    isOpen = true;
+    redraw();
   }
 
-  const readAll = () => attempt(entry, () => loadWhole().then(redraw));
-  const pin = () => change({ pinned: !memory.pinned }, memory.pinned ? "Unpinned" : "Pinned");
+  async function pin() {
+    const saved = await ask("change", { seen: memory, changes: { pinned: !memory.pinned } });
+    show(saved, memory.pinned ? "Unpinned" : "Pinned");
+  }
 
-  async function change(changes, done) {
-    const saved = await ask("change", { ...target(), changes });
+  function show(saved, done) {
     if (saved.state !== "refused") {
-      Object.assign(memory, saved.changes, { id: saved.id, queued: saved.state === "queued" });
-      redraw();
+      memory = { ...saved.memory, marks: saved.memory.text === memory.text ? memory.marks : [] };
+      entry.dataset.memory = memory.id;
     }
-    tellFate(saved, changes.text && changes.text !== saved.changes.text ? "Saved, without a secret that it held" : done);
+    redraw();
+    tellFate(saved, done);
   }
 
-  async function edit() {
-    await loadWhole();
-    const type = select("Type", Object.entries(TYPES), memory.type);
-    const tags = h("input", { "aria-label": "Tags", placeholder: "Tags, with commas", value: labels(memory).join(", ") });
-    const save = (text) => {
-      const changes = { text };
-      if (type.value !== memory.type) changes.type = type.value;
-      if (tags.value !== labels(memory).join(", ")) {
-        changes.tags = [...(tags.value.match(/[^,\s]([^,]*[^,\s])?/g) ?? []), ...memory.tags.filter(isForMarker)];
-      }
-      return Object.values(changes).some(Boolean) ? attempt(entry, () => change(changes, "Saved")) : redraw();
-    };
-    openEditor(entry, { text: memory.text, fields: can("pin") && [type, tags], save, cancel: redraw });
+  function edit({ note, quietly } = {}) {
+    const seen = draftOf(key())?.item ?? memory;
+    const type = Object.assign(select("Type", Object.entries(TYPES), seen.type), { name: "type" });
+    const tags = h("input", { name: "tags", "aria-label": "Tags", placeholder: "Tags, with commas", value: labels(seen).join(", ") });
+    const fields = can("pin") ? [type, tags] : [];
+    const save = (values) => (Object.keys(values).length ? attempt(entry, () => change(seen, values)) : redraw());
+    return openEditor(entry, { key: key(), kind: "memory", item: seen, text: seen.text, fields, note, quietly, save, cancel: redraw });
   }
 
-  async function forget() {
-    const consequence = "It is erased for good, and Hermes will not recall it again.";
-    if (!(await confirmed("Forget this memory?", memoryText(memory.text), consequence, "Forget"))) return;
-    const { problem, forgotten, elsewhere } = await ask("forget", { memory });
-    if (problem) throw new Error(`Not forgotten: the service may still have it. ${problem}`);
-    const outcome = forgotten ? "Forgotten." : "The service no longer had it.";
-    toast([outcome, ...elsewhere].join(" "), elsewhere.length ? "wary" : "good");
-    (neighbour(entry, 1) ?? neighbour(entry, -1))?.focus();
-    onForgotten(entry);
+  async function change(seen, { text, type, tags }) {
+    const changes = { text: text?.trim(), type, tags: tags?.split(",").map((tag) => tag.trim()).filter(Boolean) };
+    const saved = await ask("change", { seen, changes });
+    if (saved.conflict) return showConflict(saved.conflict);
+    dropDraft(key());
+    show(saved, "Saved");
+    if (text) offerOutdated(saved, { id: memory.id, space: memory.space, old: seen.text, new: memory.text });
   }
 
-  entry.addEventListener("sent", () => {
-    memory.queued = false;
-    entry.querySelector(".queued").remove();
-  });
-  return draw();
+  // Saving again then overwrites what has now been seen, and cancelling shows it.
+  function showConflict(current) {
+    memory = current;
+    keepDraft(key(), { ...draftOf(key()), item: current });
+    const advice = "Nothing was saved. Save again to overwrite it, or cancel to keep it. It now says:";
+    const now = h("blockquote", {}, memoryText(current.text), facts(current, { inChat: true }));
+    edit({ note: notice("bad", "This was changed elsewhere while you were editing.", advice, now) });
+  }
+
+  entry.dataset.memory = memory.id;
+  entry.addEventListener("sent", () => (memory.queued = false));
+  return draftOf(key()) ? edit({ quietly: true }) : draw();
 }
 
-export function facts(memory) {
-  const own = memory.space === profile.space;
-  const source = memory.source === "user" && !own ? "said in chat" : (SOURCES[memory.source] ?? memory.source);
+export const action = (entry, label, key, run) => button(label, () => attempt(entry, run), { kind: "quiet", key });
+
+export function speaker({ source, space }) {
+  return source === "user" && isOthers(space) ? "Said in chat" : (SOURCES[source] ?? source);
+}
+
+const isOthers = (space) => space.startsWith(`${profile.space}/`) && !space.startsWith(`${profile.space}/session/`);
+
+export function facts(memory, { inChat = false, query = here().q } = {}) {
+  const isMessage = Boolean(memory.origin.role);
+  const hasChat = !inChat && memory.origin.session && can("list");
   return h(
     "p.facts",
     {},
-    typeof memory.score === "number" && score(memory.score),
-    h(`span.type.${memory.type}`, {}, TYPES[memory.type]),
-    h("span", {}, `${source}, ${timeOfDay(memory.said_at)}`),
-    !own && h("bdi", {}, `in ${spaceTitle(memory.space)}`),
+    h(`span.type.${memory.type}`, {}, isMessage ? speaker(memory) : TYPES[memory.type]),
+    h("span", {}, !isMessage && `${memory.source}, `, timeOfDay(memory.said_at)),
+    hasChat && link("Open in its chat", placeOf(memory, { q: query }), { key: "Enter" }),
+    !inChat && memory.space !== profile.space && h("bdi", {}, `in ${spaceTitle(memory.space)}`),
     labels(memory).map((tag) => h("bdi", {}, `#${tag}`)),
     memory.pinned && h("span.badge.pinned", {}, "Pinned"),
     memory.status !== "active" && h("span.badge", {}, memory.status === "archived" ? "Archived" : "Superseded"),
-    memory.queued && h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued"),
+    memory.queued && queuedBadge(),
   );
 }
 
-function score(value) {
-  return h("span.score", {}, h("meter", { value, "aria-label": "Score" }), value.toFixed(2));
-}
+export const queuedBadge = () => h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued");

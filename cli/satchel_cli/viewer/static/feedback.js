@@ -1,7 +1,7 @@
 // The ways in which the page speaks to its reader.
 
 import { button, fill, h } from "./dom.js";
-import { checkHealth } from "./profile.js";
+import { takePulse } from "./pulse.js";
 import { sentence } from "./text.js";
 
 const TOAST_MILLISECONDS = 4000;
@@ -16,56 +16,75 @@ export function notice(tone, title, detail, ...more) {
   return h(`div.notice.${tone}`, { role: tone === "bad" ? "alert" : "note" }, words, more);
 }
 
-export function emptyState(title, detail) {
-  return h("div.empty", {}, h("h2", {}, title), h("p", {}, sentence(detail)));
+export function subheading(title, aside) {
+  return h("h2.subheading", {}, title, " ", aside && h("small", {}, aside));
+}
+
+export function emptyState(title, detail, ...more) {
+  return h("div.empty", {}, h("h2", {}, title), h("p", {}, sentence(detail)), more);
 }
 
 // Good news goes by itself. Anything else stays until it has been read.
-export function toast(text, tone = "good") {
+export function toast(text, tone = "good", ...actions) {
   const region = document.getElementById("toast");
   const dismiss = () => fill(region);
+  const buttons = tone !== "good" && h("div.buttons", { onclick: dismiss }, actions, button("Close"));
   clearTimeout(dismissal);
-  fill(region, h(`div.${tone}`, {}, h("p", {}, sentence(text)), tone !== "good" && button("Dismiss", dismiss)));
+  fill(region, h(`div.${tone}`, { "data-text": text }, h("p", {}, sentence(text)), buttons));
   if (tone === "good") dismissal = setTimeout(dismiss, TOAST_MILLISECONDS);
 }
 
-export function tellFate({ state, reason }, done) {
-  if (state === "delivered") toast(`${done}.`);
-  else if (state === "queued") toast(`Queued on disk, not delivered yet. ${reason ?? ""}`, "wary");
-  else toast(`The service did not take it. ${reason} It waits in Review.`, "bad");
+export function addToToast(text, action) {
+  toast(`${document.querySelector("#toast > div")?.dataset.text ?? ""} ${text}`, "wary", action);
+}
+
+export function tellFate({ state, reason, redacted, elsewhere }, done) {
+  const more = [redacted && "A secret in it was left out.", elsewhere].filter(Boolean).join(" ");
+  if (state === "refused") toast(`The service did not take it. ${reason} It waits in Review.`, "bad");
+  else if (state === "queued") toast(`Queued on disk, not delivered yet. ${reason ?? ""} ${more}`, "wary");
+  else toast(more ? `${done} in Satchel. ${more}` : `${done}.`, more ? "wary" : "good");
 }
 
 // Runs one change to `entry` at a time, and says so if it fails.
-export async function attempt(entry, change) {
+export async function attempt(entry, change, onFailure = (message) => toast(message, "bad")) {
   if (entry.ariaBusy) return;
   entry.ariaBusy = "true";
   try {
     await change();
   } catch (error) {
-    toast(error.message, "bad");
+    onFailure(error.message);
   } finally {
     entry.ariaBusy = null;
-    checkHealth();
+    takePulse();
   }
 }
 
-export function confirmed(question, quoted, consequence, verb) {
-  const answer = (yes) => () => dialog.close(yes ? "yes" : "");
-  const keep = Object.assign(button("Keep it", answer(false)), { autofocus: true });
-  const dialog = h(
-    "dialog",
-    { "aria-label": question },
-    h("h2", {}, question),
-    h("blockquote", {}, quoted),
-    h("p", {}, consequence),
-    h("div.buttons", {}, keep, button(verb, answer(true), { kind: "button.danger" })),
-  );
+// An entry that has been dealt with keeps its place and the focus, so a second click or key cannot reach the next.
+export function settle(entry, outcome, ...more) {
+  const hadFocus = entry.contains(document.activeElement);
+  entry.style.height = `${entry.offsetHeight}px`;
+  entry.classList.add("settled");
+  fill(entry, h("p", {}, outcome, " ", more));
+  if (hadFocus) entry.focus({ preventScroll: true });
+}
+
+// `closed` resolves to the dialog's return value.
+export function openDialog(title, ...content) {
+  const dialog = h("dialog", { "aria-label": title }, h("h2", {}, title), content);
   document.body.append(dialog);
   dialog.showModal();
-  return new Promise((resolve) => {
+  const closed = new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();
-      resolve(dialog.returnValue === "yes");
+      resolve(dialog.returnValue);
     };
   });
+  return { dialog, closed };
+}
+
+export async function confirmed(question, quoted, consequence, verb, refusal = "Keep it") {
+  const keep = Object.assign(button(refusal, () => dialog.close("")), { autofocus: true });
+  const buttons = h("div.buttons", {}, keep, button(verb, () => dialog.close("yes"), { kind: "button.danger" }));
+  const { dialog, closed } = openDialog(question, h("blockquote", {}, quoted), h("p", {}, sentence(consequence)), buttons);
+  return (await closed) === "yes";
 }

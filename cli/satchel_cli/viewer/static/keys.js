@@ -3,20 +3,25 @@
 export function listenForKeys() {
   const help = document.getElementById("keys");
   document.getElementById("show-keys").onclick = () => help.showModal();
-  const actions = { "?": () => help.showModal(), "/": search, j: () => step(1), k: () => step(-1) };
+  const anywhere = { "?": () => help.showModal(), "/": search, j: () => step(1), k: () => step(-1) };
+  const onEntry = { ArrowDown: () => step(1), ArrowUp: () => step(-1) };
 
   document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-    if (event.target.matches("input, textarea, select")) {
-      if (event.key !== "Escape") return;
+    const isOnEntry = target.matches(".entry");
+    if (target.matches("input, textarea, select")) {
+      if (key !== "Escape") return;
       document.querySelector("main").focus({ preventScroll: true });
-    } else if (event.key in actions) {
-      actions[event.key]();
+    } else if (key in anywhere) {
+      anywhere[key]();
+    } else if (key in onEntry) {
+      if (!isOnEntry || target.offsetHeight > innerHeight) return; // A long one is read by scrolling.
+      onEntry[key]();
     } else {
-      const declared = `[aria-keyshortcuts="${CSS.escape(event.key)}"]`;
-      const entry = event.target.closest(".entry");
-      const control = entry?.querySelector(declared) ?? document.querySelector(`nav ${declared}`);
-      if (!control || event.repeat) return;
+      const declared = `[aria-keyshortcuts="${CSS.escape(key)}"]`;
+      const control = target.closest(".entry")?.querySelector(declared) ?? document.querySelector(`nav ${declared}:not([hidden])`);
+      if (!control || event.repeat || (key === "Enter" && !isOnEntry)) return;
       control.click();
     }
     event.preventDefault();
@@ -29,7 +34,8 @@ export function neighbour(entry, by) {
 }
 
 function step(by) {
-  neighbour(document.activeElement.closest(".entry"), by)?.focus();
+  const next = neighbour(document.activeElement.closest(".entry"), by);
+  (next ?? (by < 0 ? document.querySelector("[type=search]") : null))?.focus();
 }
 
 function search() {
@@ -39,6 +45,6 @@ function search() {
     field.select();
   } else {
     addEventListener("hashchange", search, { once: true });
-    location.hash = "memories";
+    document.querySelector("nav [data-view=memories]").click();
   }
 }

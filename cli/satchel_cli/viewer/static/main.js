@@ -1,25 +1,59 @@
 // Starts the page, and shows the view that the address names.
 
+import { here } from "./address.js";
 import { enter } from "./api.js";
 import { fill } from "./dom.js";
+import { watchDrafts } from "./drafts.js";
 import { emptyState } from "./feedback.js";
 import { listenForKeys } from "./keys.js";
-import { loadProfile, watchHealth } from "./profile.js";
+import { can, loadProfile } from "./profile.js";
+import { watchHealth } from "./pulse.js";
+import { aboutView } from "./views/about.js";
+import { chatView } from "./views/chat.js";
+import { chatsView } from "./views/chats.js";
+import { draftsView } from "./views/drafts.js";
+import { forgetView } from "./views/forget.js";
 import { healthView } from "./views/health.js";
 import { memoriesView } from "./views/memories.js";
 import { recallView } from "./views/recall.js";
 import { reviewView } from "./views/review.js";
 
-const VIEWS = { "#memories": memoriesView, "#recall": recallView, "#review": reviewView, "#health": healthView };
+// Each is given a signal that aborts when it is left.
+const VIEWS = {
+  about: aboutView,
+  chats: chatsView,
+  chat: chatView,
+  memories: memoriesView,
+  recall: recallView,
+  forget: forgetView,
+  review: reviewView,
+  health: healthView,
+  drafts: draftsView,
+};
 const main = document.querySelector("main");
+const navLink = (view) => document.querySelector(`nav [data-view=${view}]`);
+let leaving = new AbortController();
 
 function show() {
-  const hash = location.hash in VIEWS ? location.hash : "#memories";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === hash ? "page" : null;
-  fill(main, VIEWS[hash]());
+  if (!Object.hasOwn(VIEWS, here().view) || (here().view === "chats" && !can("list"))) history.replaceState(null, "", "#about");
+  const { view } = here();
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = null;
+  navLink(view === "chat" ? "chats" : view).ariaCurrent = "page";
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  leaving.abort();
+  leaving = new AbortController();
+  main.className = `${view}-view`;
+  fill(main, VIEWS[view](leaving.signal));
   document.title = `${main.querySelector("h1").textContent} · Satchel`;
   main.focus();
   scrollTo(0, 0);
+  rememberFilters();
+}
+
+// A list's link in the sidebar leads back to it as it was left.
+function rememberFilters() {
+  const { view } = here();
+  if (["chats", "memories", "recall"].includes(view)) navLink(view).href = location.hash;
 }
 
 // Pasting a new launch's address into an open tab changes only the fragment.
@@ -28,8 +62,13 @@ addEventListener("hashchange", () => location.hash.startsWith("#key=") && locati
 try {
   await enter();
   await loadProfile();
+  navLink("chats").hidden = !can("list");
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", () => location.hash.startsWith("#key=") || show());
+  addEventListener("filterschange", rememberFilters);
+  main.addEventListener("click", ({ target }) => target.closest(".entry a") && history.replaceState({ leftBy: target.closest("a").hash }, ""));
   listenForKeys();
+  watchDrafts();
   watchHealth();
   show();
 } catch (error) {

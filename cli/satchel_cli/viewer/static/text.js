@@ -9,6 +9,8 @@ const SPECIAL = new RegExp(`(${FLAG.source}|${UNSEEN.source})`, "u");
 
 const DAY = new Intl.DateTimeFormat(undefined, { day: "numeric" });
 const MONTH = new Intl.DateTimeFormat(undefined, { month: "short", year: "numeric" });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const WEEKDAY = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
 const TIME = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
 
 export const TYPES = {
@@ -17,12 +19,39 @@ export const TYPES = {
   profile: "Profile",
   emotion: "Emotion",
   knowledge: "Knowledge",
-  episode: "Conversation",
+  episode: "Message",
 };
 
-export function memoryText(text) {
-  const parts = text.split(SPECIAL).map((part, index) => (index % 2 && !FLAG.test(part) ? unseen(part) : part));
-  return h("p.text", { dir: "auto" }, parts);
+// `marks` and `from` count characters as Python does, so an emoji is one.
+export function memoryText(text, { marks = [], from = 0, length = Infinity } = {}) {
+  if (!marks.length && !from && text.length <= length) return h("p.text", { dir: "auto" }, visible(text));
+  const characters = [...text];
+  const to = Math.min(characters.length, from + length);
+  const stretch = (start, stop) => visible(characters.slice(start, stop).join(""));
+  const parts = [from > 0 && "…"];
+  let reached = from;
+  for (const [start, stop] of marks.filter(([start]) => start >= from && start < to)) {
+    parts.push(stretch(reached, start), h("mark", {}, stretch(start, stop)));
+    reached = stop;
+  }
+  return h("p.text", { dir: "auto" }, parts, stretch(reached, to), to < characters.length && "…");
+}
+
+// The part of a long memory that is worth showing: around what matched, or else its start.
+export function excerpt({ text, marks = [], passage_at = 0 }, length) {
+  const firstMark = marks.find(([start]) => start >= passage_at)?.[0] ?? passage_at;
+  const from = text.length > length && firstMark > length / 2 ? firstMark - Math.round(length / 5) : 0;
+  return memoryText(text, { marks, from, length });
+}
+
+// The block as the model gets it. Each line is a box of its own, so that it can wrap under its first word.
+export function blockText(block) {
+  const kindOf = (line) => (line.startsWith("- ") ? "item" : line.startsWith(" ") ? "item.inner" : "title");
+  return h("pre.block", {}, block.split(/(?<=\n)/).map((line) => h(`span.${kindOf(line)}`, {}, visible(line))));
+}
+
+export function visible(text) {
+  return text.split(SPECIAL).map((part, index) => (index % 2 && !FLAG.test(part) ? unseen(part) : part));
 }
 
 function unseen(run) {
@@ -44,6 +73,10 @@ export function dateLabel(moment) {
   const date = new Date(moment);
   return h("time.date", { dateTime: date.toISOString() }, h("b", {}, DAY.format(date)), " ", MONTH.format(date));
 }
+
+export const day = (moment) => DATE.format(new Date(moment));
+
+export const weekday = (moment) => WEEKDAY.format(new Date(moment));
 
 export const timeOfDay = (moment) => TIME.format(new Date(moment));
 

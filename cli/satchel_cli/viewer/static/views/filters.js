@@ -1,80 +1,94 @@
-// The search field and filters above the memories. What they hold lasts while other views are visited.
+// The controls that filter a view. What they hold is in the address.
 
+import { here, setFilters } from "../address.js";
 import { fill, h, select } from "../dom.js";
 import { can, loadSpaces, profile } from "../profile.js";
-import { TYPES } from "../text.js";
 
 const TYPING_MILLISECONDS = 200;
 const EVERY_SPACE = "*";
-const DATE = { type: "date", min: "1901-01-01", max: "2998-12-31" };
-const chosen = { query: "", kind: "", space: "", from: "", to: "" };
 
-export const isFiltered = () => Object.values(chosen).some((value) => value.trim());
-
-export function wanted() {
+export function scope({ space, from, to } = here()) {
   return {
-    query: chosen.query.trim(),
-    type: chosen.kind in TYPES ? chosen.kind : null,
-    pinned: chosen.kind === "pinned",
-    space: chosen.space && chosen.space !== EVERY_SPACE ? chosen.space : null,
-    all_spaces: chosen.space === EVERY_SPACE,
-    since: midnight(chosen.from, 0),
-    until: midnight(chosen.to, 1),
+    space: space && space !== EVERY_SPACE ? space : null,
+    all_spaces: space === EVERY_SPACE,
+    since: midnight(from, 0),
+    until: midnight(to, 1),
   };
 }
 
-export function filters(onChange) {
+// Enter and Down search at once, and go to the first result. `search` resolves when the results are drawn.
+export function searchField(label, search, signal) {
   let typing;
-  const soon = (name, wait) => (event) => {
-    chosen[name] = event.target.validity.valid ? event.target.value : "";
-    event.target.classList.toggle("set", chosen[name] !== "");
+  const run = () => {
     clearTimeout(typing);
-    typing = setTimeout(onChange, wait);
+    setFilters({ q: field.value }, { typing: Boolean(here().q) });
+    return search();
   };
-  const field = (name, properties) => {
-    const oninput = soon(name, TYPING_MILLISECONDS);
-    return h(chosen[name] ? "input.set" : "input", { name, value: chosen[name], oninput, ...properties });
+  const oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(run, TYPING_MILLISECONDS);
   };
-  const day = (name, label) => h("label", {}, label, field(name, DATE));
-  const query = field("query", {
-    type: "search",
-    placeholder: "Search by words, or ask a question",
-    "aria-label": "Search memories",
-    autocomplete: "off",
-    spellcheck: false,
-  });
-  const choices = [["", "All"], ...(can("profile") ? [["pinned", "Pinned"]] : []), ...Object.entries(TYPES)];
-  const chip = ([kind, label]) => {
-    const onclick = (event) => {
-      for (const other of event.target.parentNode.children) other.ariaPressed = other === event.target;
-      soon("kind", 0)(event);
-    };
-    return h("button.chip", { type: "button", value: kind, "aria-pressed": kind === chosen.kind, onclick }, label);
+  const onkeydown = async (event) => {
+    if (!["Enter", "ArrowDown"].includes(event.key) || event.isComposing) return;
+    event.preventDefault();
+    const typed = field.value;
+    await run();
+    const first = document.querySelector(".entry:has(mark)") ?? document.querySelector(".entry");
+    if (document.activeElement === field && field.value === typed) first?.focus();
   };
-  return h(
-    "div.filters",
-    { role: "search" },
-    h("div.query", {}, query, h("kbd", {}, "/")),
-    h("div.chips", { role: "group", "aria-label": "Type" }, choices.map(chip)),
-    h("div.row", {}, can("spaces") && spacePicker(soon("space", 0)), day("from", "From"), day("to", "To")),
-  );
+  const properties = { name: "query", type: "search", autocomplete: "off", spellcheck: false, "aria-label": label };
+  const field = h("input", { ...properties, value: here().q ?? "", placeholder: label, oninput, onkeydown });
+  signal.addEventListener("abort", () => clearTimeout(typing));
+  return h("div.query", {}, field, h("kbd", {}, "/"));
 }
 
-function spacePicker(onchange) {
+export function chips(label, name, choices, onChange) {
+  const chip = ([value, text]) => {
+    const onclick = ({ target }) => {
+      for (const other of target.parentNode.children) other.ariaPressed = other === target;
+      setFilters({ [name]: value });
+      onChange();
+    };
+    return h("button.chip", { type: "button", value, "aria-pressed": value === (here()[name] ?? ""), onclick }, text);
+  };
+  return h("div.chips", { role: "group", "aria-label": label }, choices.map(chip));
+}
+
+export function dayFields(onChange) {
+  return [["from", "From"], ["to", "To"]].map(([name, label]) => {
+    const oninput = ({ target }) => {
+      if (!target.validity.valid) return; // The year is still being typed.
+      target.classList.toggle("set", target.value !== "");
+      setFilters({ [name]: target.value }, { typing: true });
+      onChange();
+    };
+    const value = here()[name] ?? "";
+    const properties = { name, type: "date", min: "1901-01-01", max: "2998-12-31", value, oninput };
+    return h("label", {}, label, h(value ? "input.set" : "input", properties));
+  });
+}
+
+export function spacePicker(onChange) {
+  if (!can("spaces")) return null;
   const label = h("label.space");
+  const onchange = ({ target }) => {
+    setFilters({ space: target.value });
+    onChange();
+  };
+  const picker = select("Whose", [], "", onchange);
   const draw = () => {
     const named = profile.spaces.map(({ name, title }) => [name, title]);
     const choices = [["", "Yours"], [EVERY_SPACE, "Everyone’s"], ...named];
-    fill(label, "Space", select("Space", choices, chosen.space, onchange));
+    fill(picker, choices.map(([value, text]) => h("option", { value }, text))).value = here().space ?? "";
   };
   draw();
   loadSpaces().then(draw, () => {}); // The list below reports a service that is down.
-  return label;
+  return fill(label, "Whose", picker);
 }
 
 function midnight(day, daysLater) {
-  if (!day) return null;
   const moment = new Date(`${day}T00:00`);
+  if (!/^\d{4}-\d\d-\d\d$/.test(day) || Number.isNaN(moment.getTime())) return null;
   moment.setDate(moment.getDate() + daysLater);
   return moment.toISOString();
 }

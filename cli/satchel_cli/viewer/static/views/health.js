@@ -2,34 +2,45 @@
 
 import { button, fill, h } from "../dom.js";
 import { heading, notice } from "../feedback.js";
-import { checkHealth, profile, standing } from "../profile.js";
+import { profile } from "../profile.js";
+import { checkHealth, report, showStanding } from "../pulse.js";
 import { ago, counted } from "../text.js";
 
-export function healthView() {
+export function healthView(signal) {
   const verdict = h("p.pulse", { role: "status" }, "Checking…");
   const body = h("div");
+  const settings = h("details");
 
-  async function check() {
-    body.ariaBusy = true;
-    const report = await checkHealth();
-    const [tone, text] = standing(report);
-    Object.assign(verdict, { className: `pulse ${tone}`, textContent: text });
-    fill(body, report instanceof Error ? notice("bad", "", report.message) : sections(report));
+  function draw() {
+    showStanding(verdict);
     body.ariaBusy = false;
+    settings.hidden = report instanceof Error;
+    if (report instanceof Error) return fill(body, notice("bad", "", report.message));
+    fill(body, sections(report));
+    fill(settings, settings.firstChild ?? h("summary.subheading", {}, "Settings"), settingRows(report));
   }
 
+  function check() {
+    body.ariaBusy = true;
+    checkHealth();
+  }
+
+  addEventListener("health", draw, { signal });
+  settings.hidden = true;
+  if (report) draw();
   check();
-  return [heading("Health"), h("div.verdict", {}, verdict, button("Check again", check)), body];
+  return [heading("Health"), h("div.verdict", {}, verdict, button("Check again", check)), body, settings];
+}
+
+function settingRows({ settings }) {
+  const row = ([key, { value, from }]) => [h("code", {}, key), [JSON.stringify(value), from === "default" && h("small", {}, " default")]];
+  return rows(Object.entries(settings).map(row));
 }
 
 function sections(report) {
   const people = report.identities.map(({ identity, name, owner }) => [
     identity,
     [name && h("bdi", {}, `${name}: `), owner ? "you" : "kept apart"],
-  ]);
-  const settings = Object.entries(report.settings).map(([key, { value, from }]) => [
-    h("code", {}, key),
-    [JSON.stringify(value), from === "default" && h("small", {}, " default")],
   ]);
   return [
     report.problems.map((problem) => notice("bad", "", problem)),
@@ -38,7 +49,6 @@ function sections(report) {
     table("Service", service(report)),
     table("Activity", activity(report)),
     people.length > 0 && table("People seen", people),
-    h("details", {}, h("summary.subheading", {}, "Settings"), rows(settings)),
   ];
 }
 
@@ -58,6 +68,7 @@ function service(report) {
     ["Kept by", [place, report.url && ` at ${report.url}`]],
     report.reachable && ["Text goes to", report.sends_text_to.join(", ") || "Nowhere else"],
     report.indexing > 0 && ["Being indexed", counted(report.indexing, "passage")],
+    typeof report.memories === "number" && ["Your memories", report.memories.toLocaleString()],
     ["Key", report.key_source ? `From ${report.key_source}` : "None"],
     ["Plugin", report.plugin_ok ? `Version ${report.version}, selected and up to date` : "Not working"],
     ["Hermes home", report.home],

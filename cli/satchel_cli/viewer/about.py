@@ -1,0 +1,118 @@
+"""About you: the highlights, what can be done to one, and the brief."""
+
+import time
+from contextlib import suppress
+from datetime import date
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from satchel import Capability, InvalidRequestError, SatchelError, UnsupportedError
+from satchel.models import Highlight, HighlightKind, Model, Text
+from satchel_cli.viewer.editing import Editing, still_in_file
+from satchel_cli.viewer.recall import cautions_about, tokens_in
+from satchel_cli.viewer.showing import SAVE_SECONDS, SECONDS, Json, all_shown
+from satchel_cli.viewer.spaces import Spaces
+from satchel_cli.viewer.wording import fate, problem
+from satchel_hermes.hermes.rehearsal import rehearse
+from satchel_hermes.memory import Deadline, HomeMemory, Saved
+from satchel_hermes.screen.screening import screened
+from satchel_hermes.spaces import OWNER
+
+_SPARE = 50  # Of the highlights that the service looks at, some turn out to be withdrawn.
+_SETTLE_SECONDS = 2
+_POLL_SECONDS = 0.1
+
+
+class KindWanted(Model):
+    kind: HighlightKind | None = None
+    most: Annotated[int, Field(ge=1, le=100_000)] = 8
+
+
+class BriefWanted(Model):
+    after_change: bool = False
+
+
+class Amendment(Model):
+    highlight: Highlight
+    action: Literal["dismiss", "restore", "pin", "unpin", "correct"]
+    text: Text | None = None
+
+
+class AboutYou:
+    def __init__(self, memory: HomeMemory, spaces: Spaces, editing: Editing) -> None:
+        self._memory = memory
+        self._spaces = spaces
+        self._editing = editing
+
+    def highlights(self, wanted: KindWanted) -> Json:
+        """The highlights by kind. Where the service has none, `saved` has its pins and preferences instead."""
+        memory, deadline = self._memory, Deadline(SECONDS)
+        visible = memory.access.visible_to(OWNER)
+        try:
+            try:
+                found = list(memory.about.highlights(visible, deadline, wanted.most + _SPARE).values())
+            except UnsupportedError:
+                saved = memory.brief(visible.reads, deadline) if memory.config().can(Capability.PROFILE) else []
+                return {"saved": all_shown(memory, saved)}
+            pinned = {pin.id for pin in memory.scan.pins(visible.reads, deadline)}
+        except SatchelError as error:
+            return {"queued": all_shown(memory, self._editing.queued(visible.reads)), "problem": problem(memory, error)}
+        found.sort(key=lambda each: each.due or date.max)
+        kinds = {}
+        for kind in [wanted.kind] if wanted.kind else get_args(HighlightKind):
+            of_kind = [each for each in found if each.kind == kind]
+            items = [
+                each.model_dump(mode="json") | {"pinned": each.source in pinned} for each in of_kind[: wanted.most]
+            ]
+            kinds[kind] = {"items": items, "has_more": len(of_kind) > wanted.most}
+        return {"kinds": kinds, "is_reading": self._is_marking()}
+
+    def brief(self, wanted: BriefWanted) -> Json:
+        """The block for a chat that begins with nothing to search for."""
+        memory, waiting = self._memory, Deadline(_SETTLE_SECONDS if wanted.after_change else 0)
+        while waiting.left() and self._is_marking():
+            time.sleep(_POLL_SECONDS)
+        recalled = rehearse(memory, "", SECONDS)
+        cautions = cautions_about(memory)
+        if not memory.config().settings.profile_warmup:
+            cautions.append("`profile_warmup` is off, so there is no brief.")
+        elif memory.briefs.is_enabled() and not recalled.has_brief:
+            cautions.append("The service did not give the brief in time.")
+        return {"block": recalled.block, "tokens": tokens_in(recalled.block), "cautions": cautions}
+
+    def amend(self, amendment: Amendment) -> Json:
+        highlight = amendment.highlight
+        self._spaces.only(highlight.space)
+        text = screened(amendment.text or highlight.text, self._memory.config()).strip()
+        saved = self._apply(amendment, text)
+        now = highlight.model_dump(mode="json")
+        if amendment.action == "correct":
+            now["text"] = text
+        if saved.id != highlight.source:  # It has been saved by itself.
+            now |= {"source": saved.id, "start": 0}
+        is_taken_back = amendment.action in ("correct", "dismiss")
+        return fate(saved) | {
+            "highlight": now,
+            "redacted": amendment.text is not None and text != amendment.text.strip(),
+            "elsewhere": still_in_file(self._memory, highlight.source) if is_taken_back else None,
+        }
+
+    def _apply(self, amendment: Amendment, text: str) -> Saved:
+        about, highlight, deadline = self._memory.about, amendment.highlight, Deadline(2 * SAVE_SECONDS)
+        if amendment.action == "dismiss":
+            return about.dismiss(highlight, deadline)
+        if amendment.action == "restore":
+            return about.restore(highlight, deadline)
+        if amendment.action in ("pin", "unpin"):
+            return about.pin(highlight, amendment.action == "pin", deadline)
+        if not text:
+            raise InvalidRequestError("Write something, or cancel.")
+        return about.correct(highlight, text, deadline)
+
+    def _is_marking(self) -> bool:
+        """Whether the service has memories that it has yet to read for highlights."""
+        if self._memory.config().can(Capability.BATCH):
+            with suppress(SatchelError):  # Whatever is asked next reports it.
+                return self._memory.connection.account(Deadline(_SETTLE_SECONDS)).indexing > 0
+        return False

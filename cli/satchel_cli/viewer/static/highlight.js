@@ -1,0 +1,88 @@
+// One highlight on the page: a dated quotation that leads to its chat, with what can be done to it.
+
+import { address } from "./address.js";
+import { ask } from "./api.js";
+import { button, fill, h, link } from "./dom.js";
+import { draftOf, dropDraft } from "./drafts.js";
+import { openEditor } from "./editor.js";
+import { action, queuedBadge } from "./entry.js";
+import { attempt, settle, tellFate } from "./feedback.js";
+import { forgetInDialog, offerOutdated } from "./forgetting.js";
+import { counted, day, memoryText } from "./text.js";
+
+const DAY_MILLISECONDS = 86_400_000;
+
+export function highlightEntry(highlight) {
+  const entry = h("article.entry.quote", { tabIndex: -1 });
+  const key = () => `highlight ${highlight.source} ${highlight.text}`;
+
+  function draw() {
+    const { text, source, space, session, start, pinned } = highlight;
+    const place = address("chat", { id: session, at: source, space, quote: `${start}-${start + [...text].length}` });
+    const facts = [
+      highlight.due && dueBadge(highlight.due),
+      link(`${day(highlight.said_at)}, ${session ? "in a chat" : "saved"}`, place, { key: "Enter" }),
+      highlight.always && h("span", {}, "for every chat"),
+      pinned && h("span.badge.pinned", {}, "Pinned"),
+      highlight.queued && queuedBadge(),
+    ];
+    const actions = [
+      button("Correct", () => edit(), { kind: "quiet", key: "e" }),
+      action(entry, pinned ? "Unpin" : "Pin", "p", pin),
+      action(entry, "Dismiss", "d", dismiss),
+      action(entry, "Forget", "f", () => forgetInDialog("Forget this?", { id: source, space, words: text })),
+    ];
+    entry.dataset.memory = source;
+    entry.classList.remove("settled");
+    entry.style.height = "";
+    return fill(entry, memoryText(text), h("footer", {}, h("p.facts", {}, facts), h("div.actions", {}, actions)));
+  }
+
+  const redraw = () => draw().focus({ preventScroll: true });
+
+  async function amend(action, more = {}) {
+    const saved = await ask("amend", { highlight, action, ...more });
+    if (saved.state !== "refused") highlight = { ...highlight, ...saved.highlight, queued: saved.state === "queued" };
+    dispatchEvent(new Event("memorychange"));
+    return saved;
+  }
+
+  async function pin() {
+    const saved = await amend(highlight.pinned ? "unpin" : "pin");
+    if (saved.state !== "refused") highlight.pinned = !highlight.pinned;
+    redraw();
+    tellFate(saved, highlight.pinned ? "Pinned" : "Unpinned");
+  }
+
+  async function dismiss() {
+    const saved = await amend("dismiss");
+    const undo = action(entry, "Undo", "u", () => amend("restore").then(redraw));
+    if (saved.state !== "refused") settle(entry, "Dismissed. What was said can still be found and recalled.", undo);
+    tellFate(saved, "Dismissed");
+  }
+
+  function edit({ quietly } = {}) {
+    const save = ({ text }) => (text ? attempt(entry, () => correct(text)) : redraw());
+    return openEditor(entry, { key: key(), kind: "highlight", item: highlight, text: highlight.text, quietly, save, cancel: redraw });
+  }
+
+  async function correct(text) {
+    const [draft, { source: id, space, text: old }] = [key(), highlight];
+    const saved = await amend("correct", { text });
+    dropDraft(draft);
+    redraw();
+    tellFate(saved, "Corrected");
+    offerOutdated(saved, { id, space, old, new: highlight.text });
+  }
+
+  entry.addEventListener("sent", () => (highlight.queued = false));
+  draw();
+  return draftOf(key()) ? edit({ quietly: true }) : entry;
+}
+
+function dueBadge(due) {
+  const noon = `${due}T12:00`;
+  const days = Math.round((new Date(noon) - new Date().setHours(12, 0, 0, 0)) / DAY_MILLISECONDS);
+  const soon = { 0: "Today", 1: "Tomorrow" }[days] ?? (days > 1 && days < 7 && `In ${counted(days, "day")}`);
+  return h(`span.badge.${days < 0 ? "bad" : "good"}`, {}, days < 0 ? `Was due ${day(noon)}` : soon || `By ${day(noon)}`);
+}

@@ -1,0 +1,79 @@
+// Keeps the sidebar true, and tells the open view the same news with the events `pulse`, `health` and `recovered`.
+
+import { ask } from "./api.js";
+import { counted } from "./text.js";
+
+const PULSE_MILLISECONDS = 2000;
+const REPORT_MILLISECONDS = 30_000;
+
+let lastPulse = {};
+let lastReportAt = 0;
+let pulses = 0;
+let reports = 0;
+let nextPulse;
+
+// The last report of `satchel status`, or an Error if there was none to be had.
+export let report;
+
+export function watchHealth() {
+  document.addEventListener("visibilitychange", takePulse);
+  takePulse();
+}
+
+export async function takePulse() {
+  clearTimeout(nextPulse);
+  if (document.hidden) return;
+  const turn = ++pulses;
+  const pulse = await ask("pulse").catch(() => ({ answers: false, stopped: true }));
+  if (turn !== pulses) return;
+  nextPulse = setTimeout(takePulse, PULSE_MILLISECONDS);
+  const before = lastPulse;
+  lastPulse = pulse;
+  if (!pulse.stopped) showToReview(pulse.to_review);
+  if (pulse.pending === 0 && pulse.to_review <= before.to_review) clearQueuedBadges();
+  dispatchEvent(new Event("pulse"));
+  if (before.answers === false && pulse.answers) dispatchEvent(new Event("recovered"));
+  const hasChanged = JSON.stringify(pulse) !== JSON.stringify(before);
+  if (hasChanged || Date.now() - lastReportAt > REPORT_MILLISECONDS) checkHealth();
+}
+
+export async function checkHealth() {
+  const turn = ++reports;
+  lastReportAt = Date.now();
+  const latest = await ask("health").catch((error) => error);
+  if (turn !== reports) return;
+  // Only the report knows this of a service whose pulse is not taken.
+  if (lastPulse.answers === null && report && !report.reachable && latest.reachable) dispatchEvent(new Event("recovered"));
+  report = latest;
+  showStanding(document.getElementById("pulse"));
+  dispatchEvent(new Event("health"));
+}
+
+// The sidebar must not contradict what a view has just found out.
+export function noteService(answered) {
+  if (report && answered !== Boolean(report.reachable)) checkHealth();
+}
+
+export function showToReview(count) {
+  Object.assign(document.getElementById("to-review"), { hidden: !count, textContent: count });
+}
+
+export function showStanding(element) {
+  const [tone, text] = standing();
+  if (element.textContent !== text) Object.assign(element, { className: `pulse ${tone}`, textContent: text });
+}
+
+function standing() {
+  if (report instanceof Error) return ["bad", "Not connected"];
+  if (!report.reachable) return ["bad", "Service not working"];
+  if (!report.healthy) return ["bad", "Needs attention"];
+  if (report.paused) return ["wary", "Paused"];
+  return report.pending ? ["wary", `${counted(report.pending, "write")} queued`] : ["good", "Healthy"];
+}
+
+function clearQueuedBadges() {
+  for (const badge of document.querySelectorAll(".queued")) {
+    badge.closest(".entry")?.dispatchEvent(new Event("sent"));
+    badge.remove();
+  }
+}

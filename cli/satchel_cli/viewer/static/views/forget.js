@@ -1,0 +1,72 @@
+// Forgetting a subject or a period. The subject may be a secret, so it stays out of the address and the history.
+
+import { here } from "../address.js";
+import { latestOnly } from "../api.js";
+import { fill, h, link } from "../dom.js";
+import { emptyState, heading, notice } from "../feedback.js";
+import { choice } from "../forgetting.js";
+import { can } from "../profile.js";
+import { chips, dayFields, scope, spacePicker } from "./filters.js";
+
+export function forgetView() {
+  const ask = latestOnly();
+  const [fields, output] = [h("div"), h("div", { "aria-live": "polite" })];
+  const subject = h("input", {
+    name: "query",
+    value: sessionStorage.getItem("subject") ?? "",
+    placeholder: "A few of its words, such as “shed code”",
+    "aria-label": "Subject",
+    autocomplete: "off",
+    spellcheck: false,
+    required: true,
+    oninput: () => sessionStorage.setItem("subject", subject.value),
+  });
+  const what = () => (can("list") && here().what) || "subject";
+
+  async function preview() {
+    const { since, until, ...whose } = scope();
+    const isAsked = what() === "period" ? since || until : what() === "subject" && subject.value.trim();
+    if (!isAsked) return fill(output);
+    output.ariaBusy = true;
+    const doomed = what() === "period" ? { ...whose, since, until } : { ...whose, subject: subject.value };
+    const asked = what();
+    const shown = await ask("forget/preview", doomed).then(result, (error) => notice("bad", "", error.message));
+    fill(output, asked === what() && shown);
+    output.ariaBusy = false;
+  }
+
+  function result(found) {
+    if (found.total) return choice(found, finish);
+    if (found.problem) return notice("bad", "The service could not be asked.", found.problem);
+    return emptyState("Nothing to forget", what() === "period" ? "No memory is from those days." : "No memory holds all of those words.");
+  }
+
+  function finish(hasForgotten) {
+    if (hasForgotten) sessionStorage.setItem("subject", (subject.value = ""));
+    fill(output);
+    fields.querySelector("input").focus();
+  }
+
+  function draw() {
+    const submit = h("button.button.primary", {}, "Preview");
+    const onsubmit = (event) => {
+      event.preventDefault();
+      preview();
+    };
+    const forms = {
+      subject: () => [h("div.query", {}, subject, submit), h("div.row", {}, spacePicker(preview))],
+      period: () => h("div.row", {}, spacePicker(preview), dayFields(() => fill(output)), submit),
+      chat: () => h("p", {}, "Open it in ", link("Chats", "#chats"), ", and choose “Forget this chat”."),
+    };
+    fill(fields, h("form.filters", { onsubmit }, Object.hasOwn(forms, what()) && forms[what()]()));
+    preview();
+  }
+
+  draw();
+  return [
+    heading("Forget", "You see what would go, and choose, before anything is erased."),
+    can("list") && chips("What to forget", "what", [["", "A subject"], ["period", "A period"], ["chat", "A chat"]], draw),
+    fields,
+    output,
+  ];
+}

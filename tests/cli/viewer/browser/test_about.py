@@ -1,0 +1,102 @@
+"""About you."""
+
+from playwright.sync_api import expect
+
+from support.viewer import days_ago, on, on_satchel
+
+RULE = "Always answer in British English."
+FACT = "I am allergic to walnuts."
+
+
+def about(profile):
+    return [each["text"] for each in profile.ok("about", "--json").json()]
+
+
+@on_satchel
+def test_it_opens_on_dated_quotations_that_lead_to_their_place_and_on_the_brief(you, page, store, profile):
+    store.turn(f"Hello 👋 there. {RULE}", said_at=days_ago(3))
+    store.turn(FACT, said_at=days_ago(2))
+    store.turn("I still need to renew my passport.", session="other")
+    store.turn("My dentist appointment is tomorrow at 10.", session="other")
+    store.settle()
+    you.open()
+
+    for section, text in {"Rules": RULE, "Facts": FACT, "Open items": "passport", "Coming events": "dentist"}.items():
+        expect(page.get_by_role("region", name=section)).to_contain_text(text)
+    brief = page.locator(".brief pre").text_content()
+    assert RULE in brief and brief == profile.chat().ask("hi")
+    you.click("Rules")
+    expect(you.texts).to_have_text([RULE])
+    page.reload()
+    expect(you.texts).to_have_text([RULE])
+
+    you.entry(RULE).get_by_role("link", name=f"{days_ago(3).year}, in a chat").click()
+    expect(you.texts).to_have_text([f"Hello 👋 there. {RULE}", "Noted.", FACT, "Noted."])
+    expect(page.locator(".target mark")).to_have_text(RULE)
+
+
+@on_satchel
+def test_a_corrected_fact_is_what_hermes_uses_and_the_old_version_can_go(you, page, store, profile):
+    store.turn(FACT, "Understood, no walnuts for you.", said_at=days_ago(9))
+    store.settle()
+    you.open()
+
+    you.click("Correct", you.entry(FACT))
+    you.editor.fill("I am allergic to cashews.")
+    you.press("Control+Enter")
+
+    expect(you.toast).to_contain_text("1 other memory still says “walnuts”")
+    store.settle()
+    assert about(profile) == ["I am allergic to cashews."]
+    block = profile.chat().ask("What am I allergic to?")
+    assert "cashews" in block.splitlines()[-1] and FACT not in block
+    you.click("Show")
+    you.click("Forget 1 memory")
+    expect(you.toast).to_contain_text("Forgot 1 memory")
+    assert "walnuts" not in str(profile.texts())
+
+
+@on_satchel
+def test_a_quotation_is_dismissed_pinned_and_forgotten_where_it_stands(you, page, store, profile):
+    sister = "My sister Marta lives in Trieste."
+    store.turn(RULE)
+    store.turn(f"{sister} {'Could you look at the timetable and tell me what it says? ' * 5}", "Trieste it is.")
+    store.settle()
+    you.open()
+    brief = page.locator(".brief")
+    expect(brief).to_contain_text(RULE)
+
+    you.click("Dismiss", you.entry(RULE))
+    expect(brief).not_to_contain_text(RULE)
+    assert about(profile) == [sister]
+    you.press("u")
+    expect(brief).to_contain_text(RULE)
+
+    you.click("Pin", you.entry(sister))
+    expect(brief).to_contain_text(sister)
+    expect(brief).not_to_contain_text("timetable")
+    you.click("Forget", you.entry(sister))
+    you.click("Tick all")
+    you.click("Forget 3 memories")
+    expect(you.texts).to_have_text([RULE])
+    expect(brief).not_to_contain_text(sister)
+    assert profile.texts() == [RULE, "Noted."]
+
+
+@on("metronix", "released")
+def test_without_highlights_it_shows_what_was_saved_and_the_other_views_work(you, page, store, profile):
+    store.save("Answer briefly", type="preference")
+    store.turn("My studio's kiln fires on Thursdays")
+    store.settle()
+    you.open()
+
+    you.see("so this is what has been saved about you")
+    expect(you.texts).to_have_text(["Answer briefly"])
+    expect(page.get_by_role("button", name="Dismiss")).to_have_count(0)
+    expect(page.locator(".brief pre")).to_contain_text("Answer briefly")
+    you.go("chats?q=thur")
+    expect(page.locator("mark")).to_have_text("Thursdays")
+    you.go("recall")
+    you.recall("When does my studio's kiln fire?")
+    expect(page.locator("pre")).to_contain_text("Thursdays")
+    expect(page.get_by_role("alert")).to_have_count(0)
