@@ -157,6 +157,11 @@ def _add_highlights(routes: Routes, service: Service) -> None:
         """The notes for a message in its chat, and the brief with which a chat begins."""
         return recall.recall(service.store, service.search, _account(request), body)
 
+    @routes.add("POST /v1/recall/misses")
+    def near_misses(request: Request, body: wire.RecallRequest) -> wire.NearMisses:
+        """What the same request to `/v1/recall` nearly gets, each with the reason why it does not."""
+        return recall.near_misses(service.store, service.search, _account(request), body)
+
     @routes.add("POST /v1/highlights")
     def highlights(request: Request, body: wire.HighlightsRequest) -> wire.Highlights:
         """The rules, facts, open todos and coming events in the user's own words, the newest first."""

@@ -26,6 +26,12 @@ def _brief(store: Store, account: int, request: wire.BriefRequest) -> wire.Brief
     return opening.model_copy(update={"matches": with_about(store, account, opening.matches)})
 
 
+def near_misses(store: Store, search: SearchEngine, account: int, request: wire.RecallRequest) -> wire.NearMisses:
+    brief_chars = _chars(brief.brief(store, account, request.brief) if request.brief else None)
+    situation = Situation(request.earlier, request.project, request.own_spaces, lambda: brief_chars)
+    return wire.NearMisses(misses=search.near_misses(account, request.query, situation) if request.query else [])
+
+
 def _chars(opening: wire.Brief | None) -> int:
     return sum(len(match.text) + LABEL_CHARS for match in opening.matches) if opening else 0
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Literal
 
 from satchel.models import Match, Query
+from satchel.wire import NearMiss
 from satchel_server.embedding.choice import Choice
 from satchel_server.embedding.embedder import Embedder
-from satchel_server.errors import ModelError
+from satchel_server.errors import ModelError, Refusal
 from satchel_server.index.indexer import Indexer
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.ranking.search import Search, Situation
@@ -53,6 +54,17 @@ class SearchEngine:
             if matches is None and successor and successor is not embedder:
                 matches = self._by_meaning(successor, account, query, situation)
         return self._search(account, None).matches(query, situation) if matches is None else matches
+
+    def near_misses(self, account: int, query: Query, situation: Situation) -> list[NearMiss]:
+        """What `search` leaves out of a recall, and why."""
+        from satchel_server.ranking.near_misses import NearMisses  # Only the viewer asks.
+
+        embedder = None if self._failed_within(_REST_SECONDS) else self._indexer.serving
+        misses = NearMisses(self._store, account, self._search(account, embedder), self.classifiers.of(embedder))
+        try:
+            return misses.of(query, situation)
+        except ModelError as error:
+            raise Refusal(503, str(error)) from error
 
     def wake(self) -> None:
         """Called after each committed write."""

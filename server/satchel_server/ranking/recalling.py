@@ -47,7 +47,7 @@ class Recalling:
         found = []
         for choice in chosen:
             note = self._note(choice, float(scores[choice.row]), starts, lengths)
-            if not self._is_of_another_project(note, choice.row) and self._complete(note, choice, rows):
+            if not self.is_of_another_project(note, choice.row) and self._complete(note, choice, rows):
                 found += self._with_rules_apart(note)
         return found
 
@@ -73,7 +73,7 @@ class Recalling:
         number, vector = int(pool.memories[row]), pool.vectors[row]
         return Note(choice.excerpt.memory, start, start + int(lengths[row]), score, number, vector)
 
-    def _is_of_another_project(self, note: Note, row: int) -> bool:
+    def is_of_another_project(self, note: Note, row: int) -> bool:
         """A follow-up stays with its project. A note that names nothing of the user's own may hold for any."""
         on_project = self._evidence.on_project
         is_elsewhere = self._evidence.question.follows_up and on_project.any() and not on_project[row]

@@ -8,7 +8,7 @@ import { openEditor } from "./editor.js";
 import { action, queuedBadge } from "./entry.js";
 import { attempt, settle, tellFate } from "./feedback.js";
 import { forgetInDialog, offerOutdated } from "./forgetting.js";
-import { counted, day, memoryText } from "./text.js";
+import { counted, day, memoryText, visible } from "./text.js";
 
 const DAY_MILLISECONDS = 86_400_000;
 
@@ -22,6 +22,7 @@ export function highlightEntry(highlight) {
     const facts = [
       highlight.due && dueBadge(highlight.due),
       link(`${day(highlight.said_at)}, ${session ? "in a chat" : "saved"}`, place, { key: "Enter" }),
+      highlight.about && h("bdi", {}, "about ", visible(highlight.about)),
       highlight.always && h("span", {}, "for every chat"),
       pinned && h("span.badge.pinned", {}, "Pinned"),
       highlight.queued && queuedBadge(),

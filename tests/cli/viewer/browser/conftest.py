@@ -104,7 +104,7 @@ def page(tab, viewer):
     }
     for event, listener in listeners.items():
         tab.on(event, listener)
-    tab.set_viewport_size({"width": 1200, "height": 800})
+    tab.set_viewport_size({"width": 900, "height": 600})
     yield tab
     tab.goto(f"http://{viewer.hosts[0]}/theme.css")  # Any file of the same origin stops the page.
     tab.evaluate("sessionStorage.clear()")

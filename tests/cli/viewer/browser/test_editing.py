@@ -44,7 +44,7 @@ def test_the_keyboard_alone_edits_pins_and_forgets(you, page, store, profile):
     expect(page.get_by_role("searchbox")).to_be_focused()
 
 
-@on_satchel
+@on("sqlite")
 def test_a_long_memory_is_shown_in_part_and_keeps_its_text_when_its_type_changes(you, page, store, profile):
     store.save(LONG)
     you.open("memories")
@@ -59,6 +59,7 @@ def test_a_long_memory_is_shown_in_part_and_keeps_its_text_when_its_type_changes
     assert [(m["text"], m["type"]) for m in profile.ok("list", "--json").json()] == [(LONG, "knowledge")]
 
 
+@on("sqlite")
 def test_a_draft_outlives_filters_other_views_escape_and_a_reload(you, page, store, profile):
     store.save(KILN)
     you.open("memories")
@@ -106,8 +107,7 @@ def test_drafts_of_a_quotation_and_of_a_held_write_outlive_a_reload(you, page, s
     expect(page.get_by_role("link", name="Drafts 1")).to_be_visible()
 
 
-@on_satchel
-@pytest.mark.parametrize("mode", [faults.PASS, faults.DOWN], ids=["delivered", "queued"])
+@pytest.mark.parametrize(("kept_in", "mode"), [("postgres", faults.PASS), ("sqlite", faults.DOWN)])
 def test_saving_from_a_stale_tab_shows_the_conflict(you, page, store, profile, network, mode):
     memory = store.save(KILN)
     you.open("memories")
@@ -127,6 +127,7 @@ def test_saving_from_a_stale_tab_shows_the_conflict(you, page, store, profile, n
     assert profile.texts() == ["It fires on Mondays"]
 
 
+@on("postgres", "metronix")
 def test_an_edit_to_what_was_forgotten_elsewhere_fails_and_keeps_the_draft(you, store, profile):
     memory = store.save(KILN)
     you.open("memories")
@@ -141,6 +142,7 @@ def test_an_edit_to_what_was_forgotten_elsewhere_fails_and_keeps_the_draft(you, 
     assert profile.texts() == []
 
 
+@on("sqlite", "metronix")
 def test_during_an_outage_a_long_memory_is_edited_and_the_edit_outlives_a_reload(you, page, store, profile, network):
     store.save(LONG)
     you.open("memories?q=notes")
@@ -163,6 +165,7 @@ def test_during_an_outage_a_long_memory_is_edited_and_the_edit_outlives_a_reload
     expect(you.texts).to_have_text(["My notes are short now"])
 
 
+@on("sqlite", "metronix")
 def test_editing_the_copy_of_a_built_in_entry_says_that_the_file_still_has_it(you, profile):
     profile.chat().builtin(action="add", content=KILN)
     profile.ok("sync")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from satchel import Memory
 from support import faults
-from support.viewer import KILN, TRAIN, on, on_satchel
+from support.viewer import KILN, TRAIN, on
 
 
 def test_a_message_goes_with_the_reply_that_repeats_it(you, store, profile):
@@ -42,7 +42,7 @@ def test_a_subject_shows_the_commands_preview_and_only_what_is_ticked_goes(you, 
     assert profile.texts() == ["Quillon's number ends in 12", KILN, "Quillon came after the preview"]
 
 
-@on_satchel
+@on("postgres")
 def test_a_subject_goes_whole_when_the_preview_lists_only_some(you, page, store, profile):
     store.client.store_many(Memory(text=f"Quillon {n}", space=profile.space, type="knowledge") for n in range(230))
     you.open("forget")
@@ -75,6 +75,7 @@ def test_a_chat_and_a_period_are_forgotten_after_their_previews(you, page, store
     assert profile.texts() == ["Before", "After"]
 
 
+@on("sqlite")
 def test_during_an_outage_nothing_is_called_forgotten(you, store, profile, network):
     store.save(KILN)
     you.open("memories")

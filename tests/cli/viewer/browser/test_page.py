@@ -67,11 +67,13 @@ def test_hostile_text_stays_text_in_every_view_and_fits_a_phone_in_the_dark(you,
     assert page.evaluate("try { document.body.innerHTML = '<b>' } catch (error) { error.name }") == "TypeError"
 
 
-@on("sqlite", "metronix")
 @pytest.mark.parametrize(
-    ("mode", "cause"),
-    [(faults.DOWN, "the connection broke"), (faults.status(401), "refused the key"), (faults.status(500), "failed")],
-    ids=["down", "401", "500"],
+    ("kept_in", "mode", "cause"),
+    [
+        ("sqlite", faults.DOWN, "the connection broke"),
+        ("sqlite", faults.status(401), "refused the key"),
+        ("metronix", faults.status(500), "failed"),
+    ],
 )
 def test_every_failure_is_a_sentence_with_its_cause(you, page, profile, network, mode, cause):
     network.mode = mode

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from support.viewer import KILN, on
+from support.viewer import KILN, days_ago, on_satchel
 
 QUESTION = "When does my studio's kiln fire?"
 
@@ -36,7 +36,7 @@ def test_the_block_is_the_one_that_hermes_gets_with_built_in_memory_too(you, pag
     expect(page.locator("pre")).to_have_count(0)
 
 
-@on("sqlite", "postgres")
+@on_satchel
 def test_in_a_chat_what_it_already_holds_is_a_near_miss(you, page, store, profile):
     store.save("The studio's kiln fires to cone 10")
     store.settle()
@@ -52,3 +52,40 @@ def test_in_a_chat_what_it_already_holds_is_a_near_miss(you, page, store, profil
     expect(miss(page, "cone 10")).to_contain_text("Hermes was shown it earlier in this chat")
     expect(miss(page, KILN)).to_contain_text("It was said in this chat")
     assert "".join(page.locator("pre").all_text_contents()) == chat.ask(QUESTION)
+
+
+@on_satchel
+def test_each_near_miss_has_its_true_reason(you, page, store, profile):
+    old = store.save("My studio's kiln fires on Mondays", said_at=days_ago(30))
+    store.save(KILN, supersedes=[old.id])
+    store.turn("Remember that my studio's kiln fires on Thursdays", "", said_at=days_ago(9))
+    store.save("My studio's kiln fires to cone 10, and the firing takes about nine hours from cold")
+    store.turn("What is my cat called?", "I don't have any information about your cat.", "cat", said_at=days_ago(8))
+    store.turn("We adopted a cat and named her Juniper.", "", "cat-2")
+    store.save("Always answer in bullet points", type="preference", said_at=days_ago(7))
+    store.settle()
+    store.turn("No more bullet points, please", "", "style")
+    store.settle()
+    you.open("recall")
+
+    you.recall(QUESTION)
+    expect(miss(page, "Mondays")).to_contain_text("Superseded")
+    expect(miss(page, "Thursdays")).to_contain_text("A copy")
+    you.recall("What is my cat called?")
+    expect(miss(page, "any information")).to_contain_text("A denial")
+    you.recall("How do I want my answers formatted, with bullet points?")
+    expect(miss(page, "Always answer")).to_contain_text("You have since said otherwise:No more bullet points")
+    you.recall("Explain how a kiln works")
+    expect(miss(page, "cone 10")).to_contain_text("Satchel stayed silent")
+    you.recall("Which city does my sister live in?")
+    expect(page.get_by_role("region", name="Near misses")).to_contain_text("Too weak")
+
+    # The cure that a reason names is one that works.
+    for setting, reason in (({"recall_top_k": 1}, "recall_top_k"), ({"max_recall_tokens": 50}, "room for this")):
+        profile.configure(**{"recall_top_k": 20, "profile_warmup": False, **setting})
+        you.recall(QUESTION)
+        expect(page.get_by_role("region", name="Near misses")).to_contain_text(reason)
+    profile.configure(max_recall_tokens=1000)
+    you.recall(QUESTION)
+    expect(page.locator("pre")).to_contain_text("cone 10")
+    expect(page.get_by_text("No room")).to_have_count(0)

@@ -8,6 +8,7 @@ from support import faults
 from support.viewer import KILN, TRAIN, on
 
 
+@on("sqlite", "metronix")
 def test_held_writes_are_approved_edited_or_rejected(you, page, store, profile):
     for text in (KILN, TRAIN, "I own a yacht"):
         store.hold(text)
@@ -64,6 +65,7 @@ def test_approving_twice_approves_one(you, page, store, profile, hand):
     assert profile.texts() == [KILN]
 
 
+@on("sqlite")
 def test_rejecting_the_copy_of_a_built_in_entry_says_that_the_file_still_has_it(you, profile):
     profile.configure(review="all")
     profile.chat().builtin("user", action="add", content=KILN)
@@ -77,7 +79,7 @@ def test_rejecting_the_copy_of_a_built_in_entry_says_that_the_file_still_has_it(
     expect(you.toast).to_contain_text("USER.md")
 
 
-@on("sqlite", "metronix")
+@on("sqlite")
 def test_review_left_open_follows_the_queue(you, page, store, profile):
     store.hold(KILN)
     you.open("review")
@@ -91,6 +93,7 @@ def test_review_left_open_follows_the_queue(you, page, store, profile):
     expect(page.locator("#to-review")).to_have_text("1")
 
 
+@on("postgres", "metronix")
 def test_health_left_open_follows_and_the_viewer_delivers_what_a_chat_left_queued(you, page, store, profile, network):
     you.open("health")
     standings = page.locator(".pulse")

@@ -12,12 +12,12 @@ import { blockText, dateLabel, excerpt, memoryText, sentence } from "../text.js"
 
 const LONGEST_SHOWN = 500;
 const REASONS = {
-  silent: ["Not asked for", "The message does not seem to depend on anything about you, so nothing was recalled."],
+  silent: ["Not asked for", "Satchel stayed silent, because the message does not seem to depend on what it knows."],
   weak: ["Too weak", "It does not bear on the message closely enough."],
   outranked: ["Too weak", "It is too far behind the best match."],
   "no room": ["No room", "The room for this message went to better notes."],
   limit: ["No room", "Better notes took all the places that `recall_top_k` allows."],
-  copy: ["A copy", "It adds nothing to a note that is shown:"],
+  copy: ["A copy", "It adds nothing to another note."],
   replaced: ["Replaced", "You have since said otherwise:"],
   superseded: ["Superseded", "A newer memory has taken its place."],
   archived: ["Archived", "Archived memories are not recalled."],
