@@ -1,4 +1,12 @@
-"""Every service behind one fixture. Set SATCHEL_LIVE_<SERVICE>_URL to add a real server (see docs/services.md)."""
+"""Every service behind one fixture.
+
+To add a real server of your own, on which the tests will leave records:
+
+    export SATCHEL_LIVE_METRONIX_URL=http://127.0.0.1:8000
+    export SATCHEL_LIVE_METRONIX_EMAIL=… SATCHEL_LIVE_METRONIX_PASSWORD=…   # or _API_KEY; also _WORKSPACE_ID
+    export SATCHEL_LIVE_MEM0_SERVER_URL=http://127.0.0.1:8888 SATCHEL_LIVE_MEM0_SERVER_API_KEY=…
+    scripts/test tests/sdk/protocols tests/plugin/other_services -k live
+"""
 
 import asyncio
 import os

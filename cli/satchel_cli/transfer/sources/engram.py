@@ -1,4 +1,8 @@
-"""A folder that Engram (the-long-ride/engram) keeps. As in Engram, a file counts only if its hash is on record."""
+"""A folder that Engram (the-long-ride/engram) keeps. As in Engram, a file counts only if its hash is on record.
+
+`type`, `tags` and `role` become tags, such as `engram:rule` and `role:frontend`. `depends_on` and `supersedes` are kept
+within the folder. `lifecycle`, `superseded_by` and a past `valid_until` give the status.
+"""
 
 import re
 from collections.abc import Iterator

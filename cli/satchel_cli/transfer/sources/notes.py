@@ -1,4 +1,9 @@
-"""A folder of notes: a wiki, a vault, a graph or an agent's workspace. None is held to a format, so all is lenient."""
+"""A folder of notes: a wiki, a vault, a graph or an agent's workspace. None is held to a format, so all is lenient.
+
+A note's label, such as `wiki:garden:concepts/compost.md`, is how a second import finds it. Its date comes from its
+frontmatter, else from a day in its path or first heading, else from the file's time. Other keys of the frontmatter
+become lines at the end of the text, and frontmatter that is not plain YAML is kept as text.
+"""
 
 import json
 import re
