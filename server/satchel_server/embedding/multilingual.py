@@ -1,4 +1,14 @@
-"""The multilingual model."""
+"""The multilingual model.
+
+It was chosen by plain cosine ranking, with centred vectors, on about 1,100 texts. The figures are mean reciprocal
+ranks, and the German, Spanish, Japanese and Russian chats are model-made translations.
+
+    Model                                   Five other languages   Across languages   English   Download
+    all-MiniLM-L6-v2                        0.28                   0.08               0.55       24 MB
+    granite-embedding-97m-multilingual-r2   0.62                   0.58               0.52      220 MB
+    granite-embedding-107m-multilingual     0.60                   0.58               0.44      223 MB
+    paraphrase-multilingual-MiniLM-L12-v2   0.52                   0.52               0.50      480 MB
+"""
 
 import json
 from collections.abc import Callable, Sequence
