@@ -15,7 +15,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 # These need something of the reader's own, or run until they are stopped. Each has tests of its own.
 NOT_AS_WRITTEN = re.compile(
     r"…|3f2a9c1e|URL|://|/srv/|--adopt|--service|--history|--share-with|--dismiss"
-    r"|\b(?:revoke|erase|reflect|serve|ui|mcp|uninstall)\b"
+    r"|\b(?:revoke|erase|reflect|distill|serve|ui|mcp|uninstall)\b"
 )
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -29,6 +29,10 @@ def commands_shown(page):
     lines = "\n".join(shell_lines(page))
     shown = re.findall(r"(?:^|&& |\| |\$\(|^(?:\w+=\S+ )+)satchel ([^|>)\n]*)", lines, re.MULTILINE)
     return [shlex.split(arguments, comments=True) for arguments in shown]
+
+
+def undated(block):
+    return re.sub(r"\d{4}-\d\d-\d\d", "DATE", block)
 
 
 def test_the_reference_pages_are_what_the_code_gives():
@@ -77,3 +81,19 @@ def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
 
     assert [page.name for page in PAGES[1:] if f"{page.name})" not in readme] == []
+
+
+def test_the_manual_is_short():
+    written = [page for page in PAGES if page.name != "commands.md"]  # That one is generated.
+
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in written) <= 14_000
+
+
+def test_the_exchange_that_opens_the_readme_is_real(profile):
+    exchange = re.search(r"```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)[1]
+    told, asked, *shown = (line.rpartition("  ")[2] for line in exchange.splitlines() if line)
+
+    profile.chat().turn(told)
+    profile.ok("sync")
+
+    assert undated(profile.chat().ask(asked)) == undated("\n".join(shown))
