@@ -8,10 +8,10 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from satchel import Capability, InvalidRequestError, SatchelError, UnsupportedError
-from satchel.models import Highlight, HighlightKind, Model, Text
+from satchel.models import Highlight, HighlightKind, Memory, Model, Text
 from satchel_cli.viewer.editing import Editing, still_in_file
 from satchel_cli.viewer.recall import cautions_about, tokens_in
-from satchel_cli.viewer.showing import SAVE_SECONDS, SECONDS, Json, all_shown
+from satchel_cli.viewer.showing import SAVE_SECONDS, SECONDS, Json, all_shown, shown
 from satchel_cli.viewer.spaces import Spaces
 from satchel_cli.viewer.wording import fate, problem
 from satchel_hermes.hermes.rehearsal import rehearse
@@ -37,6 +37,11 @@ class Amendment(Model):
     highlight: Highlight
     action: Literal["dismiss", "restore", "pin", "unpin", "correct"]
     text: Text | None = None
+    seen: Memory | None = None  # Its source, if the page has that.
+
+
+class Quotation(Model):
+    highlight: Highlight
 
 
 class AboutYou:
@@ -81,6 +86,10 @@ class AboutYou:
             cautions.append("The service did not give the brief in time.")
         return {"block": recalled.block, "tokens": tokens_in(recalled.block), "cautions": cautions}
 
+    def source(self, quotation: Quotation) -> Json:
+        highlight = quotation.highlight
+        return shown(self._memory.get(highlight.source, self._spaces.only(highlight.space), Deadline(SECONDS)))
+
     def amend(self, amendment: Amendment) -> Json:
         highlight = amendment.highlight
         self._spaces.only(highlight.space)
@@ -91,6 +100,8 @@ class AboutYou:
             now["text"] = text
         if saved.id != highlight.source:  # It has been saved by itself.
             now |= {"source": saved.id, "start": 0}
+            if amendment.action == "correct":
+                now["said_at"] = self._memory.config().now().isoformat()
         is_taken_back = amendment.action in ("correct", "dismiss")
         return fate(saved) | {
             "highlight": now,
@@ -100,15 +111,20 @@ class AboutYou:
 
     def _apply(self, amendment: Amendment, text: str) -> Saved:
         about, highlight, deadline = self._memory.about, amendment.highlight, Deadline(2 * SAVE_SECONDS)
+        is_its_source = amendment.seen and (amendment.seen.id, amendment.seen.space) == (
+            highlight.source,
+            highlight.space,
+        )
+        seen = amendment.seen if is_its_source else None
         if amendment.action == "dismiss":
-            return about.dismiss(highlight, deadline)
+            return about.dismiss(highlight, deadline, seen)
         if amendment.action == "restore":
-            return about.restore(highlight, deadline)
+            return about.restore(highlight, deadline, seen)
         if amendment.action in ("pin", "unpin"):
-            return about.pin(highlight, amendment.action == "pin", deadline)
+            return about.pin(highlight, amendment.action == "pin", deadline, seen)
         if not text:
             raise InvalidRequestError("Write something, or cancel.")
-        return about.correct(highlight, text, deadline)
+        return about.correct(highlight, text, deadline, seen)
 
     def _is_marking(self) -> bool:
         """Whether the service has memories that it has yet to read for highlights."""

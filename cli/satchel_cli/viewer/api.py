@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from satchel.models import Model
-from satchel_cli.viewer.about import AboutYou, Amendment, BriefWanted, KindWanted
+from satchel_cli.viewer.about import AboutYou, Amendment, BriefWanted, KindWanted, Quotation
 from satchel_cli.viewer.chats import ChatPlace, Chats, ChatsWanted, Edge
 from satchel_cli.viewer.editing import Change, Editing
 from satchel_cli.viewer.finding import Finding, Wanted
@@ -31,6 +31,7 @@ def routes(memory: HomeMemory) -> dict[str, Route]:
         "/api/spaces": (Model, spaces.titles),
         "/api/about": (KindWanted, about.highlights),
         "/api/brief": (BriefWanted, about.brief),
+        "/api/source": (Quotation, about.source),
         "/api/amend": (Amendment, about.amend),
         "/api/chats": (ChatsWanted, chats.page),
         "/api/chat": (ChatPlace, chats.open),

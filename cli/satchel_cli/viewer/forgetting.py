@@ -22,6 +22,7 @@ _PAGE = 100
 _MOST_PREVIEWS = 4
 _MOST_ALIKE = 20
 _MOST_REPLIES = 5
+_SHORTEST_COPY = 20  # Shorter texts, such as "Yes, please", recur by chance.
 
 
 class Doomed(Scope):
@@ -133,7 +134,7 @@ class Forgetting:
         }
 
     def _with_repeats(self, memory: Memory, words: str) -> _Offer:
-        """A memory and the reply to it, and then the other memories that say the same."""
+        """A memory, its exact copies and the replies to those. Others that hold all its words are only offered."""
         spaces = self._spaces.only(memory.space)
         if not self._memory.config().can(Capability.DELETE):  # It erases all that match some words, or nothing.
             subject = memory.text[:MAX_QUERY]
@@ -143,10 +144,15 @@ class Forgetting:
             turn = [memory, *self._replies(memory)]
             same = Subject(words[:MAX_QUERY])
             alike = [other for other in self._alike(memory, words) if same.stands_in(other.text)]
-            repeats = [each for other in alike for each in (other, *self._replies(other))]
+            copies = [other for other in alike if len(words) >= _SHORTEST_COPY and words in other.text]
+            ticked = without_repeats([*turn, *self._with_replies(copies)])
+            offered = self._with_replies([other for other in alike if other not in copies])
         except SatchelError as error:
             return _Offer(Preview([memory], error))
-        return _Offer(Preview(without_repeats([*turn, *repeats])), optional_from=len(turn))
+        return _Offer(Preview(without_repeats([*ticked, *offered])), optional_from=len(ticked))
+
+    def _with_replies(self, memories: list[Memory]) -> list[Memory]:
+        return [each for memory in memories for each in (memory, *self._replies(memory))]
 
     def _replies(self, memory: Memory) -> list[Memory]:
         if memory.origin.role != "user" or not memory.origin.turn or not self._memory.config().can(Capability.LIST):

@@ -48,7 +48,8 @@ class Health:
         if not self._memory.config().can(Capability.BATCH):
             return None  # Other makers' services may count or charge for each request.
         try:
-            self._memory.connection.client(Deadline(_PULSE_SECONDS), retries=0).check()
+            client = self._memory.connection.client(Deadline(_PULSE_SECONDS), retries=0)
+            client.page(spaces=[self._memory.config().settings.space], page_size=1)  # The least work that it does.
         except SatchelError:
             return False
         return True

@@ -36,7 +36,7 @@ class Recall:
             misses = []
             cautions.append(f"The near misses could not be had. {explain(memory, error)}")
         block = "" if is_off else _with_notice(recalled)
-        for_message = {match.id for match in recalled.matches}
+        for_message = {(match.id, match.text) for match in recalled.matches}
         return {
             "block": block,
             "tokens": tokens_in(block),
@@ -44,7 +44,8 @@ class Recall:
             "milliseconds": round(recalled.seconds * 1000),
             "is_off": is_off,
             "shown": [
-                shown(note, message.text) | {"in_brief": note.id not in for_message} for note, _ in recalled.notes
+                shown(note, message.text) | {"in_brief": (note.id, note.text) not in for_message}
+                for note, _ in recalled.notes
             ],
             "misses": [
                 shown(miss.match, message.text) | {"reason": miss.reason, "other": miss.other} for miss in misses

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from satchel import Memory, NotFoundError, Origin, internal
+from satchel import DeadlineError, Memory, NotFoundError, Origin, UnavailableError, internal
 from satchel.models import DISMISSED_TAG, Changes, Highlight
 from satchel.validation import validated
 from satchel.wire import MAX_HIGHLIGHTS, HighlightsRequest
@@ -21,6 +21,8 @@ _LONGEST_PINNED_WHOLE = 200
 
 
 class About:
+    """A change may be given `seen`, the highlight's source as it was last read, so that it works in an outage."""
+
     def __init__(self, config: LiveConfig, connection: Connection, reader: Reader, saving: Saving) -> None:
         self._config = config
         self._connection = connection
@@ -54,31 +56,31 @@ class About:
             raise UsageError(f"{len(ids)} ids begin with {prefix}. Give more of the one that you mean.")
         return highlights[ids[0]]
 
-    def dismiss(self, highlight: Highlight, deadline: Deadline) -> Saved:
+    def dismiss(self, highlight: Highlight, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Take a highlight back for good. Its source stays, with a tag that says so."""
-        source, highlight = self._locate(highlight, deadline)
+        source, highlight = self._locate(highlight, deadline, seen)
         return self._change(source, deadline, tags=[*source.tags, _dismissal_of(highlight)])
 
-    def restore(self, highlight: Highlight, deadline: Deadline) -> Saved:
+    def restore(self, highlight: Highlight, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Undo `dismiss`."""
-        source, highlight = self._locate(highlight, deadline)
+        source, highlight = self._locate(highlight, deadline, seen)
         return self._change(source, deadline, tags=[tag for tag in source.tags if tag != _dismissal_of(highlight)])
 
-    def pin(self, highlight: Highlight, pinned: bool, deadline: Deadline) -> Saved:
+    def pin(self, highlight: Highlight, pinned: bool, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Pin or unpin its source. From a long one, only the sentence is pinned, since the brief is small."""
-        source, highlight = self._locate(highlight, deadline)
+        source, highlight = self._locate(highlight, deadline, seen)
         if not pinned or len(source.text) <= max(_LONGEST_PINNED_WHOLE, len(highlight.text)):
             return self._change(source, deadline, pinned=pinned)
-        self.dismiss(highlight, deadline)
+        self._change(source, deadline, tags=[*source.tags, _dismissal_of(highlight)])
         return self._save_apart(highlight, highlight.text, deadline, pinned=True, said_at=source.said_at)
 
-    def correct(self, highlight: Highlight, text: str, deadline: Deadline) -> Saved:
+    def correct(self, highlight: Highlight, text: str, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Reword the sentence in its source.
 
         A message keeps its date, so a later one with the old words would count as newer. A rule or a fact from a
         message is therefore also saved by itself, as of now, and takes the place of the highlight.
         """
-        source, highlight = self._locate(highlight, deadline)
+        source, highlight = self._locate(highlight, deadline, seen)
         start, stop = highlight.start, highlight.start + len(highlight.text)
         saved = self._change(source, deadline, text=source.text[:start] + text + source.text[stop:])
         is_saved_apart = source.type == "episode" and highlight.kind in ("rule", "fact") and not source.pinned
@@ -93,13 +95,19 @@ class About:
             self._change(source, deadline, tags=[*others, *(f"{DISMISSED_TAG}{place}" for place in dismissed)])
         return self._save_apart(highlight, text, deadline) if is_saved_apart else saved
 
-    def _locate(self, highlight: Highlight, deadline: Deadline) -> tuple[Memory, Highlight]:
+    def _locate(self, highlight: Highlight, deadline: Deadline, seen: Memory | None) -> tuple[Memory, Highlight]:
         """Its source, and the highlight where it stands now. An edit of another sentence may have moved it."""
-        source = self._reader.get(highlight.source, [highlight.space], deadline)
+        try:
+            source = self._reader.get(highlight.source, [highlight.space], Deadline(deadline.left() / 2))
+        except (UnavailableError, DeadlineError):
+            amended = self._reader.queued([highlight.space]).amend([seen] if seen else [])
+            if not amended:
+                raise
+            source = amended[0]
         if source.text.startswith(highlight.text, highlight.start):
             return source, highlight
         if highlight.text not in source.text:
-            raise NotFoundError("That sentence has been changed since it was shown.")
+            raise NotFoundError("That sentence was changed elsewhere after it was shown here, so nothing was saved.")
         return source, highlight.model_copy(update={"start": source.text.index(highlight.text)})
 
     def _change(self, source: Memory, deadline: Deadline, **fields: Any) -> Saved:

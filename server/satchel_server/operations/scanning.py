@@ -8,7 +8,7 @@ from satchel.word_parts import holds_all
 from satchel_server.operations.listing import cursor_at, position_of
 from satchel_server.store.base import Store
 
-_BATCH = 1000
+_BATCH = 500
 _SECONDS = 0.1
 _MOST_PINS = 10_000
 
@@ -23,11 +23,13 @@ def scan(store: Store, account: int, request: ScanRequest) -> Page:
 
     found: list[Memory] = []
     after = position_of(listing.cursor) if listing.cursor else None
+    of_any_type = listing.model_copy(update={"types": []})  # Or a batch of a rare type would read the whole space.
     ends = time.monotonic() + _SECONDS
     while True:
-        batch = store.page_of_texts(account, listing, after, _BATCH)
+        batch = store.page_of_texts(account, of_any_type, after, _BATCH)
         for after, text in batch:
-            if holds_all(text, request.parts) and (memory := store.get(account, after.id, [after.space])):
+            memory = store.get(account, after.id, [after.space]) if holds_all(text, request.parts) else None
+            if memory and listing.admits(memory):
                 found.append(memory)
             if len(found) == listing.page_size:
                 return Page(memories=found, next_cursor=cursor_at(after))

@@ -72,6 +72,7 @@ def test_another_profiles_space_is_out_of_reach(http, remember, service, key):
         "chat": {"space": theirs.space, "at": theirs.id},
         "chat/more": {"memory": memory, "side": "later"},
         "change": {"seen": memory, "changes": {"text": "Changed"}},
+        "source": {"highlight": highlight},
         "amend": {"highlight": highlight, "action": "dismiss"},
         "forget/preview": {"memory": memory},
         "forget/outdated": {"id": theirs.id, "space": theirs.space, "old": "secret", "new": ""},

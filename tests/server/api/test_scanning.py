@@ -12,10 +12,13 @@ def test_pages_of_a_scan_reach_every_match_once_and_stay_in_their_spaces(client)
     texts = [f"Glazing {n}" if n % 400 == 0 else "x" for n in range(1300)]
     client.store_many(Memory(text=text, said_at=now - timedelta(minutes=n)) for n, text in enumerate(texts))
     client.store("Glazing elsewhere", space="other")
+    client.store("Glazing of another type", type="emotion")
 
     found, cursor = [], None
     for _ in range(10):
-        page = internal.scan(client, ScanRequest(listing=Listing(page_size=3, cursor=cursor), parts=["gla"]))
+        page = internal.scan(
+            client, ScanRequest(listing=Listing(types=["fact"], page_size=3, cursor=cursor), parts=["gla"])
+        )
         found += [memory.text for memory in page.memories]
         if not (cursor := page.next_cursor):
             break

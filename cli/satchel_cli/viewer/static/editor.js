@@ -12,7 +12,9 @@ export function openEditor(entry, { key, kind, item, text, fields = [], note, ve
   const controls = [area, ...fields];
   const untouched = controls.map((control) => control.value);
   const changed = () =>
-    Object.fromEntries(controls.filter(({ value }, at) => value !== untouched[at]).map(({ name, value }) => [name, value]));
+    Object.fromEntries(
+      controls.filter(({ value }, at) => value !== untouched[at]).map(({ name, value }) => [name, value]),
+    );
   for (const control of controls) control.value = draftOf(key)?.values[control.name] ?? control.value;
 
   const oninput = () => {
@@ -27,7 +29,13 @@ export function openEditor(entry, { key, kind, item, text, fields = [], note, ve
     if (area.reportValidity()) save(changed());
   };
   const leave = async () => {
-    const question = ["Discard your changes?", memoryText(area.value), "They have not been saved.", "Discard", "Keep editing"];
+    const question = [
+      "Discard your changes?",
+      memoryText(area.value),
+      "They have not been saved.",
+      "Discard",
+      "Keep editing",
+    ];
     if (draftOf(key) && !(await confirmed(...question))) return;
     dropDraft(key);
     cancel();

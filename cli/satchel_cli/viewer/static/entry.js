@@ -58,14 +58,36 @@ export function memoryEntry(memory, { inChat = false } = {}) {
   function edit({ note, quietly } = {}) {
     const seen = draftOf(key())?.item ?? memory;
     const type = Object.assign(select("Type", Object.entries(TYPES), seen.type), { name: "type" });
-    const tags = h("input", { name: "tags", "aria-label": "Tags", placeholder: "Tags, with commas", value: labels(seen).join(", ") });
+    const tags = h("input", {
+      name: "tags",
+      "aria-label": "Tags",
+      placeholder: "Tags, with commas",
+      value: labels(seen).join(", "),
+    });
     const fields = can("pin") ? [type, tags] : [];
     const save = (values) => (Object.keys(values).length ? attempt(entry, () => change(seen, values)) : redraw());
-    return openEditor(entry, { key: key(), kind: "memory", item: seen, text: seen.text, fields, note, quietly, save, cancel: redraw });
+    return openEditor(entry, {
+      key: key(),
+      kind: "memory",
+      item: seen,
+      text: seen.text,
+      fields,
+      note,
+      quietly,
+      save,
+      cancel: redraw,
+    });
   }
 
   async function change(seen, { text, type, tags }) {
-    const changes = { text: text?.trim(), type, tags: tags?.split(",").map((tag) => tag.trim()).filter(Boolean) };
+    const changes = {
+      text: text?.trim(),
+      type,
+      tags: tags
+        ?.split(",")
+        .map((tag) => tag.trim())
+        .filter(Boolean),
+    };
     const saved = await ask("change", { seen, changes });
     if (saved.conflict) return showConflict(saved.conflict);
     dropDraft(key());
@@ -112,4 +134,5 @@ export function facts(memory, { inChat = false, query = here().q } = {}) {
   );
 }
 
-export const queuedBadge = () => h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued");
+export const queuedBadge = () =>
+  h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued");

@@ -83,8 +83,21 @@ export function openDialog(title, ...content) {
 }
 
 export async function confirmed(question, quoted, consequence, verb, refusal = "Keep it") {
-  const keep = Object.assign(button(refusal, () => dialog.close("")), { autofocus: true });
-  const buttons = h("div.buttons", {}, keep, button(verb, () => dialog.close("yes"), { kind: "button.danger" }));
-  const { dialog, closed } = openDialog(question, h("blockquote", {}, quoted), h("p", {}, sentence(consequence)), buttons);
+  const keep = Object.assign(
+    button(refusal, () => dialog.close("")),
+    { autofocus: true },
+  );
+  const buttons = h(
+    "div.buttons",
+    {},
+    keep,
+    button(verb, () => dialog.close("yes"), { kind: "button.danger" }),
+  );
+  const { dialog, closed } = openDialog(
+    question,
+    h("blockquote", {}, quoted),
+    h("p", {}, sentence(consequence)),
+    buttons,
+  );
   return (await closed) === "yes";
 }

@@ -25,11 +25,17 @@ export async function offerOutdated(saved, reworded) {
   const preview = await ask("forget/outdated", reworded).catch(() => ({})); // The edit itself went well.
   if (!preview.total) return;
   const count = counted(preview.total, "other memory still says", "other memories still say");
-  addToToast(`${count} “${preview.words}”.`, button("Show", () => choiceDialog("Forget the old version too?", preview)));
+  addToToast(
+    `${count} “${preview.words}”.`,
+    button("Show", () => choiceDialog("Forget the old version too?", preview)),
+  );
 }
 
 function choiceDialog(question, preview) {
-  const { dialog, closed } = openDialog(question, choice(preview, () => dialog.close()));
+  const { dialog, closed } = openDialog(
+    question,
+    choice(preview, () => dialog.close()),
+  );
   dialog.classList.add("wide");
   return closed;
 }
@@ -37,11 +43,15 @@ function choiceDialog(question, preview) {
 // `onEnd` is told whether anything was forgotten.
 export function choice(preview, onEnd) {
   const hasChoice = can("delete");
-  const [list, more, trouble] = [h("div.doomed", { role: "group", "aria-label": "What goes" }), h("div.rest"), h("div")];
+  const [list, more, trouble] = [
+    h("div.doomed", { role: "group", "aria-label": "What goes" }),
+    h("div.rest"),
+    h("div"),
+  ];
   const boxes = [];
   const rest = h("input", { type: "checkbox", checked: true, hidden: !hasChoice });
   const unlisted = () => preview.total - boxes.length;
-  const erase = h("button.button.danger");
+  const erase = h("button.button.danger", { type: "button" });
 
   function add(page, checked) {
     for (const memory of page) {
@@ -54,7 +64,10 @@ export function choice(preview, onEnd) {
       const next = await ask("forget/more", { preview: preview.preview, start: boxes.length });
       add(next.memories, rest.checked);
     };
-    const others = [h("label", {}, rest, `And ${unlisted().toLocaleString()} more`), button("Show them", () => attempt(more, showMore))];
+    const others = [
+      h("label", {}, rest, `And ${unlisted().toLocaleString()} more`),
+      button("Show them", () => attempt(more, showMore)),
+    ];
     fill(more, unlisted() > 0 && others);
     count();
   }
@@ -71,36 +84,49 @@ export function choice(preview, onEnd) {
 
   async function forget() {
     const chosen = boxes.flatMap((box, place) => (box.checked ? [place] : []));
-    const { gone, notes, problem } = await ask("forget", { preview: preview.preview, chosen, rest_from: rest.checked ? boxes.length : null });
+    const { gone, notes, problem } = await ask("forget", {
+      preview: preview.preview,
+      chosen,
+      rest_from: rest.checked ? boxes.length : null,
+    });
     if (!problem) onEnd(true);
     takeOffPage(new Set(gone));
     if (problem) throw new Error(`${gone.length ? `Forgot ${memories(gone.length)} here.` : ""} ${problem}`);
     toast([`Forgot ${memories(gone.length)}.`, ...notes].join(" "), notes.length ? "wary" : "good");
   }
 
-  const onsubmit = (event) => {
-    event.preventDefault();
+  erase.onclick = ({ detail: clicks }) => {
+    if (clicks > 1) return; // The second half of a double click on whatever opened this.
     attempt(form, forget, (message) => fill(trouble, notice("bad", "Not forgotten.", message)));
   };
-  const keep = Object.assign(button("Keep", () => onEnd(false)), { autofocus: true });
-  const ticks = [button("Tick all", () => tickAll(true), { kind: "quiet" }), button("Tick none", () => tickAll(false), { kind: "quiet" })];
+  const keep = Object.assign(
+    button("Keep", () => onEnd(false)),
+    { autofocus: true },
+  );
+  const ticks = [
+    button("Tick all", () => tickAll(true), { kind: "quiet" }),
+    button("Tick none", () => tickAll(false), { kind: "quiet" }),
+  ];
   const form = h(
-    "form.choice",
-    { onsubmit, onchange: count },
+    "div.choice",
+    { onchange: count },
     preview.total > 1 && h("div.row", {}, h("p", {}, summary(preview)), hasChoice && h("div.buttons", {}, ticks)),
     !hasChoice && preview.total > 1 && h("p", {}, `${profile.service} erases all of these or none.`),
     h("div.scroller", {}, list, more),
     trouble,
     h("footer.row", {}, h("p", {}, "This cannot be undone."), h("div.buttons", {}, keep, erase)),
   );
-  if (preview.problem) fill(trouble, notice("bad", "The service could not be asked, so there may be more.", preview.problem));
+  if (preview.problem)
+    fill(trouble, notice("bad", "The service could not be asked, so there may be more.", preview.problem));
   add(preview.memories, true);
   return form;
 }
 
 function summary({ total, first, last, sources, pinned }) {
   const period = day(first) === day(last) ? `on ${day(first)}` : `from ${day(first)} to ${day(last)}`;
-  const bySource = sources.slice(0, 4).map(([source, count]) => `${count.toLocaleString()} ${SOURCES[source] ?? source}`);
+  const bySource = sources
+    .slice(0, 4)
+    .map(([source, count]) => `${count.toLocaleString()} ${SOURCES[source] ?? source}`);
   return `${memories(total)}, ${period}: ${bySource.join(", ")}.${pinned ? ` ${pinned} pinned.` : ""}`;
 }
 

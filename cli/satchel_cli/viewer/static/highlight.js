@@ -12,6 +12,19 @@ import { counted, day, memoryText, visible } from "./text.js";
 
 const DAY_MILLISECONDS = 86_400_000;
 
+// The sources are fetched one by one in the background, so that a highlight can be changed while the service is down.
+const sources = new Map();
+let fetching = Promise.resolve();
+
+function fetchSource(highlight, entry) {
+  sources.delete(highlight.source);
+  const fetchOne = async () => {
+    if (entry.isConnected && !sources.has(highlight.source))
+      sources.set(highlight.source, await ask("source", { highlight }));
+  };
+  fetching = fetching.then(fetchOne).catch(() => {}); // A change then fails with the cause, and keeps its draft.
+}
+
 export function highlightEntry(highlight) {
   const entry = h("article.entry.quote", { tabIndex: -1 });
   const key = () => `highlight ${highlight.source} ${highlight.text}`;
@@ -42,8 +55,10 @@ export function highlightEntry(highlight) {
   const redraw = () => draw().focus({ preventScroll: true });
 
   async function amend(action, more = {}) {
-    const saved = await ask("amend", { highlight, action, ...more });
+    const saved = await ask("amend", { highlight, action, seen: sources.get(highlight.source), ...more });
+    if (saved.state === "delivered") sources.delete(highlight.source);
     if (saved.state !== "refused") highlight = { ...highlight, ...saved.highlight, queued: saved.state === "queued" };
+    if (saved.state === "delivered") fetchSource(highlight, entry);
     dispatchEvent(new Event("memorychange"));
     return saved;
   }
@@ -64,7 +79,15 @@ export function highlightEntry(highlight) {
 
   function edit({ quietly } = {}) {
     const save = ({ text }) => (text ? attempt(entry, () => correct(text)) : redraw());
-    return openEditor(entry, { key: key(), kind: "highlight", item: highlight, text: highlight.text, quietly, save, cancel: redraw });
+    return openEditor(entry, {
+      key: key(),
+      kind: "highlight",
+      item: highlight,
+      text: highlight.text,
+      quietly,
+      save,
+      cancel: redraw,
+    });
   }
 
   async function correct(text) {
@@ -77,6 +100,7 @@ export function highlightEntry(highlight) {
   }
 
   entry.addEventListener("sent", () => (highlight.queued = false));
+  fetchSource(highlight, entry);
   draw();
   return draftOf(key()) ? edit({ quietly: true }) : entry;
 }
@@ -85,5 +109,9 @@ function dueBadge(due) {
   const noon = `${due}T12:00`;
   const days = Math.round((new Date(noon) - new Date().setHours(12, 0, 0, 0)) / DAY_MILLISECONDS);
   const soon = { 0: "Today", 1: "Tomorrow" }[days] ?? (days > 1 && days < 7 && `In ${counted(days, "day")}`);
-  return h(`span.badge.${days < 0 ? "bad" : "good"}`, {}, days < 0 ? `Was due ${day(noon)}` : soon || `By ${day(noon)}`);
+  return h(
+    `span.badge.${days < 0 ? "bad" : "good"}`,
+    {},
+    days < 0 ? `Was due ${day(noon)}` : soon || `By ${day(noon)}`,
+  );
 }

@@ -20,7 +20,8 @@ export function listenForKeys() {
       onEntry[key]();
     } else {
       const declared = `[aria-keyshortcuts="${CSS.escape(key)}"]`;
-      const control = target.closest(".entry")?.querySelector(declared) ?? document.querySelector(`nav ${declared}:not([hidden])`);
+      const control =
+        target.closest(".entry")?.querySelector(declared) ?? document.querySelector(`nav ${declared}:not([hidden])`);
       if (!control || event.repeat || (key === "Enter" && !isOnEntry)) return;
       control.click();
     }

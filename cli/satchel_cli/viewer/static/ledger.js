@@ -30,7 +30,9 @@ export function ledger({ route, items, keyOf, draw, order = (items) => items, ta
     order(page[items], question).forEach(add);
     retry = page.problem && (() => load(question));
     const failure = page.problem && trouble(page.problem, !question.cursor && listed.size, retry);
-    const older = page.cursor && button(question.query ? "Look further back" : "Show older", () => load({ ...question, cursor: page.cursor }));
+    const older =
+      page.cursor &&
+      button(question.query ? "Look further back" : "Show older", () => load({ ...question, cursor: page.cursor }));
     fill(summary, (!question.cursor && failure) || h("p", {}, tally(question, listed.size, page.cursor)));
     fill(end, question.cursor && failure, older, !page.problem && !page.cursor && !listed.size && nothing(question));
     if (older) nearEnd.observe(older);

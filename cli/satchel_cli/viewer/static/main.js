@@ -35,7 +35,8 @@ const navLink = (view) => document.querySelector(`nav [data-view=${view}]`);
 let leaving = new AbortController();
 
 function show() {
-  if (!Object.hasOwn(VIEWS, here().view) || (here().view === "chats" && !can("list"))) history.replaceState(null, "", "#about");
+  if (!Object.hasOwn(VIEWS, here().view) || (here().view === "chats" && !can("list")))
+    history.replaceState(null, "", "#about");
   const { view } = here();
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = null;
   navLink(view === "chat" ? "chats" : view).ariaCurrent = "page";
@@ -66,7 +67,10 @@ try {
   history.scrollRestoration = "manual";
   addEventListener("hashchange", () => location.hash.startsWith("#key=") || show());
   addEventListener("filterschange", rememberFilters);
-  main.addEventListener("click", ({ target }) => target.closest(".entry a") && history.replaceState({ leftBy: target.closest("a").hash }, ""));
+  main.addEventListener(
+    "click",
+    ({ target }) => target.closest(".entry a") && history.replaceState({ leftBy: target.closest("a").hash }, ""),
+  );
   listenForKeys();
   watchDrafts();
   watchHealth();

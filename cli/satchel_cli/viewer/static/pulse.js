@@ -43,7 +43,8 @@ export async function checkHealth() {
   const latest = await ask("health").catch((error) => error);
   if (turn !== reports) return;
   // Only the report knows this of a service whose pulse is not taken.
-  if (lastPulse.answers === null && report && !report.reachable && latest.reachable) dispatchEvent(new Event("recovered"));
+  if (lastPulse.answers === null && report && !report.reachable && latest.reachable)
+    dispatchEvent(new Event("recovered"));
   report = latest;
   showStanding(document.getElementById("pulse"));
   dispatchEvent(new Event("health"));

@@ -47,7 +47,11 @@ export function excerpt({ text, marks = [], passage_at = 0 }, length) {
 // The block as the model gets it. Each line is a box of its own, so that it can wrap under its first word.
 export function blockText(block) {
   const kindOf = (line) => (line.startsWith("- ") ? "item" : line.startsWith(" ") ? "item.inner" : "title");
-  return h("pre.block", {}, block.split(/(?<=\n)/).map((line) => h(`span.${kindOf(line)}`, {}, visible(line))));
+  return h(
+    "pre.block",
+    {},
+    block.split(/(?<=\n)/).map((line) => h(`span.${kindOf(line)}`, {}, visible(line))),
+  );
 }
 
 export function visible(text) {
@@ -83,6 +87,11 @@ export const timeOfDay = (moment) => TIME.format(new Date(moment));
 export function ago(moment) {
   if (!moment) return "Never";
   const seconds = (Date.now() - new Date(moment)) / 1000;
-  const [unit, size] = [["day", 86400], ["hour", 3600], ["minute", 60]].find(([, size]) => seconds >= size) ?? [];
+  const [unit, size] =
+    [
+      ["day", 86400],
+      ["hour", 3600],
+      ["minute", 60],
+    ].find(([, size]) => seconds >= size) ?? [];
   return unit ? `${counted(Math.round(seconds / size), unit)} ago` : "Just now";
 }

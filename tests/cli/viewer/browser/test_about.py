@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from support import faults
 from support.viewer import days_ago, on, on_satchel
 
 RULE = "Always answer in British English."
@@ -76,11 +77,29 @@ def test_a_quotation_is_dismissed_pinned_and_forgotten_where_it_stands(you, page
     expect(brief).to_contain_text(sister)
     expect(brief).not_to_contain_text("timetable")
     you.click("Forget", you.entry(sister))
-    you.click("Tick all")
     you.click("Forget 3 memories")
     expect(you.texts).to_have_text([RULE])
     expect(brief).not_to_contain_text(sister)
     assert profile.texts() == [RULE, "Noted."]
+
+
+@on("sqlite")
+def test_a_correction_made_during_an_outage_arrives(you, page, store, profile, network):
+    store.turn(f"Hello there. {FACT}", said_at=days_ago(9))
+    store.settle()
+    with page.expect_response("**/api/source"):
+        you.open()
+    network.mode = faults.DOWN
+
+    you.click("Correct")
+    you.editor.fill("I am allergic to cashews.")
+    you.click("Save")
+
+    expect(you.toast).to_contain_text("Queued on disk")
+    network.mode = faults.PASS
+    store.settle()
+    assert profile.texts()[0] == "Hello there. I am allergic to cashews."
+    assert about(profile) == ["I am allergic to cashews."]
 
 
 @on("metronix", "released")

@@ -35,6 +35,7 @@ def test_a_subject_shows_the_commands_preview_and_only_what_is_ticked_goes(you, 
     assert all(text in printed for text in offered.all_text_contents())
     assert "quillon" not in page.url
     page.get_by_role("checkbox", name="number ends").uncheck()
+    you.press("Enter")  # On a box, that must not erase.
     store.save("Quillon came after the preview")
     you.click("Forget 2 memories")
 

@@ -24,7 +24,12 @@ const OF_ONE_KIND = 50;
 export function aboutView(signal) {
   const [ask, askBrief] = [latestOnly(), latestOnly()];
   const [list, brief] = [h("div"), h("div", { "aria-live": "polite" })];
-  const filter = chips("Kind", "kind", [["", "All"], ...Object.entries(KINDS).map(([kind, [title]]) => [kind, title])], () => load());
+  const filter = chips(
+    "Kind",
+    "kind",
+    [["", "All"], ...Object.entries(KINDS).map(([kind, [title]]) => [kind, title])],
+    () => load(),
+  );
   let hasFailed = false;
   let isWaiting = false;
 
@@ -53,23 +58,42 @@ export function aboutView(signal) {
     const sections = Object.entries(kinds)
       .filter(([, { items }]) => items.length)
       .map(([kind, { items, has_more }]) => {
-        const more = has_more && button(`More ${KINDS[kind][0].toLowerCase()}`, () => showMore(kind), { kind: "link.more" });
-        return h(`section.kind.${kind}`, { "aria-label": KINDS[kind][0] }, subheading(...KINDS[kind]), items.map(highlightEntry), more);
+        const more =
+          has_more && button(`More ${KINDS[kind][0].toLowerCase()}`, () => showMore(kind), { kind: "link.more" });
+        return h(
+          `section.kind.${kind}`,
+          { "aria-label": KINDS[kind][0] },
+          subheading(...KINDS[kind]),
+          items.map(highlightEntry),
+          more,
+        );
       });
-    const reading = is_reading && notice("wary", "", "Satchel is still reading your memories, so there may be more.", button("Look again", reload));
+    const reading =
+      is_reading &&
+      notice("wary", "", "Satchel is still reading your memories, so there may be more.", button("Look again", reload));
     const advice = "Tell Hermes about yourself, or bring old chats with `satchel import --history`.";
-    return [reading, sections, !sections.length && !is_reading && emptyState(only ? `No ${KINDS[only][0].toLowerCase()} yet` : "Nothing lasting yet", advice)];
+    return [
+      reading,
+      sections,
+      !sections.length &&
+        !is_reading &&
+        emptyState(only ? `No ${KINDS[only][0].toLowerCase()} yet` : "Nothing lasting yet", advice),
+    ];
   }
 
   async function loadBrief(after_change = false) {
     brief.ariaBusy = true;
-    const { block, tokens, cautions } = await askBrief("brief", { after_change }).catch((error) => ({ cautions: [error.message] }));
+    const { block, tokens, cautions } = await askBrief("brief", { after_change }).catch((error) => ({
+      cautions: [error.message],
+    }));
     brief.ariaBusy = false;
     fill(
       brief,
       cautions.map((caution) => notice("wary", "", caution)),
       block && [blockText(block), h("small", {}, `About ${tokens} tokens`)],
-      !block && !cautions.length && h("p.block", {}, "Empty so far. Pins, rules for every chat and what is due soon go here."),
+      !block &&
+        !cautions.length &&
+        h("p.block", {}, "Empty so far. Pins, rules for every chat and what is due soon go here."),
     );
   }
 
@@ -90,13 +114,22 @@ export function aboutView(signal) {
 }
 
 function briefPanel(brief) {
-  return h("aside.brief", { "aria-label": "The brief" }, subheading("The brief"), h("p", {}, "Every chat opens with exactly this."), brief);
+  return h(
+    "aside.brief",
+    { "aria-label": "The brief" },
+    subheading("The brief"),
+    h("p", {}, "Every chat opens with exactly this."),
+    brief,
+  );
 }
 
 const dated = (memory) => h("div.day", {}, dateLabel(memory.said_at), memoryEntry(memory));
 
 function saved(memories) {
-  const why = can("batch") ? "This service is too old to pick out what is lasting" : `${profile.service} does not pick out what is lasting`;
-  if (!memories.length) return emptyState("Nothing saved about you yet", `${why}. Your preferences will be shown here.`);
+  const why = can("batch")
+    ? "This service is too old to pick out what is lasting"
+    : `${profile.service} does not pick out what is lasting`;
+  if (!memories.length)
+    return emptyState("Nothing saved about you yet", `${why}. Your preferences will be shown here.`);
   return [h("div.summary", {}, h("p", {}, `${why}, so this is what has been saved about you.`)), memories.map(dated)];
 }

@@ -39,7 +39,8 @@ export function chatView(signal) {
   }
 
   function whatIsMissing(target) {
-    if (!thread.querySelector(".entry")) return emptyState("Nothing is left of it", "It has been forgotten, or was never kept.");
+    if (!thread.querySelector(".entry"))
+      return emptyState("Nothing is left of it", "It has been forgotten, or was never kept.");
     return at && !target && notice("wary", "", "That message is no longer here. This is the rest of its chat.");
   }
 
@@ -79,13 +80,19 @@ export function chatView(signal) {
     {},
     can("list") && link("← All chats", document.querySelector("nav [data-view=chats]").hash),
     space !== profile.space && h("bdi", {}, `in ${spaceTitle(space)}`),
-    session && can("list") && h("div.buttons", {}, [
-      space === profile.space && link("Try a message here", address("recall", { chat: session }), { kind: "button" }),
-      button("Forget this chat…", forget),
-    ]),
+    session &&
+      can("list") &&
+      h("div.buttons", {}, [
+        space === profile.space && link("Try a message here", address("recall", { chat: session }), { kind: "button" }),
+        button("Forget this chat…", forget),
+      ]),
   );
   addEventListener("recovered", () => hasFailed && !isEditing() && open(), { signal });
-  addEventListener("memorychange", () => (thread.querySelector(".entry") ? labelDays() : open().then(() => fill(title, "Chat"))), { signal });
+  addEventListener(
+    "memorychange",
+    () => (thread.querySelector(".entry") ? labelDays() : open().then(() => fill(title, "Chat"))),
+    { signal },
+  );
   open();
   return [tools, h("header.heading", {}, title), notices, ends.earlier, thread, ends.later];
 }

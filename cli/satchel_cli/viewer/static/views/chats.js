@@ -22,7 +22,10 @@ export function chatsView(signal) {
     return load(query ? { ...scope(), query, type: "episode" } : scope());
   }
 
-  const filters = [searchField("Search chats", refresh, signal), h("div.row", {}, spacePicker(refresh), dayFields(refresh))];
+  const filters = [
+    searchField("Search chats", refresh, signal),
+    h("div.row", {}, spacePicker(refresh), dayFields(refresh)),
+  ];
   refresh();
   return [heading("Chats"), h("div.filters", { role: "search" }, filters), results];
 }

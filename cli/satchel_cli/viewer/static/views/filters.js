@@ -55,7 +55,10 @@ export function chips(label, name, choices, onChange) {
 }
 
 export function dayFields(onChange) {
-  return [["from", "From"], ["to", "To"]].map(([name, label]) => {
+  return [
+    ["from", "From"],
+    ["to", "To"],
+  ].map(([name, label]) => {
     const oninput = ({ target }) => {
       if (!target.validity.valid) return; // The year is still being typed.
       target.classList.toggle("set", target.value !== "");
@@ -79,7 +82,10 @@ export function spacePicker(onChange) {
   const draw = () => {
     const named = profile.spaces.map(({ name, title }) => [name, title]);
     const choices = [["", "Yours"], [EVERY_SPACE, "Everyone’s"], ...named];
-    fill(picker, choices.map(([value, text]) => h("option", { value }, text))).value = here().space ?? "";
+    fill(
+      picker,
+      choices.map(([value, text]) => h("option", { value }, text)),
+    ).value = here().space ?? "";
   };
   draw();
   loadSpaces().then(draw, () => {}); // The list below reports a service that is down.

@@ -38,7 +38,10 @@ export function forgetView() {
   function result(found) {
     if (found.total) return choice(found, finish);
     if (found.problem) return notice("bad", "The service could not be asked.", found.problem);
-    return emptyState("Nothing to forget", what() === "period" ? "No memory is from those days." : "No memory holds all of those words.");
+    return emptyState(
+      "Nothing to forget",
+      what() === "period" ? "No memory is from those days." : "No memory holds all of those words.",
+    );
   }
 
   function finish(hasForgotten) {
@@ -55,7 +58,14 @@ export function forgetView() {
     };
     const forms = {
       subject: () => [h("div.query", {}, subject, submit), h("div.row", {}, spacePicker(preview))],
-      period: () => h("div.row", {}, spacePicker(preview), dayFields(() => fill(output)), submit),
+      period: () =>
+        h(
+          "div.row",
+          {},
+          spacePicker(preview),
+          dayFields(() => fill(output)),
+          submit,
+        ),
       chat: () => h("p", {}, "Open it in ", link("Chats", "#chats"), ", and choose “Forget this chat”."),
     };
     fill(fields, h("form.filters", { onsubmit }, Object.hasOwn(forms, what()) && forms[what()]()));
@@ -65,7 +75,17 @@ export function forgetView() {
   draw();
   return [
     heading("Forget", "You see what would go, and choose, before anything is erased."),
-    can("list") && chips("What to forget", "what", [["", "A subject"], ["period", "A period"], ["chat", "A chat"]], draw),
+    can("list") &&
+      chips(
+        "What to forget",
+        "what",
+        [
+          ["", "A subject"],
+          ["period", "A period"],
+          ["chat", "A chat"],
+        ],
+        draw,
+      ),
     fields,
     output,
   ];

@@ -33,7 +33,10 @@ export function healthView(signal) {
 }
 
 function settingRows({ settings }) {
-  const row = ([key, { value, from }]) => [h("code", {}, key), [JSON.stringify(value), from === "default" && h("small", {}, " default")]];
+  const row = ([key, { value, from }]) => [
+    h("code", {}, key),
+    [JSON.stringify(value), from === "default" && h("small", {}, " default")],
+  ];
   return rows(Object.entries(settings).map(row));
 }
 
@@ -45,7 +48,11 @@ function sections(report) {
   return [
     report.problems.map((problem) => notice("bad", "", problem)),
     report.notes.map((note) => notice("wary", "", note)),
-    h("dl.figures", {}, figures(report).map(([label, value]) => pair(label, value))),
+    h(
+      "dl.figures",
+      {},
+      figures(report).map(([label, value]) => pair(label, value)),
+    ),
     table("Service", service(report)),
     table("Activity", activity(report)),
     people.length > 0 && table("People seen", people),
@@ -87,5 +94,10 @@ function activity({ recall, ...report }) {
 }
 
 const pair = (label, value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
-const rows = (pairs) => h("dl.rows", {}, pairs.filter(Boolean).map(([label, value]) => pair(label, value)));
+const rows = (pairs) =>
+  h(
+    "dl.rows",
+    {},
+    pairs.filter(Boolean).map(([label, value]) => pair(label, value)),
+  );
 const table = (title, pairs) => [h("h2.subheading", {}, title), rows(pairs)];

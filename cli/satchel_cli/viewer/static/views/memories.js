@@ -15,7 +15,12 @@ export function memoriesView(signal) {
 
   async function refresh() {
     const { q = "", kind } = here();
-    const question = { ...scope(), query: q.trim(), type: Object.hasOwn(TYPES, kind) ? kind : null, pinned: kind === "pinned" };
+    const question = {
+      ...scope(),
+      query: q.trim(),
+      type: Object.hasOwn(TYPES, kind) ? kind : null,
+      pinned: kind === "pinned",
+    };
     if (!can("list") && !question.query && !question.pinned) {
       return fill(results, emptyState("Search to begin", `${profile.service} cannot list its memories.`));
     }
@@ -35,14 +40,24 @@ export function memoriesView(signal) {
 
 export function memoryLedger(signal) {
   const keyOf = ({ id, space }) => `${id} ${space}`;
-  return ledger({ route: "find", items: "memories", keyOf, draw: memoryEntry, order: inReadingOrder, tally, nothing, signal });
+  return ledger({
+    route: "find",
+    items: "memories",
+    keyOf,
+    draw: memoryEntry,
+    order: inReadingOrder,
+    tally,
+    nothing,
+    signal,
+  });
 }
 
 // A day's messages of one chat stand together, oldest first. Among search results, only those of one turn do.
 function inReadingOrder(memories, { query }) {
   const groupOf = ({ id, origin, said_at }) =>
     origin.role && origin.session ? `${new Date(said_at).toDateString()} ${query ? origin.turn : origin.session}` : id;
-  const earliestFirst = (a, b) => new Date(a.said_at) - new Date(b.said_at) || (b.origin.role === "user") - (a.origin.role === "user");
+  const earliestFirst = (a, b) =>
+    new Date(a.said_at) - new Date(b.said_at) || (b.origin.role === "user") - (a.origin.role === "user");
   return [...Map.groupBy(memories, groupOf).values()].flatMap((group) => group.reverse().sort(earliestFirst));
 }
 
@@ -54,6 +69,7 @@ function tally({ query }, count, hasMore) {
 }
 
 function nothing({ query, type, pinned, space, since, until }) {
-  if (query || type || pinned || space || since || until) return emptyState("Nothing matches", "Try other words, or fewer filters.");
+  if (query || type || pinned || space || since || until)
+    return emptyState("Nothing matches", "Try other words, or fewer filters.");
   return emptyState("Nothing remembered yet", "Chat with Hermes, or bring old chats with `satchel import --history`.");
 }

@@ -45,7 +45,12 @@ export function recallView() {
   const properties = { name: "query", rows: 1, required: true, "aria-label": "Message", onkeydown };
   const oninput = () => sessionStorage.setItem("message", message.value);
   const value = asked || (sessionStorage.getItem("message") ?? "");
-  const message = h("textarea", { ...properties, value, oninput, placeholder: "A message, as you would write it to Hermes" });
+  const message = h("textarea", {
+    ...properties,
+    value,
+    oninput,
+    placeholder: "A message, as you would write it to Hermes",
+  });
 
   async function run() {
     output.ariaBusy = true;
@@ -63,9 +68,19 @@ export function recallView() {
   };
   if (asked) run();
   else fill(output, emptyState("Try a message", "It is only looked up. Nothing is saved, and no reply is written."));
-  const inChat = ["What would Hermes be shown if you sent this in ", link("that chat", address("chat", { id: chat })), "? "];
-  const lede = chat ? [inChat, link("Try a new chat", address("recall", { message: asked }))] : "What would Hermes be shown if a new chat began with this message?";
-  return [heading("Recall", lede), h("form.query", { onsubmit }, message, h("button.button.primary", {}, "Recall")), output];
+  const inChat = [
+    "What would Hermes be shown if you sent this in ",
+    link("that chat", address("chat", { id: chat })),
+    "? ",
+  ];
+  const lede = chat
+    ? [inChat, link("Try a new chat", address("recall", { message: asked }))]
+    : "What would Hermes be shown if a new chat began with this message?";
+  return [
+    heading("Recall", lede),
+    h("form.query", { onsubmit }, message, h("button.button.primary", {}, "Recall")),
+    output,
+  ];
 }
 
 function result({ block, tokens, budget, milliseconds, is_off, shown, misses, cautions, problem }) {
@@ -76,10 +91,19 @@ function result({ block, tokens, budget, milliseconds, is_off, shown, misses, ca
     problem && notice("bad", "The service could not be searched.", problem),
     cautions.map((caution) => notice("wary", "", caution)),
     block && [subheading("The exact text", cost), blockText(block)],
-    !block && emptyState("Hermes would be shown nothing", misses.length ? "The near misses say why." : "No memory was recalled."),
+    !block &&
+      emptyState(
+        "Hermes would be shown nothing",
+        misses.length ? "The near misses say why." : "No memory was recalled.",
+      ),
     section(is_off ? "Would be recalled" : "Recalled", "for this message", notes),
     section("Near misses", "and why each was left out", misses),
-    !is_off && section("From the brief", "shown once in each chat", shown.filter((memory) => memory.in_brief)),
+    !is_off &&
+      section(
+        "From the brief",
+        "shown once in each chat",
+        shown.filter((memory) => memory.in_brief),
+      ),
   ];
 }
 
@@ -92,7 +116,10 @@ function section(title, aside, memories) {
 }
 
 function reason({ reason, other }) {
-  const untold = ["Not returned", `A search finds it, but ${profile.service}’s service did not recall it, and gives no reason.`];
+  const untold = [
+    "Not returned",
+    `A search finds it, but ${profile.service}’s service did not recall it, and gives no reason.`,
+  ];
   const [label, why] = Object.hasOwn(REASONS, reason) ? REASONS[reason] : untold;
   const quoted = other && h("blockquote", {}, memoryText(other, { length: 200 }));
   return h("div.reason", {}, h("span.badge.wary", {}, label), " ", sentence(why), quoted);

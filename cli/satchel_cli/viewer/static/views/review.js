@@ -66,7 +66,9 @@ export function reviewCard(write) {
     });
 
   async function reject() {
-    const consequence = write.elsewhere ? `Satchel’s copy is discarded. ${write.elsewhere}` : "It is discarded for good.";
+    const consequence = write.elsewhere
+      ? `Satchel’s copy is discarded. ${write.elsewhere}`
+      : "It is discarded for good.";
     if (!(await confirmed("Reject this write?", content(), consequence, "Reject"))) return;
     const { elsewhere } = await ask("reject", { key: write.key });
     settle(card, "Rejected.");
@@ -75,7 +77,12 @@ export function reviewCard(write) {
 
   function edit({ quietly } = {}) {
     const form = { key, kind: "write", item: write, text: write.text, verb: "Save and approve", quietly };
-    return openEditor(card, { ...form, note: [replaced(write), effects(write)], save: ({ text }) => approve(text), cancel: () => draw().focus() });
+    return openEditor(card, {
+      ...form,
+      note: [replaced(write), effects(write)],
+      save: ({ text }) => approve(text),
+      cancel: () => draw().focus(),
+    });
   }
 
   function draw() {
@@ -107,7 +114,10 @@ export function reviewCard(write) {
 
 function replaced({ replaces, text, action }) {
   const old = replaces.map((each) => h("blockquote", {}, each.text ? memoryText(each.text) : each.missing));
-  return old.length > 0 && h("div.replaced", {}, h("h3", {}, text && action !== "forget" ? "It replaces" : "It is about"), old);
+  return (
+    old.length > 0 &&
+    h("div.replaced", {}, h("h3", {}, text && action !== "forget" ? "It replaces" : "It is about"), old)
+  );
 }
 
 function effects(write) {
@@ -116,5 +126,14 @@ function effects(write) {
     ...write.cues.map((cue) => ["Has it recalled for: ", h("bdi", {}, visible(cue))]),
     write.tags.length > 0 && ["Tags it ", write.tags.map((tag) => [h("bdi", {}, "#", visible(tag)), " "])],
   ];
-  return h("div.effects", {}, h("h3", {}, "Approving"), h("ul", {}, items.filter(Boolean).map((item) => h("li", {}, item))));
+  return h(
+    "div.effects",
+    {},
+    h("h3", {}, "Approving"),
+    h(
+      "ul",
+      {},
+      items.filter(Boolean).map((item) => h("li", {}, item)),
+    ),
+  );
 }
