@@ -11,6 +11,8 @@ let lastReportAt = 0;
 let pulses = 0;
 let reports = 0;
 let nextPulse;
+let hasFailed = false;
+let hasRetried = false;
 
 // The last report of `satchel status`, or an Error if there was none to be had.
 export let report;
@@ -32,7 +34,7 @@ export async function takePulse() {
   if (!pulse.stopped) showToReview(pulse.to_review);
   if (pulse.pending === 0 && pulse.to_review <= before.to_review) clearQueuedBadges();
   dispatchEvent(new Event("pulse"));
-  if (before.answers === false && pulse.answers) dispatchEvent(new Event("recovered"));
+  tellOfRecovery(pulse.answers ?? (!report || Boolean(report.reachable)));
   const hasChanged = JSON.stringify(pulse) !== JSON.stringify(before);
   if (hasChanged || Date.now() - lastReportAt > REPORT_MILLISECONDS) checkHealth();
 }
@@ -42,9 +44,6 @@ export async function checkHealth() {
   lastReportAt = Date.now();
   const latest = await ask("health").catch((error) => error);
   if (turn !== reports) return;
-  // Only the report knows this of a service whose pulse is not taken.
-  if (lastPulse.answers === null && report && !report.reachable && latest.reachable)
-    dispatchEvent(new Event("recovered"));
   report = latest;
   showStanding(document.getElementById("pulse"));
   dispatchEvent(new Event("health"));
@@ -52,6 +51,8 @@ export async function checkHealth() {
 
 // The sidebar must not contradict what a view has just found out.
 export function noteService(answered) {
+  if (answered) hasRetried = false;
+  else hasFailed = true;
   if (report && answered !== Boolean(report.reachable)) checkHealth();
 }
 
@@ -62,6 +63,18 @@ export function showToReview(count) {
 export function showStanding(element) {
   const [tone, text] = standing();
   if (element.textContent !== text) Object.assign(element, { className: `pulse ${tone}`, textContent: text });
+}
+
+// A view tries again once after each outage. If it fails while the service answers, the cause is something else.
+function tellOfRecovery(isUp) {
+  if (!isUp) {
+    hasFailed = true;
+    hasRetried = false;
+  } else if (hasFailed && !hasRetried) {
+    hasFailed = false;
+    hasRetried = true;
+    dispatchEvent(new Event("recovered"));
+  }
 }
 
 function standing() {

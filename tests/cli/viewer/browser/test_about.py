@@ -57,7 +57,7 @@ def test_a_corrected_fact_is_what_hermes_uses_and_the_old_version_can_go(you, pa
     assert "walnuts" not in str(profile.texts())
 
 
-@on_satchel
+@on("postgres")
 def test_a_quotation_is_dismissed_pinned_and_forgotten_where_it_stands(you, page, store, profile):
     sister = "My sister Marta lives in Trieste."
     store.turn(RULE)

@@ -5,12 +5,12 @@ from playwright.sync_api import expect
 
 from satchel.models import Changes
 from support import faults
-from support.viewer import KILN, TRAIN, on, on_satchel
+from support.viewer import KILN, TRAIN, on
 
 LONG = "A line of my notes.\r\n" * 200 + "The end."
 
 
-@on_satchel
+@on("postgres")
 def test_the_keyboard_alone_edits_pins_and_forgets(you, page, store, profile):
     store.save(KILN)
     store.save(TRAIN)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from satchel import Memory
 from satchel.models import Turn
-from support.viewer import KILN, TRAIN, days_ago, on, on_satchel
+from support.viewer import KILN, TRAIN, days_ago, on
 
 
 def test_a_search_hit_opens_in_its_own_conversation(you, page, store):
@@ -37,7 +37,7 @@ def test_a_search_hit_opens_in_its_own_conversation(you, page, store):
     expect(you.entry("glaze")).to_be_focused()
 
 
-@on_satchel
+@on("postgres")
 def test_long_chats_and_long_lists_are_read_to_their_ends(you, page, store, profile):
     def turn(number, session, said_at):
         user = f"Question number {number} of {session}"
@@ -62,6 +62,7 @@ def test_long_chats_and_long_lists_are_read_to_their_ends(you, page, store, prof
     expect(page.get_by_role("button", name="Show")).to_have_count(0)
 
 
+@on("sqlite", "metronix")
 def test_scrolling_reaches_every_memory_once_and_in_order(you, store, profile):
     notes = [Memory(text=f"Note {n}", space=profile.space, said_at=days_ago(0) - timedelta(hours=n)) for n in range(60)]
     store.client.store_many(notes)
@@ -73,6 +74,7 @@ def test_scrolling_reaches_every_memory_once_and_in_order(you, store, profile):
     expect(you.texts).to_have_text([note.text for note in notes])
 
 
+@on("postgres", "metronix")
 def test_filters_live_in_the_address(you, page, store, profile):
     store.save(KILN, said_at=datetime(2025, 3, 1, 23, 30, tzinfo=UTC))  # The 2nd, in the browser's time zone.
     store.save(TRAIN, type="preference", said_at=datetime(2025, 3, 5, tzinfo=UTC))
@@ -119,7 +121,7 @@ def test_part_of_a_word_is_found_and_marked(you, page, store):
     expect(page.get_by_role("searchbox")).to_be_focused()
 
 
-@on("sqlite", "postgres", "released")
+@on("sqlite", "released")
 def test_a_search_within_pinned_finds_an_old_pin_behind_better_matches(you, store, profile):
     pin = "The spare key hangs behind the kiln, next to the gloves"
     store.save(pin, pinned=True, said_at=days_ago(400))

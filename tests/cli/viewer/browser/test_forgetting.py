@@ -59,6 +59,7 @@ def test_a_subject_goes_whole_when_the_preview_lists_only_some(you, page, store,
     assert profile.texts() == ["Quillon 150"]
 
 
+@on("postgres", "metronix")
 def test_a_chat_and_a_period_are_forgotten_after_their_previews(you, page, store, profile):
     store.turn(KILN, session="clay")
     for day, text in ((1, "Before"), (2, "During"), (3, "After")):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from support.viewer import KILN, days_ago, on_satchel
+from support.viewer import KILN, days_ago, on, on_satchel
 
 QUESTION = "When does my studio's kiln fire?"
 
@@ -36,7 +36,7 @@ def test_the_block_is_the_one_that_hermes_gets_with_built_in_memory_too(you, pag
     expect(page.locator("pre")).to_have_count(0)
 
 
-@on_satchel
+@on("postgres")
 def test_in_a_chat_what_it_already_holds_is_a_near_miss(you, page, store, profile):
     store.save("The studio's kiln fires to cone 10")
     store.settle()

@@ -29,6 +29,7 @@ def test_held_writes_are_approved_edited_or_rejected(you, page, store, profile):
     assert profile.texts() == [KILN, "I booked the day train"]
 
 
+@on("postgres", "metronix")
 def test_a_card_says_what_it_replaces_and_all_that_approving_does(you, page, store, profile):
     profile.configure(review="all")
     old = store.save(KILN)
