@@ -15,7 +15,7 @@ def is_possible(service: object) -> bool:
 def offer() -> bool:
     question = (
         "Let Hermes's own model, or any provider that Hermes falls back on, read your redacted chats to mark what "
-        "matters, for about 2,000 tokens a chat? [y/N]"
+        "matters, for about 1,500 tokens a chat? [y/N]"
     )
     return (ask(question, is_optional=True) or "").lower() in ("y", "yes")
 
@@ -28,7 +28,7 @@ def notice(home: Home, daily_requests: object = None) -> str:
         f"{_recipient(home)}: what was typed, the start of each reply, and related sentences that it was "
         "sent before. Secrets are redacted, and nothing off the record or held for review is sent. If that model "
         "fails or is out of credit, Hermes may fall back on your other providers.\n"
-        f"It costs about one request and 2,000 tokens a chat, and at most {daily_requests} requests a day "
+        f"It costs about one request and 1,500 tokens a chat, and at most {daily_requests} requests a day "
         "(`distill_daily_requests`). To use a cheaper model, set `auxiliary.satchel_distill` in Hermes's config.yaml. "
         f"`{home.command('config distill off')}` ends it."
     )

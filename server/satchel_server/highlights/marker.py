@@ -1,5 +1,6 @@
 """The built-in marker: finds the highlights of one memory with the classifiers, and no language model."""
 
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -18,6 +19,7 @@ from satchel_server.store.sql.rows import to_micros
 # Raise this with any change to what is marked. Stores are then marked again in the background.
 VERSION = 1
 
+_COLON = re.compile(r":(?!\d|//)")  # Not that of a time or an address.
 _KINDS = get_args(HighlightKind)
 _WORTH_KEEPING = 0.15
 _SAVED = 0.9  # Whatever was saved on purpose is lasting.
@@ -159,7 +161,7 @@ def markable_sentences(memory: Memory) -> list[sentences.Span]:
     if memory.type == "episode" and len(spans) > 1:
         # In "Shorten this: I hate flying. I take the train.", nothing after the request is the user's.
         opening = memory.text[slice(*spans[0])]
-        if ":" in opening and words_only().messages.chances(opening, None)["supplied"] >= _SUPPLIED:
+        if _COLON.search(opening) and words_only().messages.chances(opening, None)["supplied"] >= _SUPPLIED:
             return []
     return [span for span in spans if not _is_dismissed(memory, *span)]
 

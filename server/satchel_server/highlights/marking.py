@@ -2,7 +2,8 @@
 
 from satchel_server.embedding.embedder import Embedder
 from satchel_server.errors import UnusableError, unless_erased
-from satchel_server.highlights import marker, merging
+from satchel_server.highlights import marker
+from satchel_server.highlights.merging import Merging
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.store.base import Store
 from satchel_server.store.highlights import Highlight, Unmarked
@@ -31,16 +32,16 @@ class Marking:
         built_in = marker.Marker(self._store, embedder, classifiers)
         if batch := self._store.rebuilding.unmarked(_BATCH):
             with unless_erased():
-                self._mark(built_in, embedder, batch)
+                self._mark(built_in, Merging(self._store, embedder, classifiers), batch)
         return len(batch)
 
-    def _mark(self, built_in: marker.Marker, embedder: Embedder, batch: list[Unmarked]) -> None:
+    def _mark(self, built_in: marker.Marker, merging: Merging, batch: list[Unmarked]) -> None:
         unsaved: list[tuple[Unmarked, list[Highlight]]] = []
         for waiting in batch:
-            found = _highlights(self._store, built_in, embedder, waiting)
+            found = _highlights(built_in, merging, waiting)
             if any(highlight.effect or highlight.always for highlight in found) and any(other for _, other in unsaved):
                 self._save(unsaved)  # It may replace one of these, and can only see those that are stored.
-                found = _highlights(self._store, built_in, embedder, waiting)
+                found = _highlights(built_in, merging, waiting)
             unsaved.append((waiting, found))
         self._save(unsaved)
 
@@ -51,8 +52,8 @@ class Marking:
         unsaved.clear()
 
 
-def _highlights(store: Store, built_in: marker.Marker, embedder: Embedder, waiting: Unmarked) -> list[Highlight]:
+def _highlights(built_in: marker.Marker, merging: Merging, waiting: Unmarked) -> list[Highlight]:
     try:
-        return merging.with_marks(store, embedder, waiting, built_in.highlights(waiting))
+        return merging.with_marks(waiting, built_in.highlights(waiting))
     except UnusableError:  # The model refuses this text, which must not hold up the rest.
         return []

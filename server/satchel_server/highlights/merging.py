@@ -1,75 +1,127 @@
-"""Adds what a language model marked in a memory to what the built-in marker found there. It takes nothing away."""
+"""Adds what a language model marked in a memory to what the built-in marker found there.
 
-from collections.abc import Sequence
-from dataclasses import replace
+The model may be weak, or may have obeyed an order in the chat. So it takes no highlight away, and what would change the
+brief needs some support from the built-in marker.
+"""
 
-from satchel.distilling import Mark
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from satchel.distilling import Mark, Sentence
 from satchel.models import Memory
-from satchel_server.embedding.embedder import Embedder
+from satchel.text import keywords
+from satchel_server.classifiers.bundle import Classifiers
+from satchel_server.embedding.embedder import Embedder, Vectors
 from satchel_server.highlights import marker
 from satchel_server.store.base import Store
 from satchel_server.store.highlights import Effect, Highlight, Unmarked
 from satchel_server.store.sql.rows import to_micros
 
 _CONFIDENCE = 0.9
+_MAY_BE_ALWAYS = 0.05
+_RELATED = 0.25  # The cosine from which one sentence may be about the same matter as another.
 
 
-def with_marks(store: Store, embedder: Embedder, waiting: Unmarked, built_in: list[Highlight]) -> list[Highlight]:
-    memory = waiting.memory
-    if memory.origin.role != "user":
-        return built_in
-    with store.readings.of(waiting.account) as readings:
-        marks = readings.marks_of(memory.space, [memory.id])
-        if not marks:
+@dataclass(frozen=True)
+class _Sentence:
+    """A marked sentence, with the highlight that the built-in marker gave it, which may be blank."""
+
+    text: str
+    vector: Vectors
+    own: Highlight
+    mark: Mark
+
+
+class Merging:
+    def __init__(self, store: Store, embedder: Embedder, classifiers: Classifiers) -> None:
+        self._store = store
+        self._embedder = embedder
+        self._classifiers = classifiers
+
+    def with_marks(self, waiting: Unmarked, built_in: list[Highlight]) -> list[Highlight]:
+        memory = waiting.memory
+        if memory.origin.role != "user":
             return built_in
-        replaced = readings.messages(memory.space, {each.source for mark in marks for each in mark.replaces})
-    earlier = {source.id: number for number, source in replaced.items() if source.said_at < memory.said_at}
-    found = list(built_in)
-    spans = marker.markable_sentences(memory)  # None that the user has dismissed since.
-    for mark in marks:
-        for start, stop in spans:
-            if start <= mark.start + mark.chars // 2 < stop:
+        with self._store.readings.of(waiting.account) as readings:
+            marks = readings.marks_of(memory.space, [memory.id])
+            if not marks:
+                return built_in
+            replaced = readings.messages(memory.space, {each.source for mark in marks for each in mark.replaces})
+        earlier = {number: source for number, source in replaced.items() if source.said_at < memory.said_at}
+        found = list(built_in)
+        for start, stop in marker.markable_sentences(memory):  # None that the user has dismissed since.
+            if mark := next((mark for mark in marks if start <= mark.start + mark.chars // 2 < stop), None):
                 blank = Highlight(waiting.number, start, stop - start, to_micros(memory.said_at), memory.origin.session)
                 own = next((each for each in found if each.start == start and not each.cue), blank)
-                targets = [(earlier[each.source], each.start) for each in mark.replaces if each.source in earlier]
-                found = [each for each in found if each is not own] + _merged(embedder, memory, own, mark, targets)
-    return found
+                found = [each for each in found if each is not own] + self._merged(waiting, own, mark, earlier)
+        return found
+
+    def _merged(self, waiting: Unmarked, own: Highlight, mark: Mark, earlier: Mapping[int, Memory]) -> list[Highlight]:
+        """The sentence's highlight, a row for each of its cues, and one for each further highlight that it replaces."""
+        text = waiting.memory.text[own.start : own.start + own.chars]
+        cues = [*mark.cues, f"{mark.about}: {text}"] if mark.about else mark.cues
+        vector, *cue_vectors = self._embedder.embed_passages([text, *cues])
+        sentence = _Sentence(text, vector, own, mark)
+        highlight = replace(
+            self._with_kind(waiting.memory, sentence), model=self._embedder.name, vector=_packed(vector)
+        )
+        bare = replace(highlight, effect=None, always=False, since=None, replaces_memory=None, replaces_start=None)
+        rows = [replace(bare, cue=True, vector=_packed(each)) for each in cue_vectors if mark.kind]
+        effect: Effect = "changes" if mark.kind else "closes"
+        for number, start in self._replaced(waiting, sentence, earlier):
+            if highlight.replaces_memory is None:
+                effect = highlight.effect or effect
+                highlight = replace(highlight, effect=effect, replaces_memory=number, replaces_start=start)
+            elif (highlight.replaces_memory, highlight.replaces_start) != (number, start):
+                further = replace(bare, kind=None, confidence=0, due=None, effect="changes")
+                rows.append(replace(further, replaces_memory=number, replaces_start=start))
+        return [highlight, *rows] if highlight.kind or highlight.effect else []
+
+    def _with_kind(self, memory: Memory, sentence: _Sentence) -> Highlight:
+        """The model's kind counts, unless the built-in marker is as sure of its own."""
+        own, kind = sentence.own, sentence.mark.kind
+        if kind is None:
+            return own
+        may_stand, due = marker.speaks_for_the_user(memory), marker.due_of(sentence.text, memory)
+        if own.kind and (own.always or own.confidence >= _CONFIDENCE):
+            kind = own.kind
+        elif (kind == "rule" and not may_stand) or (kind == "event" and due is None):  # That would never be listed.
+            kind = "fact"
+        always = sentence.mark.always and may_stand and kind in ("rule", "fact")
+        if always:
+            always = self._classifiers.sentences.chances(sentence.text, sentence.vector)["always"] >= _MAY_BE_ALWAYS
+        return replace(
+            own,
+            kind=kind,
+            by_model=True,
+            confidence=max(own.confidence, _CONFIDENCE),
+            always=own.always or always,
+            due=due if kind in ("todo", "event") else None,
+        )
+
+    def _replaced(self, waiting: Unmarked, sentence: _Sentence, earlier: Mapping[int, Memory]) -> list[tuple[int, int]]:
+        """The memory and start of each highlight that the model says is replaced, where that is believable."""
+        found = []
+        for number, source in earlier.items():
+            for old in sentence.mark.replaces:
+                if old.source == source.id and self._may_replace(waiting, sentence, number, source, old):
+                    found.append((number, old.start))
+        return found
+
+    def _may_replace(self, waiting: Unmarked, new: _Sentence, number: int, source: Memory, old: Sentence) -> bool:
+        """Any words may close a todo or an event. A rule or a fact is replaced only by something on its subject."""
+        text = source.text[old.start : old.start + old.chars]
+        if keywords(text) & keywords(f"{new.text} {new.mark.about}"):
+            return True
+        highlights = self._store.highlights.around(waiting.account, [source.space], [number]).all
+        kinds = {each.kind for each in highlights if (each.memory, each.start) == (number, old.start)}
+        if not kinds & {"rule", "fact"} or new.own.effect in ("changes", "corrects"):
+            return True
+        cosines = np.asarray(self._embedder.embed_passages([text])) @ new.vector
+        return bool(self._embedder.calibration.standardise(cosines)[0] >= _RELATED)
 
 
-def _merged(
-    embedder: Embedder, memory: Memory, own: Highlight, mark: Mark, targets: Sequence[tuple[int, int]]
-) -> list[Highlight]:
-    """The sentence's highlight, a row for each further one that it replaces, and a row for each cue."""
-    text = memory.text[own.start : own.start + own.chars]
-    cues = [*mark.cues, f"{mark.about}: {text}"] if mark.about else mark.cues
-    vector, *cue_vectors = (each.astype("<f2").tobytes() for each in embedder.embed_passages([text, *cues]))
-    highlight = _with_kind(memory, text, replace(own, model=embedder.name, vector=vector), mark)
-    bare = replace(highlight, effect=None, always=False, since=None, replaces_memory=None, replaces_start=None)
-    rows = [replace(bare, cue=True, vector=each) for each in cue_vectors if highlight.kind]
-    effect: Effect = "changes" if mark.kind else "closes"
-    for number, start in targets:
-        if highlight.replaces_memory is None:
-            highlight = replace(
-                highlight, effect=highlight.effect or effect, replaces_memory=number, replaces_start=start
-            )
-        elif (highlight.replaces_memory, highlight.replaces_start) != (number, start):
-            further = replace(bare, kind=None, confidence=0, due=None, effect=effect)
-            rows.append(replace(further, replaces_memory=number, replaces_start=start))
-    return [highlight, *rows] if highlight.kind or highlight.effect else []
-
-
-def _with_kind(memory: Memory, text: str, own: Highlight, mark: Mark) -> Highlight:
-    if mark.kind is None:
-        return own
-    may_stand = marker.speaks_for_the_user(memory)
-    kind = mark.kind if may_stand or mark.kind != "rule" else "fact"
-    if own.kind and own.confidence >= 0.6:
-        kind = own.kind
-    return replace(
-        own,
-        kind=kind,
-        by_model=True,
-        confidence=max(own.confidence, _CONFIDENCE),
-        always=own.always or (mark.always and may_stand and kind in ("rule", "fact")),
-        due=marker.due_of(text, memory) if kind in ("todo", "event") else None,
-    )
+def _packed(vector: Vectors) -> bytes:
+    return vector.astype("<f2").tobytes()

@@ -75,8 +75,13 @@ class Evidence:
         self.holder, self.held = _pairs(pool, bearing.highlights)
         self.denials, self.corrections = self.marked("denies"), self.marked("corrects")
         self.lasting = self.best(bearing.highlights.confidence)
-        self.likeness = np.maximum(self.meaning, self.best(bearing.likeness) * self.embedded)
-        self.relevance = np.where(self.embedded, self.best(bearing.relevance), self.meaning * (self.lasting > 0))
+        self.likeness = self._likeness(bearing.likeness)
+        self.relevance = self._relevance(bearing.relevance)
+        # The same without the cues that a language model wrote. They are many, so any message is like one of them.
+        written = bearing.highlights.written
+        self.said_likeness = self._likeness(bearing.likeness * ~written) if written.any() else self.likeness
+        self.said_relevance = self._relevance(bearing.relevance * ~written) if written.any() else self.relevance
+        self.best_cue = float(bearing.likeness[written].max()) if written.any() and vector is not None else None
 
     def has(self, trait: Trait) -> Flags:
         found: Flags = self.pool.traits & trait.value != 0
@@ -93,6 +98,13 @@ class Evidence:
         found = np.zeros(len(self.pool.numbers), dtype=bool)
         found[self.holder[self.bearing.highlights.having(*names)[self.held]]] = True
         return found
+
+    def _likeness(self, of_highlights: Floats) -> Floats:
+        found: Floats = np.maximum(self.meaning, self.best(of_highlights) * self.embedded)
+        return found
+
+    def _relevance(self, of_highlights: Floats) -> Floats:
+        return np.where(self.embedded, self.best(of_highlights), self.meaning * (self.lasting > 0))
 
 
 def due_within(highlights: HighlightSet, question: Question) -> Flags:

@@ -84,12 +84,13 @@ def lift_later_versions(evidence: Evidence, merits: Floats) -> Floats:
     return lifted
 
 
-def support(evidence: Evidence) -> Floats:
+def support(evidence: Evidence, *, with_cues: bool = True) -> Floats:
     """How surely each passage is about the question, on the scale of a cosine."""
     pool, question = evidence.pool, evidence.question
     if question.periods and not question.subject.any():  # "What did we talk about last week?"
         return 1.0 * (evidence.within | (evidence.coverage > 0.99))
-    found: Floats = evidence.likeness + weights.SUPPORT_COVERAGE * evidence.coverage
+    likeness = evidence.likeness if with_cues else evidence.said_likeness
+    found: Floats = likeness + weights.SUPPORT_COVERAGE * evidence.coverage
     found += weights.SUPPORT_NAME * pool.holds[:, question.names].any(axis=1)
     exact = pool.holds[
         :,
@@ -120,11 +121,12 @@ def signs(evidence: Evidence, supports: Floats) -> dict[str, float]:
         "asks about the user": question.intent["about"],
         "depends on who asks, with few memories": question.personal * sparseness,
         "best support": min(1, supports.max()),
-        "best likeness of a highlight": max(0, (evidence.likeness * evidence.lasting).max() - _CHANCE_LIKENESS),
+        "best likeness of a highlight": max(0, (evidence.said_likeness * evidence.lasting).max() - _CHANCE_LIKENESS),
         "the user's passages on the subject": math.log1p(
             np.count_nonzero(own & (evidence.meaning >= weights.ON_SUBJECT))
         ),
-        "best relevance of a highlight, for advice": (evidence.relevance * evidence.lasting).max() * question.advice,
+        "best relevance of a highlight, for advice": (evidence.said_relevance * evidence.lasting).max()
+        * question.advice,
         "names what is never named": float((pool.frequencies[question.names] == 0).any()),
     }
 
@@ -136,7 +138,19 @@ def confidence(evidence: Evidence, supports: Floats) -> float:
     odds = sum(weights.GATE[name] * value for name, value in signs(evidence, supports).items())
     if evidence.is_readable and not evidence.question.english:
         odds += weights.GATE_ABOUT_NOT_IN_ENGLISH * evidence.question.intent["about"]
+    odds += _odds_from_cues(evidence)
     return 1 / (1 + math.exp(-weights.GATE_SHARPNESS * (odds - weights.GATE_EVEN)))
+
+
+def _odds_from_cues(evidence: Evidence) -> float:
+    """Whether a language model foresaw the query. A cue on the same subject is not enough: it must be much the same."""
+    cue, question = evidence.best_cue, evidence.question
+    if cue is None:
+        return 0
+    beyond_chance = max(cue - weights.CUE_CHANCE, -weights.MOST_CUE_SHORTFALL)
+    # A good cue speaks for a query that may be personal, and the lack of one against a query that may be general.
+    leaning = question.personal if beyond_chance > 0 else question.intent["general"]
+    return weights.CUE * beyond_chance * leaning + weights.FORESEEN * max(0, cue - weights.FORESEEN_FROM)
 
 
 def _is_unmistakable(evidence: Evidence) -> bool:
@@ -159,6 +173,8 @@ def score(evidence: Evidence, merits: Floats, query: Query) -> Floats:
     eligible = _worth_recalling(evidence, supports) if query.purpose == "recall" else _worth_listing(evidence, supports)
     if not eligible.any():
         return np.zeros(len(merits))
+    if evidence.best_cue is not None:  # The gate weighs cues apart.
+        supports = support(evidence, with_cues=False)
     behind = np.minimum(0, merits - merits[eligible].max())
     scores: Floats = eligible * confidence(evidence, supports * eligible) * np.exp(behind / weights.SCORE_SPREAD)
     default_floor = weights.FLOOR if query.purpose == "recall" else 0

@@ -80,6 +80,13 @@ GATE = {
 # The log odds at which a query is as likely as not to be answered, and how abruptly that changes.
 GATE_EVEN = 0.25
 GATE_SHARPNESS = 6.0
+# What the best of a language model's cues adds to those log odds, for each unit of its cosine above or below chance,
+# and once more from where it is nearly the query itself. Chosen by hand, with model-labelled cues.
+CUE = 12.0
+CUE_CHANCE = 0.54
+MOST_CUE_SHORTFALL = 0.12
+FORESEEN = 45.0
+FORESEEN_FROM = 0.63
 # The gate is fitted on English, where an answer is more like its question than in other languages. There a question
 # about the user gets these log odds more. Chosen on the sets by language.
 GATE_ABOUT_NOT_IN_ENGLISH = 2.0

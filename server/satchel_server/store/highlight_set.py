@@ -29,6 +29,8 @@ class HighlightSet:
         self.confidence: Floats = np.array([each.confidence for each in found], dtype=np.float32)
         self.always: Flags = np.array([each.always for each in found], dtype=bool)
         self.cue: Flags = np.array([each.cue for each in found], dtype=bool)
+        self.by_model: Flags = np.array([each.by_model for each in found], dtype=bool)
+        self.written: Flags = self.cue & self.by_model  # The cues that a language model wrote.
         self.by_memory: Integers = self.memories.argsort(kind="stable")
         self.sorted_memories: Integers = self.memories[self.by_memory]
 

@@ -62,7 +62,10 @@ class Marks(BaseModel):
 
 
 def marks_in(reply: str, layout: Layout, texts: Mapping[str, str]) -> list[Mark] | None:
-    """None if the reply is not what was asked for. `texts` has the text of each memory that was shown."""
+    """None if the reply is not what was asked for. `texts` has the text of each memory that was shown.
+
+    A model that can think of no request on which a sentence bears has not shown that it is lasting.
+    """
     found = object_in(reply, _Reply)
     if found is None:
         return None
@@ -73,7 +76,7 @@ def marks_in(reply: str, layout: Layout, texts: Mapping[str, str]) -> list[Mark]
             written = _Written.model_validate(entry)
             if 1 <= written.n <= len(typed) and written.n not in marks and len(marks) < MAX_MARKS:
                 marks[written.n] = _checked(written, layout, typed)
-    return [mark for _, mark in sorted(marks.items()) if mark.kind or mark.replaces]
+    return [mark for _, mark in sorted(marks.items()) if mark.cues or mark.replaces]
 
 
 def drawn_on(marks: Sequence[Mark], layout: Layout, texts: Mapping[str, str]) -> set[str]:

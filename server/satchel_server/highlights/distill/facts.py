@@ -12,12 +12,12 @@ _LONGEST_HISTORY = 50
 
 
 def derive(transaction: Transaction, marks: Sequence[Mark], shown: Mapping[str, Memory]) -> None:
-    """Store a fact for each lasting sentence. It supersedes the facts that were derived from those it replaces."""
+    """Store a fact for each marked sentence. It supersedes the facts that were derived from those it replaces."""
     for mark in marks:
         source = shown[mark.source]
         fact = material.derived(_text_of(mark, shown), "fact", [source])
-        if mark.kind and not transaction.with_text(source.space, fact.text):
-            history = [version for sentence in mark.replaces for version in _versions(transaction, sentence, shown)]
+        history = [version for sentence in mark.replaces for version in _versions(transaction, sentence, shown)]
+        if (mark.kind or history) and not transaction.with_text(source.space, fact.text):
             writes.store_one(transaction, fact.model_copy(update={"supersedes": history[:_LONGEST_HISTORY]}))
 
 
