@@ -10,7 +10,7 @@ from satchel_server.classifiers.bundle import Classifiers, words_only
 from satchel_server.classifiers.linear import Chances
 from satchel_server.embedding.embedder import Embedder, Vectors
 from satchel_server.highlights import sentences
-from satchel_server.highlights.replacing import find_replaced
+from satchel_server.highlights.replacing import Replaced, find_replaced
 from satchel_server.ranking import dates, foreign_dates
 from satchel_server.store.base import Store
 from satchel_server.store.highlights import Effect, Highlight, Unmarked
@@ -77,7 +77,9 @@ class Marker:
         if may_amend:
             highlight = self._with_effect(waiting, highlight, chances)
         if may_amend and (highlight.always or max(chances["closes"], chances["changes"]) >= _MAY_AMEND):
-            highlight = find_replaced(self._store, waiting, highlight, text, vectors[0], chances)
+            replaced = find_replaced(self._store, waiting, highlight, text, vectors[0], chances)
+            if replaced:
+                highlight = _in_place_of(replaced, highlight, due_of(text, memory), readings)
         if not highlight.kind:
             return [highlight] if highlight.effect else []
         lasting = [vector for vector, clause in zip(vectors[1:], readings[1:], strict=True) if _lasting(clause) >= 0.5]
@@ -146,6 +148,18 @@ def _with_kind(memory: Memory, text: str, sentence: Highlight, chances: Chances)
     always = may_stand and kind in ("rule", "fact") and chances["always"] >= _ALWAYS and len(pieces(text)) > 1
     due = due_of(text, memory) if kind in ("todo", "event") else None
     return replace(sentence, kind=kind, confidence=confidence, always=always, due=due)
+
+
+def _in_place_of(replaced: Replaced, new: Highlight, due: int | None, readings: list[Chances]) -> Highlight:
+    """`new`, pointing at what it replaces, which may also settle its kind. `readings` are of it and its clauses."""
+    old, effect = replaced
+    new = replace(new, effect=new.effect or effect, replaces_memory=old.memory, replaces_start=old.start)
+    if (effect, old.kind, new.kind) == ("changes", "event", "fact") and due not in (None, old.due):
+        return replace(new, kind="event", always=False, due=due)  # An event that has moved is still to come.
+    leaves_more = due or any(each["todo"] >= 0.5 and each["closes"] < _MAY_AMEND for each in readings)
+    if effect == "closes" and new.kind == "todo" and not leaves_more:
+        return replace(new, kind="fact")  # "Sent the invoice" is not the next thing to do.
+    return new
 
 
 def speaks_for_the_user(memory: Memory) -> bool:

@@ -1,6 +1,6 @@
 """Finds the earlier highlight that a new sentence closes or changes."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +25,18 @@ _DOUBT = 0.35
 _SAME_WISH = 0.85
 
 
+class Replaced(NamedTuple):
+    old: Highlight
+    effect: Effect
+
+
 def find_replaced(
     store: Store, waiting: Unmarked, new: Highlight, text: str, vector: Vectors, chances: Chances
-) -> Highlight:
-    """`new`, pointing at the open highlight most like it if that is like enough."""
+) -> Replaced | None:
+    """The open highlight most like `new`, if that is like enough."""
     effect: Effect = "closes" if chances["closes"] > chances["changes"] else "changes"
     if effect == "changes" and new.confidence < SURE:
-        return new
+        return None
     needed = _NEEDED[effect] + _DOUBT * (1 - chances[effect])
     if new.always and effect == "changes":
         needed = min(needed, _SAME_WISH)
@@ -58,6 +63,4 @@ def find_replaced(
             likeness = cosines[place] + _SHARED_TERM * (min(len(shared), 2) + bool(shared & unusual))
             if likeness >= needed:
                 best, needed = old, likeness
-    if best is None:
-        return new
-    return replace(new, effect=new.effect or effect, replaces_memory=best.memory, replaces_start=best.start)
+    return Replaced(best, effect) if best else None

@@ -48,9 +48,7 @@ def _sentences(text: str, start: int, stop: int) -> list[Span]:
     found = []
     for line in re.compile(r"[^\n]+").finditer(text, start, stop):
         position = line.start()
-        for sentence in map(
-            str.strip, sentencex.segment("en", line[0])
-        ):  # Its English rules know every script's stops.
+        for sentence in _split(line[0]):
             position = text.find(sentence, position, stop)
             if position < 0:
                 break
@@ -58,3 +56,18 @@ def _sentences(text: str, start: int, stop: int) -> list[Span]:
                 found.append((position, position + len(sentence)))
             position += len(sentence)
     return found
+
+
+def _split(line: str) -> list[str]:
+    found: list[list[str]] = []
+    for part in sentencex.segment("en", line):  # Its English rules know every script's stops.
+        if found and _goes_on(found[-1][-1], part):
+            found[-1].append(part)
+        else:
+            found.append([part])
+    return ["".join(parts).strip() for parts in found]
+
+
+def _goes_on(before: str, after: str) -> bool:
+    """Whether the dot between two parts belongs to a path or a name, as in `./ship.sh`, `.NET` and `git add . then`."""
+    return before.endswith(".") or (before.endswith((" . ", " .. ")) and after[:1].islower())

@@ -101,3 +101,25 @@ def test_a_follow_up_stays_with_its_project(two_projects, project, how):
 def test_the_working_directory_is_a_hint_and_no_wall(two_projects, project, how):
     assert how in two_projects.matches("deploy the latest build", project=project)[0].text
     assert "helm" in two_projects.notes("how does fernwick deploy?", project=project)
+
+
+def test_saying_that_a_todo_is_done_opens_no_new_one(me):
+    me.chat("need to send the invoice to Priya")
+    me.chat("sent the invoice to priya")
+
+    assert [each.text for each in me.about() if each.kind == "todo"] == []
+
+
+def test_what_is_left_of_a_todo_stays_open(me):
+    me.chat("need to send the invoice to Priya")
+    me.chat("sent the invoice to priya, still need to chase her for the contract")
+
+    assert "contract" in me.notes("what's still open?")
+
+
+def test_an_event_that_has_moved_falls_due_on_its_new_day(me):
+    me.chat("dentist is on july 30 at 9:40")
+    me.chat("dentist moved to july 18, 14:00")
+
+    assert [(each.kind, each.due) for each in me.about()] == [("event", date(2025, 7, 18))]
+    assert "dentist moved" in me.briefed()
