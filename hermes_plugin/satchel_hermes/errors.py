@@ -1,6 +1,6 @@
 """Failures on this side of the wire. As with the SDK's, each message names the cause and the cure."""
 
-from satchel import SatchelError
+from satchel import NotFoundError, SatchelError
 
 
 class SetupError(SatchelError):
@@ -13,3 +13,11 @@ class OutboxError(SatchelError):
 
 class UsageError(SatchelError):
     """A command was given arguments that make no sense."""
+
+
+class UnknownIdError(NotFoundError):
+    """Says which of several ids stands for no memory."""
+
+    def __init__(self, memory_id: str) -> None:
+        super().__init__(f"No memory has the id {memory_id}.")
+        self.memory_id = memory_id

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import tzinfo
 
-from satchel import Memory, SatchelError
+from satchel import Memory, NotFoundError, SatchelError
 from satchel.models import MAX_BATCH
 from satchel_hermes.commands import dates
 from satchel_hermes.commands.arguments import Subparsers, add_spaces, command, memory_of, not_blank, spaces_of
 from satchel_hermes.commands.printing import print_memories
-from satchel_hermes.errors import UsageError
+from satchel_hermes.commands.unknown_ids import explain_unknown_id
+from satchel_hermes.errors import UnknownIdError, UsageError
 from satchel_hermes.home.files import expanded
 from satchel_hermes.memory import Deadline, Preview, Selection, is_random
 from satchel_hermes.screen.labels import date_of, source_of
@@ -20,6 +21,7 @@ from satchel_hermes.terminal.output import confirm, counted, say, tell
 _SECONDS = 15
 _ERASE_SECONDS = 60
 _MOST_SPACES_SHOWN = 20
+_MOST_CHATS_SHOWN = 5
 _FILTERS = "--session, --since, --until, --tag or --imported"
 
 
@@ -107,8 +109,14 @@ class _ForgetCommand:
             return forget.preview_all(self._selection, self._spaces, deadline)
         if self._options.id:
             self._ids = self._memory.ids.resolve(self._options.id, self._spaces, deadline)
-            return forget.preview_ids(self._ids, self._spaces, deadline)
+            return self._preview_ids(deadline)
         return forget.preview(self._subject, self._spaces, deadline)
+
+    def _preview_ids(self, deadline: Deadline) -> Preview:
+        try:
+            return self._memory.forget.preview_ids(self._ids, self._spaces, deadline)
+        except UnknownIdError as error:
+            raise NotFoundError(f"{explain_unknown_id(self._options, error.memory_id)} Nothing was erased.") from error
 
     def _show(self, memories: Sequence[Memory]) -> None:
         config = self._memory.config()
@@ -124,9 +132,17 @@ class _ForgetCommand:
             return "No memory holds all of those words. Try `satchel search`."
         if self._options.imported:
             return "No memory came from that path. Give the one that `satchel import` was given."
+        if longer := self._longer_chat_ids():
+            return f"To forget a chat, give its whole id. These begin so: {', '.join(longer[:_MOST_CHATS_SHOWN])}"
         if self._options.space or self._options.all_spaces:
             return "No memory matches."
         return "None of your own memories matches. --all-spaces looks at other people's too."
+
+    def _longer_chat_ids(self) -> list[str]:
+        """They are only offered. Run twice, `--session chat-1 --yes` must not go on to erase `chat-10`."""
+        typed = self._options.session
+        found = self._memory.ids.chats_starting(typed, self._spaces, Deadline(_SECONDS)) if typed else []
+        return [session for session in found if session != typed]
 
     def _erase(self, preview: Preview) -> int:
         forget = self._memory.forget

@@ -1,7 +1,7 @@
 """`search`, `list`, `store` and `recall`."""
 
 from argparse import Namespace
-from typing import get_args
+from typing import Any, get_args
 
 from satchel import Capability, Origin
 from satchel.models import MAX_BATCH, MemoryType
@@ -61,7 +61,7 @@ def _search(options: Namespace) -> int:
     if not text.strip():
         raise UsageError("The query is blank. Give a word or two, or use `satchel list`.")
     config = memory.config()
-    filters, spaces = dates.filters_of(options, config.zone), spaces_of(options, deadline)
+    filters, spaces = _filters_and_spaces(options, deadline)
     found = memory.search(text, deadline, spaces=spaces, limit=min(options.limit, MAX_BATCH), **filters)
     if found.matches or not found.error:
         print_memories(options, found.matches, spaces, text)
@@ -76,8 +76,8 @@ def _search(options: Namespace) -> int:
 
 def _list(options: Namespace) -> int:
     memory, deadline = memory_of(options), Deadline(_SECONDS)
-    filters = dates.filters_of(options, memory.config().zone)
-    spaces, page_size = spaces_of(options, deadline), min(options.limit + 1, MAX_BATCH)
+    filters, spaces = _filters_and_spaces(options, deadline)
+    page_size = min(options.limit + 1, MAX_BATCH)
     page = memory.list(deadline, spaces=spaces, page_size=page_size, **filters)
     listed = list(page.memories)
     for _ in range(options.limit // page_size):
@@ -98,6 +98,14 @@ def _list(options: Namespace) -> int:
     elif not memories:
         tell("Nothing is in that space. `--all-spaces` shows them all." if options.space else "No memories yet.")
     return 0
+
+
+def _filters_and_spaces(options: Namespace, deadline: Deadline) -> tuple[dict[str, Any], list[str]]:
+    memory = memory_of(options)
+    filters, spaces = dates.filters_of(options, memory.config().zone), spaces_of(options, deadline)
+    if options.session:
+        filters["session"] = memory.ids.resolve_chat(options.session, spaces, Deadline(deadline.left() / 2))
+    return filters, spaces
 
 
 def _store(options: Namespace) -> int:

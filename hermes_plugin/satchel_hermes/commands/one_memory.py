@@ -17,6 +17,7 @@ from satchel_hermes.commands.arguments import (
     spaces_of,
 )
 from satchel_hermes.commands.printing import printed_ids, report_write
+from satchel_hermes.commands.unknown_ids import explain_unknown_id
 from satchel_hermes.memory import Deadline, HomeMemory
 from satchel_hermes.screen.screening import screened
 from satchel_hermes.terminal.output import label_of, say, say_json, say_wrapped, tell
@@ -55,8 +56,7 @@ def _find(options: Namespace) -> tuple[HomeMemory, Memory, list[str]]:
     try:
         return memory, memory.get(memory_id, spaces, deadline), spaces
     except NotFoundError as error:
-        elsewhere = "" if options.all_spaces else " Add --all-spaces if it is someone else's."
-        raise NotFoundError(f"No memory has the id {options.id}. `satchel search` prints ids.{elsewhere}") from error
+        raise NotFoundError(explain_unknown_id(options, memory_id)) from error
 
 
 def _show(options: Namespace) -> int:

@@ -5,11 +5,20 @@ that were last printed here.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from satchel import Capability, InvalidRequestError, NotFoundError, SatchelError, UnsupportedError, internal, short_ids
+from satchel import (
+    Capability,
+    InvalidRequestError,
+    Memory,
+    NotFoundError,
+    SatchelError,
+    UnsupportedError,
+    internal,
+    short_ids,
+)
 from satchel.models import MAX_BATCH, MAX_SPACES
 from satchel.wire import IdsRequest
 from satchel_hermes.engine import many_spaces
@@ -68,6 +77,20 @@ class Ids:
             return [self._while_offline(each, spaces) for each in typed]
         return [only_match(each, [*stored[each], *self._queued(each, spaces)]) for each in typed]
 
+    def chats_starting(self, typed: str, spaces: Sequence[str], deadline: Deadline) -> list[str]:
+        """The chats whose id begins with `typed`, among the newest memories. A whole id stands only for itself."""
+        try:
+            if many_spaces.page(self._reader, spaces, None, deadline, session=typed, page_size=1).memories:
+                return [typed]
+            sessions = {memory.origin.session or "" for memory in self._newest(spaces, deadline)}
+        except SatchelError:  # Whoever reads the chat meets the same failure, and reports it.
+            return []
+        return sorted(session for session in sessions if session.startswith(typed))
+
+    def resolve_chat(self, typed: str, spaces: Sequence[str], deadline: Deadline) -> str:
+        """As `resolve`, for the id of a chat."""
+        return only_match(typed, self.chats_starting(typed, spaces, deadline))
+
     def _while_offline(self, typed: str, spaces: Sequence[str]) -> str:
         queued = only_match(typed, self._queued(typed, spaces))
         return queued if _is_telling(typed, queued) else typed
@@ -125,11 +148,14 @@ class Ids:
 
     def _listed(self, spaces: Sequence[str], deadline: Deadline) -> tuple[list[str], bool]:
         """The ids of the newest memories, and whether those are all."""
+        ids = [memory.id for memory in self._newest(spaces, deadline)]
+        return ids, len(ids) < _MOST_LISTED
+
+    def _newest(self, spaces: Sequence[str], deadline: Deadline) -> Iterator[Memory]:
         client = self._connection.client(deadline)
         groups = in_groups(spaces, MAX_SPACES)
         memories = (memory for group in groups for memory in client.list(spaces=group, page_size=MAX_BATCH))
-        ids = [memory.id for memory in islice(memories, _MOST_LISTED)]
-        return ids, len(ids) < _MOST_LISTED
+        return islice(memories, _MOST_LISTED)
 
     def _queued(self, typed: str, spaces: Sequence[str]) -> list[str]:
         start, _ = short_ids.start_and_number(typed) or (typed, "")

@@ -90,3 +90,15 @@ def test_status_says_when_my_pins_do_not_fit(new_profile):
     assert "no room for 1 of your pins" in profile.ok("status").out
     profile.configure(max_brief_tokens=300)
     assert "your pins" not in profile.ok("status").out
+
+
+def test_a_sentences_id_given_for_a_memorys_leads_to_the_right_one(profile):
+    todo = listed(profile)[TODO]
+
+    for command in (["show"], ["pin"], ["forget", "--id"]):
+        ran = profile.run(*command, todo["id"])
+        assert ran.status == 1 and todo["source"] in ran.err and f"--dismiss {todo['id']}" in ran.err
+    unknown = profile.run("forget", "--id", todo["source"], "--id", "nosuch")
+
+    assert "No memory has the id nosuch." in unknown.err and "/v1/" not in unknown.err
+    assert TODO in listed(profile)

@@ -137,6 +137,20 @@ def test_list_and_search_keep_to_a_period_or_a_chat(profile, client):
         assert profile.run(*command, "--since", "2026-04", "--until", "2026-03").status == 2
 
 
+def test_the_start_of_a_chats_id_serves_for_reading_it_and_not_for_erasing_it(profile, client):
+    for session in ("chat-1", "chat-10", "chat-2b"):
+        chat(profile, client, session, MARCH, f"The kiln of {session}")
+
+    for command in (["list", "--json"], ["search", "kiln", "--json"]):
+        assert texts(profile.ok(*command, "--session", "chat-2")) == ["The kiln of chat-2b"]
+        assert texts(profile.ok(*command, "--session", "chat-1")) == ["The kiln of chat-1"]
+        ambiguous = profile.run(*command, "--session", "chat")
+        assert ambiguous.status == 2 and "chat-10" in ambiguous.err
+
+    assert "chat-2b" in profile.ok("forget", "--everything", "--session", "chat-2", "--yes").err
+    assert len(texts(profile.ok("list", "--json"))) == 3
+
+
 def test_a_chat_is_searched_even_where_others_of_its_time_match_better(profile, client):
     chat(profile, client, "busy", MARCH, *(f"Kiln {n} kiln" for n in range(230)))
     chat(profile, client, "quiet", MARCH - timedelta(days=1), "We spoke of many things, a kiln among them, at length")

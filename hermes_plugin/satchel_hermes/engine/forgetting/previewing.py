@@ -9,6 +9,7 @@ from satchel import (
     Capability,
     DeadlineError,
     Memory,
+    NotFoundError,
     SatchelError,
     UnavailableError,
     UnsupportedError,
@@ -20,7 +21,7 @@ from satchel_hermes.engine.forgetting.imported import ImportedFrom
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.many_spaces import in_groups
 from satchel_hermes.engine.reader import Reader
-from satchel_hermes.errors import UsageError
+from satchel_hermes.errors import UnknownIdError, UsageError
 from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.state.transaction import State
 
@@ -89,6 +90,8 @@ class Previewing:
             unsent = [write.memory() for write in writes if write.stores and write.space in spaces]
             try:
                 memories += unsent or [many_spaces.get(self._reader, memory_id, spaces, deadline)]
+            except NotFoundError as error:
+                raise UnknownIdError(memory_id) from error
             except (UnavailableError, DeadlineError, AuthenticationError) as error:
                 failure = error
         return Preview(_unique(memories), failure)
