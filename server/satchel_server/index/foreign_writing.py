@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 
 from satchel.text import fold
 from satchel_server.embedding.model_files import DEFAULT_MODEL, cached_files
-from satchel_server.index.language import is_latin
+from satchel_server.index.language import is_latin, language_of
 from satchel_server.index.lexicon import FUNCTION_WORDS
 
 # Given how many are wanted, the openings of the latest messages that people wrote, by their numbers.
@@ -46,7 +46,7 @@ class ForeignWriting:
 
 def _lacking_function_words(texts: set[str]) -> set[str]:
     long_enough = (text for text in texts if len("".join(_WORD.findall(text)).encode()) >= _SHORTEST_BYTES)
-    return {text for text in long_enough if _share(text, FUNCTION_WORDS) < _FUNCTION_WORD_SHARE}
+    return {text for text in long_enough if _share(text, FUNCTION_WORDS) < _FUNCTION_WORD_SHARE or _has_signs(text)}
 
 
 def _lacking_english_words(texts: set[str]) -> set[str]:
@@ -54,7 +54,7 @@ def _lacking_english_words(texts: set[str]) -> set[str]:
     files = cached_files(DEFAULT_MODEL)
     vocabulary = json.loads(files.tokenizer.read_bytes())["model"]["vocab"] if files else {}
     english = {word for word in vocabulary if word.isascii()}
-    return {text for text in texts if _share(text, english) < _KNOWN_WORD_SHARE}
+    return {text for text in texts if _share(text, english) < _KNOWN_WORD_SHARE or _has_signs(text)}
 
 
 def _identified_as_foreign(texts: set[str]) -> set[str]:
@@ -68,6 +68,11 @@ def _identified_as_foreign(texts: set[str]) -> set[str]:
         return language not in _NOT_FOREIGN and (chance > _SURE or not is_latin(fold(text)))
 
     return set(filter(is_foreign, texts))
+
+
+def _has_signs(text: str) -> bool:
+    """Whether it shows signs of another language. Its "no", "me", "a", "de" and "la" may all pass for English."""
+    return language_of(text) != "en"
 
 
 def _share(text: str, among: Collection[str]) -> float:

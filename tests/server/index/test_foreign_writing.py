@@ -5,6 +5,11 @@ from satchel_server.index.foreign_writing import ForeignWriting
 
 WRITTEN = {
     "de": ["Ich wohne jetzt in Köln", "Kannst du mir ein Rezept vorschlagen?", "Morgen habe ich einen Zahnarzttermin"],
+    "es": [
+        "no me gusta nada el cilantro",
+        "el vuelo a Zaragoza sale de Stansted a las 7",
+        "tengo que comprar un regalo",
+    ],
     "pl": ["Mam alergię na orzechy", "Jutro jadę pociągiem do Gdańska", "Moja siostra pracuje w szpitalu"],
     "zh": ["我对花生过敏，请记住", "明天下午我要去看牙医", "帮我写一封请假的邮件"],
     "hi": ["मुझे मूंगफली से एलर्जी है", "कल मेरी परीक्षा है, मुझे डर लग रहा है", "मेरी बहन दिल्ली में रहती है"],
