@@ -29,6 +29,7 @@ def _install(home: Home, request: Request) -> None:
     if request.dry_run:
         say("This was a dry run: nothing was changed.")
         return
+    was_first_release = plugin_folder.installed_version(home) == "0.1.0"
     with steps.fresh_start(home), applied(plan.changes) as undo:
         if not home.state.exists():
             undo.callback(shutil.rmtree, home.state, ignore_errors=True)
@@ -39,6 +40,8 @@ def _install(home: Home, request: Request) -> None:
     say(f"Satchel is installed. Hermes remembers from its next chat on; `{home.command('status')}` shows how it does.")
     for note in (steps.RESTART_NOTE, *plan.notes, *plugin_folder.stranded_siblings(home), *importable.offer(home)):
         say(note)
+    if was_first_release:
+        tell("Warning: Restart any chat or gateway that is open. It runs 0.1.0, which can no longer remember here.")
     for problem in plugin_folder.problems(home):
         tell(f"Warning: {problem}")
 

@@ -1,3 +1,4 @@
+import json
 import shutil
 import socket
 import sqlite3
@@ -145,3 +146,11 @@ def test_a_cloned_profile_is_named_and_one_command_equips_it(home, service, remo
 def test_a_home_that_hermes_has_never_used_is_pointed_out(home, tmp_path, remote):
     assert "HERMES_HOME" in satchel(tmp_path / "mistyped", "install", *remote).stdout
     assert "HERMES_HOME" not in satchel(home, "install", *remote).stdout
+
+
+def test_an_upgrade_from_the_first_release_warns_of_the_chats_that_still_run_it(home, remote):
+    assert "0.1.0" not in satchel(home, "install", *remote).stderr
+    contents = home / "plugins/satchel/contents.json"
+    contents.write_text(json.dumps(json.loads(contents.read_bytes()) | {"version": "0.1.0"}), encoding="utf-8")
+
+    assert "Restart any chat" in satchel(home, "install").stderr

@@ -52,6 +52,14 @@ def problems(home: Home) -> list[str]:
     return check(home).problems
 
 
+def installed_version(home: Home) -> str | None:
+    """None if the plugin is missing or damaged."""
+    try:
+        return str(json.loads((home.plugin / CONTENTS).read_bytes())["version"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
 def stranded_siblings(home: Home) -> list[str]:
     """A sentence for each other profile that selects Satchel but lacks it, as a cloned one does."""
     return [
@@ -82,10 +90,7 @@ def _folder_problem(home: Home) -> str | None:
             f"The plugin in {home.plugin} is version {version}, but this process loaded {satchel.__version__} from "
             f"{_PLUGIN_PACKAGE.parent.parent}. Run `satchel install` for each profile, then restart Hermes."
         )
-    return (
-        f"The plugin in {home.plugin} is out of date or ahead: it is version {version}, "
-        f"and this command is {satchel.__version__}. {repair}"
-    )
+    return f"The plugin in {home.plugin} is version {version}, but this command is {satchel.__version__}. {repair}"
 
 
 def _damage(folder: Path, name: str, digest: str) -> str | None:

@@ -126,7 +126,9 @@ def _if_offered(request: Request) -> Flow[Reply]:
     try:
         return (yield request)
     except NotFoundError as error:
-        raise UnsupportedError("This service is too old to tell what is lasting. Upgrade it.") from error
+        raise UnsupportedError(
+            "This service is too old to tell what is lasting. Upgrade it; for a private one, run `satchel install`."
+        ) from error
 
 
 def _post(path: str, body: BaseModel, key: str | None = None) -> Request:

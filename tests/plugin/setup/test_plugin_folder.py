@@ -46,7 +46,7 @@ def test_damage_is_named_with_the_repair(home, harm, cause):
 def test_another_version_is_out_of_date(home, monkeypatch):
     monkeypatch.setattr(satchel, "__version__", "99.0")
 
-    assert "out of date" in problems(home)[0]
+    assert "but this command is 99.0. Run `satchel install`." in problems(home)[0]
 
 
 def test_a_process_that_loaded_another_profiles_copy_says_so(home, monkeypatch):
