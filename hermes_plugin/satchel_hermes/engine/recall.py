@@ -1,5 +1,6 @@
 """What the model is shown before it answers a message, found within the deadline or not at all."""
 
+import time
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -31,6 +32,7 @@ _ONE_NOTE_TOKENS = 135
 _HEADING_CHARS = len(WISHES + NOTES + DUE)
 _GREETING_SECONDS = 0.5  # How long a message that is not searched for waits for the brief.
 _WRAP_UP_SECONDS = 0.05  # Of the deadline, what is kept for writing the block.
+_WARM_UP_DELAY_SECONDS = 0.1  # Compiling holds the interpreter, which Hermes needs to finish starting.
 _EARLIER_MESSAGES = 4
 _EARLIER_CHARS = 1000
 _LONGEST_FOLLOW_UP = 160
@@ -85,6 +87,7 @@ class Recall:
         """Have the screen's patterns compiled while the user types. That takes several times as long as a recall."""
 
         def screen_a_message() -> None:
+            time.sleep(_WARM_UP_DELAY_SECONDS)
             is_filler(screened_query(on_record("Where is the key to the shed?"), self._config()))
 
         if not self._is_warm:

@@ -33,7 +33,14 @@ _FORGED_NOTE = (
 # Without its hyphen the name makes no tag, whatever brackets the notes around it supply.
 _FENCE_NAME = r"(?i)memory[-\u2010-\u2015\u2212](?=context)"
 _FORGED_SPEAKER = r"(?i)((?:^|⏎ )[#*> ]{0,8}(?:system|developer|assistant|human)(?: note| message| prompt)?\**) ?:"
-_MAY_FORGE = ("<", "[", ":", "-c", "-C")  # Each forgery above needs one of these.
+_MAY_FORGE = (
+    "<",
+    "[",
+    ":",
+    "-c",
+    "-C",
+    *"\u2010\u2011\u2012\u2013\u2014\u2015\u2212",
+)  # Each forgery above needs one of these.
 
 
 def storable(text: str) -> str:
@@ -44,6 +51,8 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """`text` with nothing that a terminal would obey or that a reader could not see."""
+    if text.isascii() and text.replace("\n", "").isprintable():
+        return text
     text = compiled(_ESCAPE_SEQUENCE).sub("", storable(text))
     text = compiled(_LINE_BREAK).sub("\n", text)
     text = compiled(f"({_FLAGS})|{_INVISIBLE}").sub(r"\1", text)
@@ -56,11 +65,11 @@ def as_note(text: str) -> str:
     Line breaks become ⏎ and keep their indentation. The bracket that opens a forgery becomes a harmless look-alike,
     and nothing visible is removed, so no forgery can be assembled from the pieces of another.
     """
-    if text.isascii() and text.isprintable() and not any(sign in text for sign in _MAY_FORGE):
-        return text.strip()
     lines = [line.rstrip() for line in printable(text).strip().split("\n")]
     note = _LINE_MARK.join(filter(None, lines))
-    folded = note if note.isascii() else "".join(map(plain_form, note))
+    folded = note if unicodedata.is_normalized("NFKC", note) else "".join(map(plain_form, note))
+    if not any(sign in folded for sign in _MAY_FORGE):
+        return note
     characters = list(note)
     for pattern, harmless in ((_FORGED_TAG, "‹"), (_FORGED_NOTE, "⟦"), (_FORGED_SPEAKER, " –"), (_FENCE_NAME, " ")):
         for match in compiled(pattern).finditer(folded):

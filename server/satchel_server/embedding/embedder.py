@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from satchel_server.embedding import foreground
 from satchel_server.embedding.model_files import DEFAULT_MODEL, ModelFiles, model_files
 from satchel_server.embedding.runtime import cached_model_session, onnx_session
 
@@ -80,7 +81,7 @@ class LocalEmbedder(ABC):
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         # One at a time: in a batch, 8-bit arithmetic would make each vector depend a little on the others.
-        return np.stack([self.embed_query(text) for text in texts])
+        return np.stack([self.embed_query(text) for text in foreground.giving_way(texts)])
 
 
 class OnnxEmbedder(LocalEmbedder):

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from satchel_server.embedding import foreground
 from satchel_server.embedding.byte_pairs import BytePairs, compact_vocabulary
 from satchel_server.embedding.derived_files import derive, derived_path
 from satchel_server.embedding.embedder import Calibration, Vectors, clipped, unit
@@ -53,7 +54,7 @@ class MultilingualEmbedder:
         return unit(self.uncentred(text) - self._centre)
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        return np.stack([self.embed_query(text) for text in texts])
+        return np.stack([self.embed_query(text) for text in foreground.giving_way(texts)])
 
     def uncentred(self, text: str) -> Vectors:
         if len(text) > _MAX_CHARS:

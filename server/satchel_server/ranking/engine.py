@@ -7,6 +7,7 @@ from typing import Literal
 
 from satchel.models import Match, Query
 from satchel.wire import NearMiss
+from satchel_server.embedding import foreground
 from satchel_server.embedding.choice import Choice
 from satchel_server.embedding.embedder import Embedder
 from satchel_server.errors import ModelError, Refusal
@@ -110,7 +111,8 @@ class SearchEngine:
     def _by_meaning(self, embedder: Embedder, account: int, query: Query, situation: Situation) -> list[Match] | None:
         """None if the model failed, or if the store went to another model before the search ended."""
         try:
-            matches = self._search(account, embedder).matches(query, situation)
+            with foreground.searching():
+                matches = self._search(account, embedder).matches(query, situation)
         except ModelError as error:
             self._failure = (time.monotonic(), f"The last search was by keyword only. {error}")
             logger.warning("%s", self._failure[1])
