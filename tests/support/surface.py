@@ -126,7 +126,7 @@ def _tools():
 
 def _routes():
     with tempfile.TemporaryDirectory() as folder, closing(open_store(str(Path(folder) / "memory.db"))) as store:
-        document = openapi.document(routes_of(Service(store, {})))
+        document = openapi.document([route for route in routes_of(Service(store, {})) if not route.internal])
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             subject, parameters = f"route {method.upper()} {path}", operation.get("parameters", [])

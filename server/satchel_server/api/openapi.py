@@ -1,6 +1,7 @@
 """The OpenAPI document, made from the routes' models and docstrings."""
 
 import re
+from collections.abc import Sequence
 from inspect import getdoc
 from typing import Any
 
@@ -9,12 +10,14 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from satchel import __version__
 from satchel.models import MAX_BATCH, MAX_REQUEST_BYTES, MAX_TEXT, Model
 from satchel_server.api.gate import MAX_NESTING, OPEN_PATHS
-from satchel_server.api.routing import Route, Routes, places
+from satchel_server.api.routing import Route, places
 
 _DESCRIPTION = f"""Long-term memory. A key opens one account, and a request sees only the spaces that it names.
 
 A request holds at most {MAX_REQUEST_BYTES:,} bytes, nested at most {MAX_NESTING} deep; a batch {MAX_BATCH} memories;
-a memory {MAX_TEXT:,} characters. A write sent again with the same `Idempotency-Key` and body has no second effect."""
+a memory {MAX_TEXT:,} characters. A write sent again with the same `Idempotency-Key` and body has no second effect.
+
+Routes tagged `internal` serve Satchel's own programs, and may change between releases."""
 
 Use = tuple[type[Model], JsonSchemaMode]  # A model, as it is read or as it is written.
 
@@ -23,7 +26,7 @@ class Problem(Model):
     detail: str
 
 
-def document(routes: Routes) -> dict[str, Any]:
+def document(routes: Sequence[Route]) -> dict[str, Any]:
     uses: list[Use] = [(Problem, "serialization")]
     for route in routes:
         uses.append((route.reply, "serialization"))
@@ -61,6 +64,8 @@ def _operation(route: Route, references: dict[Any, dict[str, Any]]) -> dict[str,
         operation["parameters"] = parameters
     if route.body:
         operation["requestBody"] = {"required": True, **content(route.body, "validation")}
+    if route.internal:
+        operation["tags"] = ["internal"]
     if route.path not in OPEN_PATHS:
         operation["security"] = [{"key": []}]
     return operation

@@ -100,7 +100,7 @@ def _add_reads(routes: Routes, service: Service) -> None:
             raise no_such_memory()
         return memory
 
-    @routes.add("POST /v1/ids")
+    @routes.add("POST /v1/ids", internal=True)
     def ids(request: Request, body: wire.IdsRequest) -> wire.MatchingIds:
         """Up to six ids that each short id stands for. That is the start of an id, perhaps with its last number."""
         return wire.MatchingIds(ids=service.store.matching_ids(_account(request), body.short_ids, body.spaces))
@@ -145,7 +145,7 @@ def _add_listings(routes: Routes, service: Service) -> None:
         """One page of memories, in order of when they were said."""
         return listing.page(service.store, _account(request), body)
 
-    @routes.add("POST /v1/scan")
+    @routes.add("POST /v1/scan", internal=True)
     def scan(request: Request, body: wire.ScanRequest) -> Page:
         """Memories by parts of words, or the pins. It reads only for a moment, so an empty page may have a cursor."""
         return scanning.scan(service.store, _account(request), body)
@@ -157,7 +157,7 @@ def _add_highlights(routes: Routes, service: Service) -> None:
         """The notes for a message in its chat, and the brief with which a chat begins."""
         return recall.recall(service.store, service.search, _account(request), body)
 
-    @routes.add("POST /v1/recall/misses")
+    @routes.add("POST /v1/recall/misses", internal=True)
     def near_misses(request: Request, body: wire.RecallRequest) -> wire.NearMisses:
         """What the same request to `/v1/recall` nearly gets, each with the reason why it does not."""
         return recall.near_misses(service.store, service.search, _account(request), body)
@@ -169,34 +169,34 @@ def _add_highlights(routes: Routes, service: Service) -> None:
 
 
 def _add_distilling(routes: Routes, service: Service) -> None:
-    @routes.add("POST /v1/distill/claim")
+    @routes.add("POST /v1/distill/claim", internal=True)
     def claim(request: Request, body: distilling.Claim) -> distilling.Claimed:
         """Lease the first unread stretch of these messages, as a request for the caller's language model."""
         return service.leasing.claim(_writable_account(request), body)
 
-    @routes.add("POST /v1/distill/answer")
+    @routes.add("POST /v1/distill/answer", internal=True)
     def answer(request: Request, body: distilling.Answer) -> distilling.Answered:
         """Check the model's reply to a leased request, and keep what it marks."""
         answered = service.leasing.answer(_writable_account(request), body)
         service.search.wake()
         return answered
 
-    @routes.add("POST /v1/distill/estimate")
+    @routes.add("POST /v1/distill/estimate", internal=True)
     def estimate(request: Request, body: distilling.Messages) -> distilling.Estimate:
         """Which of these messages no model has read, and what reading them would cost."""
         return service.leasing.estimate(_account(request), body)
 
-    @routes.add("POST /v1/distill/queue")
+    @routes.add("POST /v1/distill/queue", internal=True)
     def queue(request: Request, body: distilling.Messages) -> distilling.Counted:
         """Have the service's own model read a chat now, from the first of these messages on."""
         return distilling.Counted(count=service.queue(_writable_account(request), body))
 
-    @routes.add("POST /v1/distill/export")
+    @routes.add("POST /v1/distill/export", internal=True)
     def export(request: Request, body: distilling.ReadingsRequest) -> distilling.Readings:
         """One page of what models have marked in a space."""
         return carrying.export(service.store, _account(request), body)
 
-    @routes.add("POST /v1/distill/import")
+    @routes.add("POST /v1/distill/import", internal=True)
     def restore(request: Request, body: distilling.Readings) -> distilling.Counted:
         """Keep exported marks, for those of their messages that are here, unchanged and unread."""
         with service.writing(_writable_account(request)) as transaction:

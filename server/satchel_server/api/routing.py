@@ -46,6 +46,7 @@ class Route:
     body: type[Model] | None
     reply: type[Model]
     idempotent: bool  # Whether it honours an `Idempotency-Key`.
+    internal: bool  # Only Satchel's own packages call it, so it is no part of the public API.
 
     async def answer(self, request: Request) -> Response:
         request.scope["matched"] = f"{self.method} {self.path}"
@@ -69,7 +70,7 @@ class Route:
 
 
 class Routes(list[Route]):
-    def add(self, route: str, *, idempotent: bool = False) -> Callable[[Handler], Handler]:
+    def add(self, route: str, *, idempotent: bool = False, internal: bool = False) -> Callable[[Handler], Handler]:
         """A decorator that declares a route, such as "GET /health".
 
         The handler takes the request, and any `parameters` and `body`. Its annotations name the models.
@@ -79,7 +80,7 @@ class Routes(list[Route]):
         def declare(handler: Handler) -> Handler:
             models = handler.__annotations__
             parameters, body = models.get("parameters"), models.get("body")
-            self.append(Route(method, path, handler, parameters, body, models["return"], idempotent))
+            self.append(Route(method, path, handler, parameters, body, models["return"], idempotent, internal))
             return handler
 
         return declare

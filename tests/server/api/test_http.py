@@ -34,6 +34,13 @@ def test_only_health_and_the_schema_need_no_key(service, http):
         assert "key" in detail(http.request(method, path), 401)
 
 
+def test_the_schema_says_which_routes_are_internal(http):
+    paths = http.get("/openapi.json").json()["paths"]
+
+    assert paths["/v1/distill/claim"]["post"]["tags"] == ["internal"]
+    assert "tags" not in paths["/v1/recall"]["post"]
+
+
 @pytest.mark.parametrize("header", [f"Bearer satchel_{SECRET}", "Bearer", "Basic {key}", "{key}", "Bearer é"])
 def test_a_wrong_key_is_refused_before_the_body_is_looked_at(http, key, header):
     headers = {"Authorization": header.format(key=key).encode()}
