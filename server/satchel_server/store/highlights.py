@@ -95,16 +95,29 @@ def tables(*, serial: str, name: str, binary: str, erasable: str) -> tuple[str, 
 
 def enqueue(db: Connection, number: int, memory: Memory) -> None:
     """Have a memory marked, if it is of a kind that can be."""
-    old = memory.said_at < datetime.now(UTC) - timedelta(days=1)
     sql = f"""INSERT INTO unmarked (memory, account, space, old)
               SELECT number, account, space, ? FROM memories WHERE number = ? AND {_MARKABLE}"""
-    db.run(sql, old, number)
+    db.run(sql, _is_old(memory), number)
 
 
 def enqueue_again(db: Connection, number: int, memory: Memory) -> None:
     """Under a new ticket, so that marking that is under way does not count."""
     db.run("DELETE FROM unmarked WHERE memory = ?", number)
     enqueue(db, number, memory)
+
+
+def enqueue_replacing(db: Connection, number: int, edited: Memory) -> None:
+    """Have whatever closed or changed a sentence of this memory marked again, since it points into the old text."""
+    replacing = "SELECT memory FROM highlights WHERE replaces_memory = ?"
+    db.run(f"DELETE FROM unmarked WHERE memory IN ({replacing})", number)
+    # They count as old if the edited memory does, so that they are marked after it.
+    sql = f"""INSERT INTO unmarked (memory, account, space, old)
+              SELECT number, account, space, ? FROM memories WHERE number IN ({replacing}) AND {_MARKABLE}"""
+    db.run(sql, _is_old(edited), number)
+
+
+def _is_old(memory: Memory) -> bool:
+    return memory.said_at < datetime.now(UTC) - timedelta(days=1)
 
 
 def without_cues(db: Connection, number: int) -> list[Highlight]:

@@ -104,6 +104,8 @@ class Transaction(ABC):
             self._index.change_status(self._db, self._account, number, memory)
         self._remove_highlights([number])
         highlights.enqueue(self._db, number, memory)
+        if old.text != memory.text:
+            highlights.enqueue_replacing(self._db, number, memory)
 
     def mark(self, waiting: Unmarked, found: Sequence[Highlight]) -> None:
         """Give a memory these highlights in place of those it had, unless it has changed since it was read."""

@@ -45,6 +45,28 @@ def test_forgetting_what_closed_a_todo_opens_it_again(me):
     assert [each.kind for each in me.about()] == ["todo"]
 
 
+def test_a_closed_todo_stays_closed_when_an_edit_moves_it_in_its_message(me):
+    me.chat("Hi. I still need to renew the parking permit")
+    (todo,) = me.about()
+    me.chat("got the new permit, so that's done")
+
+    me.client.update(todo.source, text=f"Good morning. {todo.text}")
+    wait_until_indexed(me.client)
+
+    assert not [each for each in me.about() if each.kind == "todo"]
+
+
+def test_what_is_written_in_place_of_a_closed_todo_is_not_closed(me):
+    me.chat("I still need to renew the parking permit")
+    (todo,) = me.about()
+    me.chat("got the new permit, so that's done")
+
+    me.client.update(todo.source, text=RULE)
+    wait_until_indexed(me.client)
+
+    assert RULE in me.briefed()
+
+
 def test_a_dismissed_highlight_stays_dismissed_when_its_source_is_marked_again(me):
     me.chat(f"{RULE} Never use emoji with me.")
     first = min(me.about(), key=lambda each: each.start)
