@@ -1,5 +1,6 @@
 """Failures that the service can explain. Their sentences go to clients, so they never quote input."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -34,6 +35,11 @@ def no_such_memory() -> Refusal:
 
 def account_erased() -> Refusal:
     return Refusal(401, "The account has been erased.")
+
+
+def frames_of(error: Exception) -> str:
+    """Where an unexpected error was raised, for the log. Its message is left out, since it could quote a memory."""
+    return "" if isinstance(error, SatchelError) else "\n" + "".join(traceback.format_tb(error.__traceback__))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from satchel_server.errors import Refusal, unless_erased
+from satchel_server.errors import Refusal, frames_of, unless_erased
 from satchel_server.index import terms
 from satchel_server.store.base import Store
 
@@ -47,7 +47,7 @@ class Upkeep:
                 self.problem = None
             except Exception as error:  # noqa: BLE001 - reported by /v1/account, and tried again.
                 self.problem = f"The index cannot be brought up to date. {_cause(error)}"
-                logger.warning("%s", self.problem)
+                logger.warning("%s%s", self.problem, frames_of(error))
             self.busy = False
             self._closing.wait(_RETRY_SECONDS if self.problem else _ROUND_SECONDS)
 

@@ -12,6 +12,7 @@ import numpy as np
 from satchel.errors import SatchelError
 from satchel_server.classifiers import fitting
 from satchel_server.embedding.embedder import Embedder, Vectors
+from satchel_server.errors import frames_of
 
 logger = logging.getLogger(__name__)
 
@@ -44,15 +45,15 @@ class ClassifierFitting:
     def _run(self) -> None:
         logger.info("Fitting the classifiers for %s. This happens once.", self.model)
         with suppress(_AbandonedError):
-            weights = self._persist(lambda: fitting.fit(self._embed).to_bytes())
-            self._persist(partial(self._keep, weights))
+            weights = self._retry(lambda: fitting.fit(self._embed).to_bytes())
+            self._retry(partial(self._keep, weights))
         self.is_over = True
 
     def _embed(self, texts: list[str]) -> Vectors:
         batches = (texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE))
-        return np.concatenate([self._persist(partial(self._embedder.embed_passages, batch)) for batch in batches])
+        return np.concatenate([self._retry(partial(self._embedder.embed_passages, batch)) for batch in batches])
 
-    def _persist(self, step: Callable[[], T]) -> T:
+    def _retry(self, step: Callable[[], T]) -> T:
         """Try `step` until it works, or the fitting is abandoned."""
         pause = _FIRST_PAUSE_SECONDS
         while not self._abandoned.is_set():
@@ -65,7 +66,7 @@ class ClassifierFitting:
                 self.problem = (
                     f"Fitting the classifiers for {self.model} is held up, and the service keeps trying. {cause}"
                 )
-                logger.warning("%s", self.problem)
+                logger.warning("%s%s", self.problem, frames_of(error))
                 self._abandoned.wait(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
             else:

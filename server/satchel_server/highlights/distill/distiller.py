@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -12,7 +11,7 @@ from functools import partial
 from satchel.distilling import MAX_REPLY, Answer, Claim, Messages
 from satchel.errors import SatchelError
 from satchel.models import MAX_BATCH, Listing, Memory
-from satchel_server.errors import ModelError, Refusal, SlowModelError, UnusableError
+from satchel_server.errors import ModelError, Refusal, SlowModelError, UnusableError, frames_of
 from satchel_server.highlights.distill import checks, material, reflection, summaries
 from satchel_server.highlights.distill.leasing import Leasing
 from satchel_server.highlights.distill.llm import LanguageModel, seconds
@@ -131,9 +130,7 @@ class Distiller:
                 unexpected = SatchelError(f"It failed with {type(error).__name__}. Check the service's log.")
                 self._failure = error if isinstance(error, SatchelError) else unexpected
                 self._failures += 1
-                # An unexpected error is logged without its message, which could quote a memory.
-                frames = "" if self._failure is error else "\n" + "".join(traceback.format_tb(error.__traceback__))
-                logger.warning("Distilling failed. %s%s", self._failure, frames)
+                logger.warning("Distilling failed. %s%s", self._failure, frames_of(error))
                 if not isinstance(error, UnusableError):
                     self._closing.wait(self._pause(self._failure))
 
