@@ -39,7 +39,7 @@ class About:
         )
         found = {}
         for highlight in internal.highlights(self._connection.client(deadline), request):
-            if _is_going(highlight, queued):
+            if _is_taken_back(highlight, queued):
                 continue
             is_foreign = highlight.kind == "rule" and not visible.may_be_wish(highlight.space, highlight.session)
             as_fact = {"kind": "fact", "always": False}
@@ -72,7 +72,8 @@ class About:
         if not pinned or len(source.text) <= max(_LONGEST_PINNED_WHOLE, len(highlight.text)):
             return self._change(source, deadline, pinned=pinned)
         self._change(source, deadline, tags=[*source.tags, _dismissal_of(highlight)])
-        return self._save_apart(highlight, highlight.text, deadline, pinned=True, said_at=source.said_at)
+        # The copy cites its source, so that forgetting the source erases it too.
+        return self._save_apart(highlight, highlight.text, deadline, [source.id], pinned=True, said_at=source.said_at)
 
     def correct(self, highlight: Highlight, text: str, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Reword the sentence in its source.
@@ -83,11 +84,12 @@ class About:
         source, highlight = self._locate(highlight, deadline, seen)
         start, stop = highlight.start, highlight.start + len(highlight.text)
         saved = self._change(source, deadline, text=source.text[:start] + text + source.text[stop:])
-        is_saved_apart = source.type == "episode" and highlight.kind in ("rule", "fact") and not source.pinned
         if saved.state == "refused":
             return saved
+        is_saved_apart = source.type == "episode" and highlight.kind in ("rule", "fact") and not source.pinned
         # An edit drops the tags that dismiss other sentences, because they name places in the old text.
-        dismissed = [place + (len(text) - len(highlight.text)) * (place >= stop) for place in _dismissed_in(source)]
+        growth = len(text) - len(highlight.text)
+        dismissed = [place + growth if place >= stop else place for place in _dismissed_in(source)]
         if is_saved_apart:
             dismissed.append(start)
         if dismissed:
@@ -115,9 +117,12 @@ class About:
             changes = Changes(**fields)
         return self._saving.correct(source.id, source.space, changes, deadline.left())
 
-    def _save_apart(self, highlight: Highlight, text: str, deadline: Deadline, **fields: Any) -> Saved:
+    def _save_apart(
+        self, highlight: Highlight, text: str, deadline: Deadline, sources: Sequence[str] = (), **fields: Any
+    ) -> Saved:
+        """Store a sentence as a memory of its own."""
         kind = "preference" if highlight.kind == "rule" and highlight.always else "fact"
-        origin = Origin(kind="cli", session=highlight.session)
+        origin = Origin(kind="cli", session=highlight.session, sources=list(sources))
         return self._saving.store(
             text, "person", deadline.left(), type=kind, space=highlight.space, origin=origin, **fields
         )
@@ -136,7 +141,7 @@ def _dismissal_of(highlight: Highlight) -> str:
     return f"{DISMISSED_TAG}{highlight.start}"
 
 
-def _is_going(highlight: Highlight, queued: Queued) -> bool:
+def _is_taken_back(highlight: Highlight, queued: Queued) -> bool:
     """Whether a queued write forgets, edits, retires or dismisses it."""
     changes = queued.changes.get(highlight.source, {})
     if highlight.source in queued.gone or "text" in changes or changes.get("status", "active") != "active":

@@ -2,6 +2,8 @@
 
 import pytest
 
+from satchel_hermes.memory import Deadline
+from satchel_hermes.spaces import OWNER, visible_spaces
 from support import faults
 from support.profile import wishes
 
@@ -35,6 +37,20 @@ def test_it_lists_my_words_by_kind_and_the_agent_reads_the_same(profile):
     assert {each["text"] for key in ("standing_wishes", "facts", "todos", "events") for each in read[key]} == set(found)
     assert [each["text"] for each in read["standing_wishes"]] == [RULE]
     assert [each["text"] for each in read["memories"]] == ["Locker 47"]
+
+
+def test_a_sentence_that_was_pinned_out_of_a_long_message_is_forgotten_with_it(new_profile):
+    profile = new_profile()
+    profile.chat().turn(f"{FACT} {'What would you cook for six people on a weekday evening? ' * 4}")
+    profile.ok("sync")
+    memory = profile.memory
+    highlight = memory.about.find(listed(profile)[FACT]["id"], visible_spaces(OWNER, memory.config()), Deadline(10))
+    memory.about.pin(highlight, True, Deadline(10))
+    assert FACT in profile.texts()
+
+    profile.ok("forget", "--yes", "--id", highlight.source)
+
+    assert not [text for text in profile.texts() if FACT in text]
 
 
 def test_a_dismissed_rule_stays_dismissed_also_in_a_home_that_imports_it(profile, new_profile, tmp_path):
