@@ -186,7 +186,10 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
             "If your Hermes has another home, set HERMES_HOME to that and install again."
         )
     if earlier and _place(home, earlier) != _place(home, config.settings):
-        notes.append("Earlier memories stay with the service used until now. `export` and `import` can move them.")
+        notes.append(
+            "Earlier memories stay with the service used until now. `satchel import DIR` brings in an export of them. "
+            "If you have none, install with that service again and run `satchel export DIR`."
+        )
     if not config.settings.owners and (candidates := owners.allow_listed(home)):
         notes.append(
             f"The gateway admits {', '.join(candidates[:10])}. Each gets a memory of their own. "

@@ -154,3 +154,13 @@ def test_an_upgrade_from_the_first_release_warns_of_the_chats_that_still_run_it(
     contents.write_text(json.dumps(json.loads(contents.read_bytes()) | {"version": "0.1.0"}), encoding="utf-8")
 
     assert "Restart any chat" in satchel(home, "install").stderr
+
+
+def test_forgetting_says_that_the_private_service_used_before_may_still_hold_it(home, remote, no_model):
+    for place in (["--local"], remote):
+        satchel(home, "install", *place)
+        satchel(home, "store", "The loom has 8 shafts")
+
+        said = satchel(home, "forget", "loom", "--yes").stderr
+
+        assert (str(home / "satchel" / "memory.db") in said) == (place == remote)

@@ -124,8 +124,7 @@ class Forgetting:
         )
         if offer.found.may_have_more:
             notes.append(f"{self._memory.config().service_title} cannot list its memories, so there may be more.")
-        for copy in forget.damaged_copies():
-            notes.append(f"A damaged file that was set aside may still hold it. Delete `{copy}*` to be sure.")
+        notes += forget.out_of_reach()
         failure = erasure.error or offer.found.error
         return {
             "gone": sorted(gone),

@@ -131,9 +131,12 @@ class _ForgetCommand:
         if not self._options.everything:
             return "No memory holds all of those words. Try `satchel search`."
         if self._options.imported:
-            return "No memory came from that path. Give the one that `satchel import` was given."
+            return (
+                "No memory is known to be from that path. Give the one that `satchel import` was given on this machine."
+            )
         if longer := self._longer_chat_ids():
-            return f"To forget a chat, give its whole id. These begin so: {', '.join(longer[:_MOST_CHATS_SHOWN])}"
+            shown = ", ".join(longer[:_MOST_CHATS_SHOWN]) + (" and others" if len(longer) > _MOST_CHATS_SHOWN else "")
+            return f"To forget a chat, give its whole id. These begin so: {shown}"
         if self._options.space or self._options.all_spaces:
             return "No memory matches."
         return "None of your own memories matches. --all-spaces looks at other people's too."
@@ -165,10 +168,8 @@ class _ForgetCommand:
             tell(f"{title} cannot list its memories, so there may be more. Run the command again.")
         if self._options.everything and self._selection == Selection() and not failure:
             forget.drop_name(self._spaces[0])
-        for place in forget.still_in_hermes(self._subject, previewed):
+        for place in (*forget.still_in_hermes(self._subject, previewed), *forget.out_of_reach()):
             tell(place)
-        for copy in forget.damaged_copies():
-            tell(f"A damaged file that was set aside may still hold it. Delete {copy}* to be sure.")
         return self._exit_status(failure, erased_in_service=not unsent_only)
 
     def _exit_status(self, failure: SatchelError | None, *, erased_in_service: bool) -> int:

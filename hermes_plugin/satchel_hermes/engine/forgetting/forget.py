@@ -1,7 +1,6 @@
 """Forgetting as the ways in use it."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from satchel import DeadlineError, Memory, SatchelError, UnsupportedError
 from satchel_hermes.engine.forgetting.criteria import Mention, Selection
@@ -91,10 +90,18 @@ class Forgetting:
             )
         return places
 
-    def damaged_copies(self) -> list[Path]:
-        """The damaged files that were set aside, which forgetting cannot reach into."""
+    def out_of_reach(self) -> list[str]:
+        """Sentences on Satchel's own files that forgetting cannot reach into, and that may hold what was forgotten."""
         config = self._config()
-        copies = self._state.database.damaged_copies()
-        if config.is_private:
-            copies += PrivateDatabase(config.home, config.settings).damaged_copies()
-        return copies
+        database = PrivateDatabase(config.home, config.settings)
+        damaged = self._state.database.damaged_copies() + (database.damaged_copies() if config.is_private else [])
+        places = [
+            f"A damaged file that was set aside may still hold it. Delete {copy}* to be sure." for copy in damaged
+        ]
+        own = config.home.state / database.path.name
+        if own.exists() and not (config.is_private and database.path == own):
+            places.append(
+                "The private service that this profile used before may still hold it. "
+                f"If no profile needs its memories, delete {own}* to be sure."
+            )
+        return places
