@@ -168,7 +168,10 @@ class Forgetting:
     def _offer(self, offer: _Offer) -> Json:
         key, memories = new_id(), offer.found.memories
         with self._lock:
-            self._offers = dict(list(self._offers.items())[1 - _MOST_PREVIEWS :]) | {key: offer}
+            self._offers[key] = offer
+            if len(self._offers) > _MOST_PREVIEWS:
+                oldest = next(iter(self._offers))
+                del self._offers[oldest]
         times = [memory.said_at for memory in memories]
         return {
             "preview": key,

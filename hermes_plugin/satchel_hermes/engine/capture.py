@@ -54,7 +54,8 @@ class Capture:
             user, assistant = _without_repeats(tx.recent, space, user, assistant)
             if assistant and len(assistant) <= _LONGEST_ECHO:
                 asked, answered = fingerprint(user[: _LONGEST_ECHO * 4]), fingerprint(assistant)
-                word = max(answered - asked, default=None)  # A note that the reply restates has all of these.
+                # A note that the reply restates has every word that the reply adds, so any one narrows the search.
+                word = max(answered - asked, default=None)
                 notes = [*shown, *tx.contexts.shown(context, word), *tx.recent.facts(space, word)]
                 user, assistant = _without_echo(user, assistant, asked, answered, notes)
         turn = Turn(user=user, assistant=assistant, session=session or "unknown", space=space, said_at=config.now())

@@ -20,7 +20,7 @@ class NearMisses:
         self._reader = reader
 
     def of(self, recalled: Recalled, builtin: Sequence[Fingerprint], deadline: Deadline) -> list[NearMiss]:
-        """`builtin` is what Hermes's own memory files say."""
+        """The near misses of a recall, one for each memory. `builtin` is what Hermes's own memory files say."""
         if recalled.request is None or recalled.request.query is None:
             return []
         shown = {note.id for note, _ in recalled.notes}
@@ -39,7 +39,7 @@ class NearMisses:
         return [miss for miss in misses if miss.match.id not in queued.gone]
 
     def _by_searching(self, query: Query, deadline: Deadline) -> list[NearMiss]:
-        """A service that gives no reasons still shows what it would have found if asked."""
+        """The matches of a plain search, for a service that does not report near misses."""
         search = Query(text=query.text, spaces=query.spaces, now=query.now, limit=_MOST_SEARCHED)
         visibility = Visibility.of(query)
         found = self._reader.search(search, deadline).matches

@@ -58,7 +58,7 @@ def _is_text(part: dict[str, object]) -> bool:
 
 
 def _explained(error: Exception) -> ModelError:
-    """The error's own words are left out, since they may quote a key or the chat."""
+    """A provider's error as cause and cure. Its own words are left out, since they may quote a key or the chat."""
     name, status = type(error).__name__, getattr(error, "status_code", None)
     if "timeout" in name.lower():
         cure = "Raise `auxiliary.satchel_distill.timeout` in Hermes's config.yaml, or name a quicker model there."

@@ -165,7 +165,7 @@ def _add_highlights(routes: Routes, service: Service) -> None:
     @routes.add("POST /v1/highlights")
     def highlights(request: Request, body: wire.HighlightsRequest) -> wire.Highlights:
         """The rules, facts, open todos and coming events in the user's own words, the newest first."""
-        return recall.about(service.store, _account(request), body)
+        return recall.highlights(service.store, _account(request), body)
 
 
 def _add_distilling(routes: Routes, service: Service) -> None:

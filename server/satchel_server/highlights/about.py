@@ -10,6 +10,7 @@ Quotation = TypeVar("Quotation", Match, Highlight)
 
 
 def with_about(store: Store, account: int, quotations: Sequence[Quotation]) -> list[Quotation]:
+    """The quotations, with `about` filled in where a mark has one that the quoted text does not already say."""
     found = list(quotations)
     for space in {quotation.space for quotation in quotations}:
         with store.readings.of(account) as readings:

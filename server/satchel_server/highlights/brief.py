@@ -5,28 +5,28 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from satchel.models import Highlight, Query
+from satchel.models import Query
 from satchel.visibility import Visibility
 from satchel.wire import Brief, BriefRequest
-from satchel_server.ranking.agenda import may_be_known, may_be_open, open_rows
-from satchel_server.ranking.notes import LABEL_CHARS, Note, Notes, as_matches, due_date
+from satchel_server.ranking.agenda import may_be_known, open_rows
+from satchel_server.ranking.notes import LABEL_CHARS, Note, Notes, as_matches
 from satchel_server.store.base import Store
 from satchel_server.store.highlight_set import SURE, HighlightSet
 from satchel_server.store.sql.rows import to_micros
 
 _MOST_SAVED = 100
 _MOST_HIGHLIGHTS = 40
-_SPARE = 6
+_SPARE = 6  # How many more notes are read than fit, since a long one may be passed over.
 _SOON = timedelta(days=7)
 _LATELY = timedelta(days=3)
 
 
 def brief(store: Store, account: int, request: BriefRequest) -> Brief:
-    """Saved preferences get the room that is left. The rest are still recalled when they bear on a message."""
+    """Pack the brief. Saved preferences come last, and those that do not fit are still found by recall."""
     saved = store.profile(account, request.spaces, _MOST_SAVED)
     own_spaces = set(request.own_spaces) & set(request.spaces)
     soon = (to_micros(request.now - _LATELY), to_micros(request.now + _SOON) + 1)
-    numbers = may_be_known(store, account, own_spaces, _MOST_HIGHLIGHTS, always=True)
+    numbers = may_be_known(store, account, own_spaces, _MOST_HIGHLIGHTS, only_always=True)
     numbers += store.highlights.due(account, own_spaces, [soon], 2 * _MOST_HIGHLIGHTS)
     highlights = store.highlights.around(account, request.spaces, [*saved, *numbers])
     notes = Notes(store, highlights, Visibility.of(Query(text="brief", spaces=request.spaces, purpose="recall")))
@@ -42,45 +42,14 @@ def brief(store: Store, account: int, request: BriefRequest) -> Brief:
     return Brief(matches=as_matches(packed), pins_left_out=sum(note not in packed for note in pins))
 
 
-def about(store: Store, account: int, spaces: Collection[str], now: datetime, depth: int) -> list[Highlight]:
-    """What is taken to be lasting and still holds, the newest first."""
-    numbers = may_be_known(store, account, spaces, depth) + may_be_open(store, account, spaces, now)
-    highlights = store.highlights.around(account, spaces, numbers)
-    is_listed = highlights.current & highlights.having("rule", "fact")
-    is_listed[open_rows(highlights, now, SURE)] = True
-    rows = np.flatnonzero(is_listed)
-    rows = rows[np.argsort(-highlights.said_at[rows], kind="stable")]
-    sources = store.by_number(sorted(set(highlights.memories[rows].tolist())))
-    found = []
-    for row in rows.tolist():
-        each = highlights.all[row]
-        if each.kind and (source := sources.get(each.memory)):
-            text = source.text[each.start : each.start + each.chars]
-            found.append(
-                Highlight(
-                    kind=each.kind,
-                    text=text,
-                    source=source.id,
-                    start=each.start,
-                    space=source.space,
-                    session=source.origin.session,
-                    said_at=source.said_at,
-                    due=due_date(each.due, source),
-                    always=each.always,
-                )
-            )
-    return found
-
-
 def _always(notes: Notes, highlights: HighlightSet, own_spaces: Collection[str], room: int) -> list[Note]:
-    """Facts come before rules, since an allergy matters more than a tone of voice; then the newest."""
+    """Notes for the `always` highlights, newest first. Facts go before rules: an allergy outweighs a tone of voice."""
     rows = [
         row
         for row in np.flatnonzero(highlights.current & highlights.always).tolist()
         if highlights.spaces[row] in own_spaces
     ]
     rows.sort(key=lambda row: (highlights.all[row].kind == "rule", -highlights.all[row].said_at))
-    # A few more than fit are read, since a long one may be passed over.
     within_reach = np.count_nonzero(np.cumsum(highlights.chars[rows] + LABEL_CHARS) <= room) + _SPARE
     quoted = notes.quoting(rows[:within_reach], in_context=False)
     for row, note in quoted.items():

@@ -39,8 +39,9 @@ class Marking:
         unsaved: list[tuple[Unmarked, list[Highlight]]] = []
         for waiting in batch:
             found = _highlights(built_in, merging, waiting)
-            if any(highlight.effect or highlight.always for highlight in found) and any(other for _, other in unsaved):
-                self._save(unsaved)  # It may replace one of these, and can only see those that are stored.
+            may_replace = any(highlight.effect or highlight.always for highlight in found)
+            if may_replace and any(earlier for _, earlier in unsaved):
+                self._save(unsaved)  # Only stored highlights can be found and replaced.
                 found = _highlights(built_in, merging, waiting)
             unsaved.append((waiting, found))
         self._save(unsaved)

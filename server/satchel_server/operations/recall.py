@@ -1,10 +1,11 @@
-"""What a message is given, and what is taken to be lasting."""
+"""The routes that use highlights: recall, its near misses, and the list of highlights."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 from satchel import wire
 from satchel_server.highlights import brief
 from satchel_server.highlights.about import with_about
+from satchel_server.highlights.lasting import lasting
 from satchel_server.ranking.engine import SearchEngine
 from satchel_server.ranking.notes import LABEL_CHARS
 from satchel_server.ranking.search import Situation
@@ -36,6 +37,6 @@ def _chars(opening: wire.Brief | None) -> int:
     return sum(len(match.text) + LABEL_CHARS for match in opening.matches) if opening else 0
 
 
-def about(store: Store, account: int, request: wire.HighlightsRequest) -> wire.Highlights:
-    found = brief.about(store, account, request.spaces, request.now, request.depth)
+def highlights(store: Store, account: int, request: wire.HighlightsRequest) -> wire.Highlights:
+    found = lasting(store, account, request.spaces, request.now, request.depth)
     return wire.Highlights(highlights=with_about(store, account, found))

@@ -37,10 +37,14 @@ def may_be_open(
     return todos + store.highlights.due(account, spaces, spans, _MOST_CONSIDERED)
 
 
-def may_be_known(store: Store, account: int, spaces: Collection[str], limit: int, *, always: bool = False) -> list[int]:
+def may_be_known(
+    store: Store, account: int, spaces: Collection[str], limit: int, *, only_always: bool = False
+) -> list[int]:
     """The memories with the latest rules and facts, and with the latest that bear on nearly every chat."""
     newest = partial(store.highlights.newest, account, spaces, ["rule", "fact"], least_confidence=SURE, limit=limit)
-    return newest(always=True) + ([] if always else newest())
+    if only_always:
+        return newest(always=True)
+    return newest(always=True) + newest()
 
 
 def open_rows(highlights: HighlightSet, now: datetime, least_confidence: float) -> list[int]:
@@ -55,7 +59,7 @@ def open_rows(highlights: HighlightSet, now: datetime, least_confidence: float) 
 def agenda(
     notes: Notes, highlights: HighlightSet, relevance: Floats, now: datetime, periods: Sequence[Period]
 ) -> list[Note]:
-    """Those due in the periods, or all if none is named. The likeliest first."""
+    """Notes for the open todos and events, the likeliest first. With `periods`, only those that fall due then."""
     rows = open_rows(highlights, now, _LIKELY)
     spans = spans_of(periods)
     within = [row for row in rows if any(start <= highlights.due[row] < end for start, end in spans)]

@@ -14,7 +14,7 @@ _WEEK_SECONDS = 7 * 24 * 3600
 
 
 class Bearing:
-    """How each highlight at hand bears on a query: its `likeness` is a cosine, and its `relevance` is bridged."""
+    """Two cosines for each highlight: `likeness` to the query's vector, and `relevance` to `Classifiers.bridged`."""
 
     def __init__(
         self,
@@ -142,7 +142,7 @@ def _neighbours(pool: Pool) -> tuple[Integers, Integers]:
 
 
 def _timing(pool: Pool, question: Question) -> tuple[Flags, Floats]:
-    """People tell of things on the day, or in the days that follow."""
+    """Which passages were said in a period that the query names, and how soon after one the others were."""
     within, soon_after = np.zeros(len(pool.said_at), dtype=bool), np.zeros(len(pool.said_at))
     for period in question.periods:
         seconds = pool.said_at / 1e6

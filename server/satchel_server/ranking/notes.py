@@ -134,8 +134,10 @@ class Notes:
         rows = highlights.amending(memory.space, memory.origin.session, to_micros(memory.said_at))
         own = highlights.within(note.number, note.start, note.stop)
         replacing = [int(highlights.replaced_by[row]) for row in own if highlights.replaced_by[row] >= 0]
-        rules = highlights.having("rule") & (highlights.confidence >= SURE) if replacing else None
-        is_revoked = rules is not None and len(replacing) == len(own) and bool(rules[own + replacing].all())
+        is_revoked = False
+        if replacing and len(replacing) == len(own):
+            is_sure_rule = highlights.having("rule") & (highlights.confidence >= SURE)
+            is_revoked = bool(is_sure_rule[own + replacing].all())
         return [row for row in rows if highlights.all[row].memory != note.number] + replacing, is_revoked
 
     def _likely_revisions(self, notes: Sequence[Note]) -> dict[Note, list[int]]:
@@ -161,7 +163,7 @@ class Notes:
 
 
 def _revises(later: Note, note: Note, cosine: float) -> bool:
-    """The less alike two notes are, the more particular must be what they share."""
+    """Whether `later` seems to be about `note`. The lower the cosine, the rarer must be a word that they share."""
     if cosine >= weights.REVISION_COSINE_WITH_NUMBER and not later.numbers.isdisjoint(note.numbers):
         return True
     if cosine < weights.REVISION_COSINE_WITH_NAME or len(note.text) > SHORT_MESSAGE:  # A long one is like too many.

@@ -74,7 +74,7 @@ class Recalling:
         return Note(choice.excerpt.memory, start, start + int(lengths[row]), score, number, vector)
 
     def is_of_another_project(self, note: Note, row: int) -> bool:
-        """A follow-up stays with its project. A note that names nothing of the user's own may hold for any."""
+        """Whether a follow-up's note is about another project. One that names nothing unusual may hold for any."""
         on_project = self._evidence.on_project
         is_elsewhere = self._evidence.question.follows_up and on_project.any() and not on_project[row]
         return bool(is_elsewhere and unusual_terms(note.text))
@@ -119,7 +119,7 @@ class Recalling:
         return [Note(each.memory, each.start, each.stop, score, int(pool.memories[row])) for each in found]
 
     def _with_rules_apart(self, note: Note) -> list[Note]:
-        """A rule is shown as a wish to be followed, so the rest of its message must not be shown as part of it."""
+        """Split a note that holds a rule into sentences, so that only the rule is shown as a wish to be followed."""
         highlights = self._evidence.bearing.highlights
         if not self._wants_advice or note.memory.space not in self._own_spaces:
             return [note]
@@ -141,7 +141,7 @@ class Recalling:
 
 
 def room_for(query: Query, evidence: Evidence, brief_chars: int) -> int | None:
-    """A task needs a few right sentences, where a question about the past may need a page."""
+    """The characters that the notes may take. A task needs a few sentences, and a question about the past a page."""
     if query.max_chars is None:
         return None
     least = min(query.max_chars, max(weights.TASK_CHARS - brief_chars, weights.TASK_CHARS // 2))

@@ -92,14 +92,9 @@ def support(evidence: Evidence, *, with_cues: bool = True) -> Floats:
     likeness = evidence.likeness if with_cues else evidence.said_likeness
     found: Floats = likeness + weights.SUPPORT_COVERAGE * evidence.coverage
     found += weights.SUPPORT_NAME * pool.holds[:, question.names].any(axis=1)
-    exact = pool.holds[
-        :,
-        [
-            column
-            for column in np.flatnonzero(question.identifiers)
-            if not _NUMBERED_WORD.fullmatch(question.terms[column])
-        ],
-    ].any(axis=1)
+    identifiers = np.flatnonzero(question.identifiers)
+    distinctive = [column for column in identifiers if not _NUMBERED_WORD.fullmatch(question.terms[column])]
+    exact = pool.holds[:, distinctive].any(axis=1)
     if any(len(term) >= _UNMISTAKABLE_CHARS for term in compress(question.terms, question.subject)):
         exact |= evidence.coverage > 0.99
     return np.where(exact, 1, found)

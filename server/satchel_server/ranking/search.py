@@ -45,7 +45,7 @@ class Situation:
 
 
 class Search:
-    """Without an embedder, it goes by words alone."""
+    """Searches one account. Without an embedder, it goes by words alone."""
 
     def __init__(self, store: Store, account: int, embedder: Embedder | None, classifiers: Classifiers) -> None:
         self._store = store
@@ -117,7 +117,7 @@ class Search:
         return self._store.highlights.around(self._account, spaces, memories, model=model)
 
     def _pack(self, notes: list[Note], room: float, query: Query) -> list[Note]:
-        """For notes that were not among the candidates, so that what amends them has yet to be read."""
+        """Pack notes that were not among the candidates, after reading the highlights that amend them."""
         if not notes:
             return []
         sessions = {note.memory.origin.session for note in notes if note.memory.origin.session}
@@ -144,7 +144,9 @@ class Search:
             return [], 0
         if intent["open"] > looks_back:
             found = self._agenda(evidence, query)
-            return found, intent["open"] + intent["period"] * bool(question.coming) if found else 0
+            if not found:
+                return [], 0
+            return found, (intent["open"] + intent["period"] if question.coming else intent["open"])
         chats = Chats(self._store, self._account, query)
         if question.periods:
             subject = set(compress(question.terms, chats.naming(evidence) & (evidence.pool.frequencies > 0)))

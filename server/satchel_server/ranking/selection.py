@@ -48,7 +48,7 @@ class Choice:
         return not swaps_words(self.excerpt.text, other.excerpt.text)
 
     def standing(self) -> tuple[bool, object]:
-        """Of two that say the same, the user's own words are shown, and then the later."""
+        """A sort key for passages that say the same: the user's own words win, and then the later."""
         return not self.traits & Trait.ASSISTANT, self.excerpt.memory.said_at
 
 

@@ -59,7 +59,7 @@ class HighlightSet:
 
     @cached_property
     def current(self) -> Flags:
-        """Those that stand, and are sure to be lasting."""
+        """The `standing` highlights that are sure to be lasting."""
         return self.standing & (self.confidence >= SURE)
 
     @cached_property

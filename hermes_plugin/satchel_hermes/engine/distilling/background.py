@@ -83,7 +83,7 @@ class Background:
             return self._answer_one(due, borrow) if due else min(waits.values(), default=_LOOK_AGAIN_SECONDS)
 
     def _affordable(self) -> list[OwedChat]:
-        """The last of the day's requests are kept for the chats that the owner may yet have."""
+        """The owed chats that the budget allows. The last of the day's requests are kept for the owner."""
         left = self._jobs.budget.requests_left()
         kept = int(_SHARE_KEPT_FOR_OWNER * self._config().settings.distill_daily_requests)
         return [chat for chat in self._jobs.chats() if left > (0 if chat.priority == Priority.OWNER else kept)]

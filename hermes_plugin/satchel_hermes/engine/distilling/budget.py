@@ -78,6 +78,6 @@ def _end_of_backoff(failures: int) -> float:
 
 
 def _seconds_until(moment: float, longest: float) -> float:
-    """A moment that is further off than any pause was set by a clock that was wrong."""
+    """The seconds left of a pause. More than `longest` counts as none, since a wrong clock must have set it."""
     left = moment - time.time()
     return left if 0 < left <= longest else 0

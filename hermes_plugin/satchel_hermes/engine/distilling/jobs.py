@@ -41,7 +41,7 @@ class Jobs:
             tx.undistilled.add(messages, Priority.OWNER if is_owner else Priority.OTHERS, time.time())
 
     def end(self, session: str) -> None:
-        """A chat that has ended need not be waited for."""
+        """Make a chat due now, without waiting for it to go quiet."""
         with self._state.best_effort() as tx:
             tx.undistilled.end(session)
 

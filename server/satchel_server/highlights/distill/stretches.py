@@ -124,7 +124,7 @@ def _open_line(number: int, highlight: Candidate) -> str:
 
 
 def _one_line(text: str, most: int | None = None) -> str:
-    """No text can then pass for a numbered sentence."""
+    """`text` on one line, so that no part of it can pass for a numbered sentence."""
     cut = "…" if most and len(text) > most else ""
     return " ".join(text[:most].split()) + cut
 

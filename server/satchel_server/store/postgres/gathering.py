@@ -143,7 +143,8 @@ def _widen(db: Connection, seeds: list[int], sources: Sequence[int]) -> dict[int
     sql = f"SELECT {before}, passage, {after} FROM passages seed WHERE passage = ANY(?::bigint[] || {sourced})"
     previous: dict[int, int] = {}
     for earlier, seed, later in db.run(sql, seeds, list(sources)):
-        run = [*[*earlier, 0][REACH::-1], seed, *later]
+        # `earlier` is nearest first. Its farthest, or 0 at the start of a thread, is only somebody's predecessor.
+        run = [*reversed([*earlier, 0][: REACH + 1]), seed, *later]
         previous.update(zip(run[1:], run, strict=False))
     return previous
 

@@ -99,5 +99,5 @@ def _sample(db: Connection, table: Table, among: Condition, dimension: int) -> F
 
 
 def _quantile(values: Floats, share: float) -> float:
-    """Several times quicker than NumPy's, which interpolates."""
+    """A quantile without interpolation, which is several times quicker than NumPy's."""
     return float(np.sort(values)[int(share * len(values))])

@@ -36,8 +36,8 @@ class SqliteStore(Store):
             raise SatchelError(f"Cannot open the database {path} ({cause}). {cure}") from error
         self.index = SqliteIndex(self._database, path, immutable=immutable)
         self.staging = SqliteStaging(self._database)
-        if not immutable:  # The last process may have been killed half-way through erasing.
-            self.index.finish_all_erasures()
+        if not immutable:
+            self.index.resume_erasures()
 
     @contextmanager
     def transaction(self, account: int, upcoming: Iterable[Memory] = ()) -> Iterator[SqliteTransaction]:

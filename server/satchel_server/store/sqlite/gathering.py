@@ -181,7 +181,9 @@ def may_mention(space: str, snapshot: Snapshot, visibility: Visibility, signs: l
 
 def _seeds(views: list[_View], lookup: Lookup, worth: Floats, scanning: Iterator[Scan | None]) -> list[Integers]:
     """The numbers and threads of the first few passages of each group, in each order."""
-    depths = [DEPTH, ESSAY_DEPTH, PERIOD_DEPTH][: 3 if lookup.periods else 2]
+    depths = [DEPTH, ESSAY_DEPTH]
+    if lookup.periods:
+        depths.append(PERIOD_DEPTH)
     by_words = [_Best(depth, least=np.finfo(float).tiny) for depth in depths]
     by_meaning = [_Best(depth) for depth in depths]
     latest = _Best(PERIOD_DEPTH)

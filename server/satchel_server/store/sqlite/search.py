@@ -119,13 +119,18 @@ class SqliteIndex(SearchIndex):
         for shelf in self._files.shelves().intersection(shelf for (shelf,) in found):
             wiping.wipe(self._database, self._files, shelf, insist=True)
 
-    def finish_all_erasures(self, account: int | None = None) -> None:
-        """As `finish_erasure`, where the spaces are not known. Without an account, it does not wait for others."""
+    def finish_all_erasures(self, account: int) -> None:
+        """As `finish_erasure`, for all the account's spaces, and for the files of any account that is gone."""
         self._loaded.drop(lambda owner, space: owner == account)
         with self._database.read() as db:
             others = db.run("SELECT shelf FROM shelves WHERE account <> ?", account)
         for shelf in self._files.shelves().difference(shelf for (shelf,) in others):
-            wiping.wipe(self._database, self._files, shelf, insist=account is not None)
+            wiping.wipe(self._database, self._files, shelf, insist=True)
+
+    def resume_erasures(self) -> None:
+        """Finish any wiping that a kill cut short, without waiting for other processes."""
+        for shelf in self._files.shelves():
+            wiping.wipe(self._database, self._files, shelf, insist=False)
 
     def upkeep(self) -> Iterator[None]:
         return iter(()) if self._immutable else self._flushing.steps()

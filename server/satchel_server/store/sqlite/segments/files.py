@@ -29,6 +29,7 @@ from satchel_server.store.sqlite.segments.vectors import Vectors
 _VERSION = f"1, Unicode {unicodedata.unidata_version}"
 _HEADER_BYTES = 4096
 _ALIGNMENT = 64
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _PARTS = {"vectors": Vectors, "highlight_vectors": Vectors, "terms": Postings, "threads": Postings, "words": Postings}
 
 Arrays = dict[str, NDArray[Any]]
@@ -43,7 +44,7 @@ class Files:
         self._prefix = f"{database}-index-"
 
     def shelves(self) -> set[int]:
-        """The spaces that have files, by their numbers."""
+        """The shelves that have files."""
         return {int(found[1]) for name in self._names("*") if (found := re.fullmatch(r"(\d+)[-.]\w+", name))}
 
     def names(self, shelf: int) -> set[str]:
@@ -118,9 +119,6 @@ class Files:
         return Path(self._prefix + name)
 
 
-_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-
-
 def _arrays(segment: Segment) -> Arrays:
     arrays: Arrays = {}
     for name, value in vars(segment).items():
@@ -149,7 +147,7 @@ def _header(layout: object, arrays: Arrays) -> bytes:
 
 
 def _checksum(arrays: Arrays) -> int:
-    """It leaves out the full vectors, which are most of the file, and whose loss only lowers a score."""
+    """A checksum of all but the full vectors, which are most of the file, and whose loss only lowers a score."""
     checksum = 0
     for key, array in arrays.items():
         if not key.endswith(".values"):

@@ -95,7 +95,8 @@ class Flushing:
                 return None
             first, last = _to_merge(parts, due[0]), due[0]
             numbers = np.concatenate([part.pending for part in parts[first : last + 1]])
-            taken = numbers[:MOST_ROWS] if last == len(parts) - 1 else numbers
+            is_newest = last == len(parts) - 1  # Only that range can outgrow a file.
+            taken = numbers[:MOST_ROWS] if is_newest else numbers
             pieces = [part.segment for part in parts[first : last + 1] if part.segment]
             pieces += reading.read(db, taken, model, with_words=True)
         name = self._files.write(shelf, merged(pieces)) if any(piece.flags.any() for piece in pieces) else None
@@ -103,7 +104,7 @@ class Flushing:
         updated = [part.range if len(part.pending) else part.range._replace(revision=revision) for part in parts]
         written = [Range(parts[first].range.first, revision, name)]
         is_cut = len(taken) < len(numbers)
-        if last == len(parts) - 1:
+        if is_newest:
             written.append(Range(int(taken[-1]) + 1, parts[last].range.revision if is_cut else revision, None))
         updated[first : last + 1] = written
         with self._database.write() as db:
@@ -112,7 +113,7 @@ class Flushing:
             ranges.write(db, shelf, updated)
         if name:
             self._verified.add(name)
-        return updated[first + 1].first if is_cut or last < len(parts) - 1 else None
+        return updated[first + 1].first if is_cut or not is_newest else None
 
     def _delete_unused(self, shelf: int) -> None:
         with suppress(PermissionError):  # Windows keeps a file while a search has it mapped. It goes next time.

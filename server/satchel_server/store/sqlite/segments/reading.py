@@ -80,7 +80,7 @@ def _signs(db: sqlite3.Connection, holders: dict[int, int], count: int) -> list[
 def _highlights(
     db: sqlite3.Connection, holders: dict[int, int], model: VectorModel | None
 ) -> tuple[Integers, NDArray[np.uint16], Floats, Vectors]:
-    """Those that have a vector from the store's model."""
+    """The highlight arrays of a segment, for the highlights that have a vector from the store's model."""
     table, labels, confidences, vectors = [], [], [], []
     for number, memory, kind, effect, confidence, made_by, vector in db.execute(_HIGHLIGHTS, (rows.array(holders),)):
         if model and (made_by, len(vector)) == (model.name, len(model.signature)):

@@ -14,7 +14,7 @@ _WAIT_SECONDS = 30
 
 
 def wipe(database: Database, files: Files, shelf: int, *, insist: bool) -> None:
-    """Call after the erasure is committed. Without `insist`, it gives way to whoever has the space's files."""
+    """Wipe a shelf's files, once the erasure is committed. Without `insist`, it gives way to whoever has them."""
     lock = files.lock(shelf)
     try:
         if lock.acquire(_WAIT_SECONDS if insist else 0):
@@ -48,7 +48,7 @@ def _wipe_files(database: Database, files: Files, shelf: int) -> None:
 
 
 def _wipe_file(db: Connection, files: Files, name: str, pending: Integers) -> None:
-    """A wipe that a kill cuts short leaves a file that fails its checksum, and is then deleted whole."""
+    """Wipe one file in place. If a kill cuts that short, the file fails its checksum and is deleted whole."""
     rows, highlights = _erased(db, files.map(name), pending)
     if len(rows) or len(highlights):
         with files.editing(name) as segment:
