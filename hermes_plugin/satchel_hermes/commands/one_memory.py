@@ -88,7 +88,7 @@ def _as_json(memories: Sequence[Memory]) -> list[object]:
 def _edit(options: Namespace) -> int:
     memory, old, spaces = _find(options)
     config = memory.config()
-    text = text_input.given(options.text) if options.text else text_input.edited(old.text, memory.home.state)
+    text = text_input.given(options.text) if options.text else text_input.edited(old, memory.home)
     if text == old.text.strip():
         tell("The text is the same, so nothing was changed.")
         return 0

@@ -5,14 +5,15 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from satchel import SatchelError
+from satchel import Memory, SatchelError
 from satchel.models import MAX_TEXT
 from satchel_hermes.errors import UsageError
+from satchel_hermes.home import drafts
 from satchel_hermes.home.files import decode
+from satchel_hermes.home.paths import Home
 from satchel_hermes.terminal.output import is_interactive
 
 _USUAL_EDITORS = ("notepad",) if sys.platform == "win32" else ("editor", "nano", "vi")
@@ -25,17 +26,17 @@ def given(words: Sequence[str]) -> str:
     return _checked(" ".join(words))
 
 
-def edited(text: str, folder: Path) -> str:
-    """`text` as the user leaves it in an editor. The draft is made in `folder`, and deleted unless it is refused."""
+def edited(memory: Memory, home: Home) -> str:
+    """The memory's text as the user leaves it in an editor. The draft is deleted unless it is refused."""
     editor = _editor()
-    folder.mkdir(mode=0o700, exist_ok=True)
-    # A folder of its own also takes in the backups that editors make.
-    drafts = Path(tempfile.mkdtemp(prefix="editing-", dir=folder))
-    draft = drafts / "memory.txt"
+    folder = drafts.new_folder(home, memory.id, memory.space)
+    draft = folder / "memory.txt"
     is_refused = False
     try:
-        draft.write_text(f"{text}\n", encoding="utf-8")
+        draft.write_text(f"{memory.text}\n", encoding="utf-8")
         _run(editor, draft)
+        if not draft.exists():
+            raise UsageError("The draft was deleted, or its memory forgotten, so nothing was changed.")
         content = draft.read_bytes()
         if not content.strip():
             raise UsageError("The text is empty, so nothing was changed. `satchel forget --id` erases a memory.")
@@ -45,8 +46,8 @@ def edited(text: str, folder: Path) -> str:
             is_refused = True
             raise UsageError(f"{error} Your text is in {draft}.") from None
     finally:
-        if not is_refused:
-            shutil.rmtree(drafts)
+        if not is_refused and folder.exists():
+            shutil.rmtree(folder)
 
 
 def _editor() -> str:

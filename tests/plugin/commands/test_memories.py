@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from satchel import Memory, Turn
+from satchel.models import MAX_TEXT
 from satchel_hermes.engine import ids
 from support import faults
 from support.terminal import HIGHLIGHTED, on_terminal
@@ -122,6 +123,27 @@ def test_edit_opens_my_editor_and_leaves_no_draft(profile, monkeypatch):
     profile.ok("edit", whole)
 
     assert profile.texts() == ["Café at 9\nor 10"] and not list(profile.home.state.glob("editing-*"))
+
+
+def test_a_draft_that_was_kept_goes_when_its_memory_is_forgotten(profile, monkeypatch):
+    forgotten, kept = stored(profile, "The safe is behind the piano"), stored(profile, "My tent is green")
+    monkeypatch.setenv("VISUAL", editor(f"draft.write_text(draft.read_text() + 'x' * {MAX_TEXT})"))
+    for whole in (forgotten, kept):
+        assert "Your text is in" in profile.run("edit", whole).err
+
+    profile.ok("forget", "--yes", "--id", forgotten)
+
+    (draft,) = profile.home.state.glob("editing-*/*")
+    assert draft.read_text(encoding="utf-8").startswith("My tent is green")
+    assert b"piano" not in profile.state_bytes()
+
+
+def test_an_edit_whose_draft_has_gone_changes_nothing(profile, monkeypatch):
+    whole = stored(profile, "My tent is green")
+    monkeypatch.setenv("VISUAL", editor("draft.unlink(); draft.parent.rmdir()"))
+
+    assert "nothing was changed" in profile.run("edit", whole).err
+    assert profile.texts() == ["My tent is green"]
 
 
 def test_list_and_search_keep_to_a_period_or_a_chat(profile, client):

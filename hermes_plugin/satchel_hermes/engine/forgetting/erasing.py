@@ -8,6 +8,7 @@ from satchel.models import MAX_BATCH
 from satchel_hermes.engine.delivery import Delivery
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.many_spaces import in_groups
+from satchel_hermes.home import drafts
 from satchel_hermes.home.config import Config
 from satchel_hermes.service.connection import Connection, Deadline
 from satchel_hermes.state.outbox import Write
@@ -50,6 +51,8 @@ class Erasing:
         # Replies go first: if this is cut short, one could not be found again without its message.
         for memory_id, space in reversed(list(dict.fromkeys(targets))):
             ids_by_space.setdefault(space, []).append(memory_id)
+        for space, ids in ids_by_space.items():
+            drafts.discard(config.home, ids, space)
         from_outbox: list[str] = []
         from_service: list[str] = []
         error = None
