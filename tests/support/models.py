@@ -8,6 +8,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "llm-key-7c1e9a40b2"
+FILLER_CUES = ["tell me more", "any thoughts", "go on then"]
 PRIVATE_KEY = "satchel_" + "5e" * 20
 
 
@@ -50,8 +51,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.server_close()
 
 
-def mark(number, **fields):
-    return {"n": number, "kind": "fact", "cues": ["what do you know of this", "give me some advice"], **fields}
+def mark(number, cues=(), **fields):
+    return {"n": number, "kind": "fact", "cues": [*cues, *FILLER_CUES], **fields}
 
 
 def mark_all(material):

@@ -44,8 +44,11 @@ def _distill(options: Namespace) -> int:
 def _run(memory: HomeMemory, options: Namespace) -> int:
     config = memory.config()
     is_lent = config.settings.distill == "hermes"
-    if not is_lent and not (options.since and memory.earlier_chats.service_has_model()):
+    if not is_lent and not memory.earlier_chats.service_has_model():
         raise SetupError(f"Distilling is off. `{config.home.command('config distill hermes')}` turns it on.")
+    if not (is_lent or options.since):
+        say("The service's own model reads each chat once it is quiet. With --since, it reads them now.")
+        return 0
     ask = _borrow(memory, options) if is_lent else None
     follow_undoing(memory.home, memory.undo, memory.contexts)
     memory.delivery.deliver_all()

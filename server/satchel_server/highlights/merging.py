@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from satchel.distilling import Mark, Sentence
+from satchel.distilling import Mark
 from satchel.models import Memory
 from satchel.text import keywords
 from satchel_server.classifiers.bundle import Classifiers
@@ -21,6 +21,7 @@ from satchel_server.store.sql.rows import to_micros
 
 _CONFIDENCE = 0.9
 _MAY_BE_ALWAYS = 0.05
+_MAY_AMEND = 0.2
 _RELATED = 0.25  # The cosine from which one sentence may be about the same matter as another.
 
 
@@ -70,7 +71,7 @@ class Merging:
         bare = replace(highlight, effect=None, always=False, since=None, replaces_memory=None, replaces_start=None)
         rows = [replace(bare, cue=True, vector=_packed(each)) for each in cue_vectors if mark.kind]
         effect: Effect = "changes" if mark.kind else "closes"
-        for number, start in self._replaced(waiting, sentence, earlier):
+        for number, start in self._replaced(sentence, earlier):
             if highlight.replaces_memory is None:
                 effect = highlight.effect or effect
                 highlight = replace(highlight, effect=effect, replaces_memory=number, replaces_start=start)
@@ -101,25 +102,23 @@ class Merging:
             due=due if kind in ("todo", "event") else None,
         )
 
-    def _replaced(self, waiting: Unmarked, sentence: _Sentence, earlier: Mapping[int, Memory]) -> list[tuple[int, int]]:
+    def _replaced(self, sentence: _Sentence, earlier: Mapping[int, Memory]) -> list[tuple[int, int]]:
         """The memory and start of each highlight that the model says is replaced, where that is believable."""
         found = []
         for number, source in earlier.items():
             for old in sentence.mark.replaces:
-                if old.source == source.id and self._may_replace(waiting, sentence, number, source, old):
+                if old.source == source.id and self._may_replace(sentence, source.text[old.start :][: old.chars]):
                     found.append((number, old.start))
         return found
 
-    def _may_replace(self, waiting: Unmarked, new: _Sentence, number: int, source: Memory, old: Sentence) -> bool:
-        """Any words may close a todo or an event. A rule or a fact is replaced only by something on its subject."""
-        text = source.text[old.start : old.start + old.chars]
-        if keywords(text) & keywords(f"{new.text} {new.mark.about}"):
+    def _may_replace(self, new: _Sentence, old: str) -> bool:
+        """Whether the new sentence sounds as if it amends something, or is on the old one's subject."""
+        if keywords(old) & keywords(f"{new.text} {new.mark.about}"):
             return True
-        highlights = self._store.highlights.around(waiting.account, [source.space], [number]).all
-        kinds = {each.kind for each in highlights if (each.memory, each.start) == (number, old.start)}
-        if not kinds & {"rule", "fact"} or new.own.effect in ("changes", "corrects"):
+        chances = self._classifiers.sentences.chances(new.text, new.vector)
+        if max(chances["closes"], chances["changes"], chances["corrects"]) >= _MAY_AMEND:
             return True
-        cosines = np.asarray(self._embedder.embed_passages([text])) @ new.vector
+        cosines = np.asarray(self._embedder.embed_passages([old])) @ new.vector
         return bool(self._embedder.calibration.standardise(cosines)[0] >= _RELATED)
 
 

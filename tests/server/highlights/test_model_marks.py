@@ -1,6 +1,7 @@
 """A client with a language model claims a stretch of a chat, and the service checks what the model replies."""
 
 import json
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,10 +10,12 @@ import pytest
 from satchel import InvalidRequestError, Turn, distilling
 from satchel.distilling import Answer, Claim, Messages, Readings, ReadingsRequest
 from satchel.models import DISMISSED_TAG
+from satchel_server.store import open_store
+from satchel_server.store.sqlite.salvage import Identity, salvage
 from support import life
-from support.models import mark, number_of
+from support.models import FILLER_CUES, mark, number_of
 from support.person import Person
-from support.service import wait_until_indexed
+from support.service import ServiceProcess, wait_until_indexed, without_model
 
 # The built-in marker sees nothing lasting in it, and it does not resemble the request on which it bears.
 ASIDE = "what a palaver that was with the violet one"
@@ -88,12 +91,12 @@ def test_a_number_that_names_no_sentence_is_dropped(me):
         *wrong,
         "1",
         mark(1, kind="order"),
-        mark(2, cues=[ASIDE, "cue"]),
+        mark(2) | {"cues": [ASIDE, "cue", CUE]},
         mark(1, replaces=[1, 2, 201, {}], cues=[7, "\0 x", CUE]),
     )
 
     assert answered.marks == 1
-    assert [(each.replaces, each.cues) for each in marks(me)] == [([], [CUE])]
+    assert [(each.replaces, each.cues) for each in marks(me)] == [([], [CUE, *FILLER_CUES])]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +168,7 @@ def test_a_stretch_closes_an_open_highlight_that_the_same_reader_was_shown_befor
     todo = "I still need to renew the parking permit."
     reply(me, claim(me, say(me, todo, days_ago=9)).job, mark(1, kind="todo"))
     say(me, "I still need to descale the kettle.", session="of another home", days_ago=8)
-    ids = say(me, "the town hall thing came in the post", session="later")
+    ids = say(me, "the town hall thing came in the post, so that is sorted", session="later")
     assert todo in lasting(me)
 
     job = claim(me, ids).job
@@ -278,3 +281,17 @@ def test_an_old_export_does_not_bring_back_words_drawn_from_what_was_forgotten(m
 
     assert [distilling.restore(other.client, old) for _ in range(2)] == [1, 0]
     assert [(each.source, each.about, each.cues) for each in marks(other)] == [(ids[2], "", [])]
+
+
+def test_marks_survive_a_repair(tmp_path):
+    with ServiceProcess(tmp_path, env=without_model(tmp_path)) as service:
+        me = Person(service.client(), None)
+        ids = [receipt.id for receipt in me.client.capture([Turn(user=ASIDE, assistant="", session="chat")])]
+        text = json.dumps({"marks": [mark(1, cues=[CUE])]})
+        distilling.answer(me.client, Answer(lease=claim(me, ids).job.lease, text=text))
+        service.stop()
+
+    salvage(tmp_path / "memory.db", tmp_path / "repaired.db", Identity("id", "name"))
+
+    with closing(open_store(str(tmp_path / "repaired.db"))) as store, store.readings.of(1) as readings:
+        assert [each.cues for each in readings.marks_of("default", ids)] == [[CUE, *FILLER_CUES]]

@@ -13,6 +13,7 @@ from satchel_server.highlights.distill.replies import object_in
 from satchel_server.highlights.distill.stretches import FIRST_OPEN
 
 _MOST_ABOUT_WORDS = 5
+_FEWEST_CUES = 3
 
 
 def _not_a_flag(value: object) -> object:
@@ -62,10 +63,7 @@ class Marks(BaseModel):
 
 
 def marks_in(reply: str, layout: Layout, texts: Mapping[str, str]) -> list[Mark] | None:
-    """None if the reply is not what was asked for. `texts` has the text of each memory that was shown.
-
-    A model that can think of no request on which a sentence bears has not shown that it is lasting.
-    """
+    """None if the reply is not what was asked for. `texts` has the text of each memory that was shown."""
     found = object_in(reply, _Reply)
     if found is None:
         return None
@@ -76,7 +74,7 @@ def marks_in(reply: str, layout: Layout, texts: Mapping[str, str]) -> list[Mark]
             written = _Written.model_validate(entry)
             if 1 <= written.n <= len(typed) and written.n not in marks and len(marks) < MAX_MARKS:
                 marks[written.n] = _checked(written, layout, typed)
-    return [mark for _, mark in sorted(marks.items()) if mark.cues or mark.replaces]
+    return [mark for _, mark in sorted(marks.items()) if _is_earned(mark)]
 
 
 def drawn_on(marks: Sequence[Mark], layout: Layout, texts: Mapping[str, str]) -> set[str]:
@@ -122,6 +120,11 @@ def _checked(written: _Written, layout: Layout, typed: Sequence[str]) -> Mark:
         cues=_cues(written.cues, typed),
         replaces=replaces,
     )
+
+
+def _is_earned(mark: Mark) -> bool:
+    """A model that cannot think of a few requests on which a sentence bears has not understood it."""
+    return len(mark.cues) >= _FEWEST_CUES if mark.kind else bool(mark.replaces)
 
 
 def _cues(written: Sequence[object], typed: Sequence[str]) -> list[str]:
