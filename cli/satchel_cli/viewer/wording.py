@@ -38,7 +38,7 @@ _FIELDS = {
 
 def explain(memory: HomeMemory, error: SatchelError) -> str:
     message = memory.explain(error)
-    is_about_a_memory = (error.status or "no memory" in message) and "Check that the URL" not in message
+    is_about_a_memory = (error.status or "no memory" in message.lower()) and "Check that the URL" not in message
     if isinstance(error, NotFoundError) and is_about_a_memory:
         return "That memory is no longer there. It was forgotten or replaced elsewhere."
     return plain(message)
