@@ -126,6 +126,14 @@ def without_cues(db: Connection, number: int) -> list[Highlight]:
     return [Highlight(*row) for row in db.run(sql, number)]
 
 
+def enqueue_behind_older(db: Connection, waiting: Unmarked) -> None:
+    """Have a memory marked once more after those that it went ahead of, if there are any."""
+    sql = "SELECT 1 FROM unmarked WHERE account = ? AND space = ? AND old = TRUE AND memory < ? LIMIT 1"
+    place = (waiting.account, waiting.memory.space, waiting.number)
+    if db.run(sql, *place):
+        db.run("INSERT INTO unmarked (account, space, memory, old) VALUES (?, ?, ?, TRUE)", *place)
+
+
 def enqueue_all(db: Connection) -> None:
     sql = f"""INSERT INTO unmarked (memory, account, space, old) SELECT number, account, space, TRUE FROM memories
               WHERE {_MARKABLE} ORDER BY number ON CONFLICT (memory) DO NOTHING"""

@@ -111,6 +111,8 @@ class Transaction(ABC):
         """Give a memory these highlights in place of those it had, unless it has changed since it was read."""
         if highlights.dequeue(self._db, waiting):
             self._replace_highlights(waiting.number, waiting.memory.space, found)
+            if any(each.always or each.effect in ("changes", "closes") for each in found):
+                highlights.enqueue_behind_older(self._db, waiting)  # What it replaces may be among them.
 
     def add_reading(
         self, space: str, reader: str, marks: Sequence[Mark], in_stretch: Collection[str], drawn_on: Collection[str]

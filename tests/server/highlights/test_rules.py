@@ -2,7 +2,7 @@
 
 import pytest
 
-from satchel import Origin
+from satchel import Memory, Origin, Turn
 from support.service import wait_until_indexed
 
 
@@ -153,3 +153,15 @@ def test_the_short_end_of_my_rule_stays_with_it(me):
     rules = [match.text for match in me.matches("make this month's invoice for Halden") if match.is_rule]
 
     assert rules == ["always put their reference on every invoice you make for Halden. HX-20417"]
+
+
+def test_i_can_revoke_a_rule_that_still_waits_to_be_marked(me):
+    old = Memory(text="Always answer in bullet points", type="preference", said_at="2025-01-01T00:00:00Z")
+    turn = Turn(user="No more bullet points, please", assistant="", session="today")
+    me.client.store_many([old, *turn.memories()])
+    wait_until_indexed(me.client)
+
+    shown = me.shown("write a summary of the meeting for me")
+
+    assert turn.user in shown
+    assert old.text not in shown
