@@ -206,27 +206,33 @@ def _seeds(views: list[_View], lookup: Lookup, worth: Floats, scanning: Iterator
 
 def _with_neighbours(views: list[_View], seeds: Integers) -> list[tuple[_View, Integers, Integers]]:
     """The visible rows near the seeds in their threads, for each view that has any, and the passage before each."""
-    keys = np.unique(seeds[1].astype(np.uint32))
-    parts = []
-    for place, view in enumerate(views):
-        if len(rows := view.segment.threads.find(keys)[0]):
-            rows = rows[view.segment.flags[rows] != 0]
-            fields = view.segment.fields[: SAID_AT + 1, rows]
-            parts.append(np.vstack([fields, np.full(len(rows), place), rows, view.visible[rows]]))
-    if not parts:
+    seed_numbers, seed_threads = seeds
+    numbers, threads, places, rows, visible = _threads_in_order(views, seed_threads)
+    if not len(numbers):
         return []
-    table = np.concatenate(parts, axis=1)
-    table = table[:, np.lexsort((table[PASSAGE], table[SAID_AT] // 10**6, table[THREAD]))]
-    numbers, threads, (places, rows, visible) = table[PASSAGE], table[THREAD], table[SAID_AT + 1 :]
-    linked = threads[1:] == threads[:-1]
+    linked = threads[1:] == threads[:-1]  # Whether each passage and the next are in one thread.
     previous = np.append(0, numbers[:-1] * linked)
-    near = np.isin(numbers, seeds[0]) & (visible == 1)
+    near = np.isin(numbers, seed_numbers) & (visible == 1)
     for _ in range(REACH):
         near = near | np.append(near[1:] & linked, False) | np.append(False, near[:-1] & linked)
     chosen = np.flatnonzero(near & (visible == 1))
     chosen = chosen[np.lexsort((rows[chosen], places[chosen]))]
     by_view = np.split(chosen, np.flatnonzero(np.diff(places[chosen])) + 1) if len(chosen) else []
     return [(views[places[own[0]]], rows[own], previous[own]) for own in by_view]
+
+
+def _threads_in_order(views: list[_View], threads: Integers) -> Integers:
+    """A column for each passage of these threads: its number, thread, view and row, and 1 if it is visible."""
+    keys = np.unique(threads.astype(np.uint32))
+    parts = [np.zeros((6, 0), dtype=np.int64)]
+    for place, view in enumerate(views):
+        if len(rows := view.segment.threads.find(keys)[0]):
+            rows = rows[view.segment.flags[rows] != 0]
+            numbers, _, own_threads, said_at = view.segment.fields[: SAID_AT + 1, rows]
+            parts.append(np.array([numbers, own_threads, np.full(len(rows), place), rows, view.visible[rows], said_at]))
+    table = np.concatenate(parts, axis=1)
+    numbers, own_threads, *_, said_at = table
+    return table[:-1, np.lexsort((numbers, said_at // 10**6, own_threads))]
 
 
 def _rescored(depth: int, share: float) -> int:

@@ -3,11 +3,14 @@
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
+from satchel_server.index.base import VectorModel
 from satchel_server.store.sql import vector_model
-from satchel_server.store.sqlite.database import Database
+from satchel_server.store.sql.connection import Row
+from satchel_server.store.sqlite.database import Connection, Database
 from satchel_server.store.sqlite.segments import ranges, reading
 from satchel_server.store.sqlite.segments.files import DamagedError, Files
 from satchel_server.store.sqlite.segments.loaded import LoadedSpaces, OpenRange, open_ranges
@@ -83,37 +86,24 @@ class Flushing:
 
     def _flush_range(self, shelf: int, start: int) -> int | None:
         """Flush the first range from passage `start` on that needs it. Returns where to go on, if anywhere."""
-        identity = "SELECT account, space FROM shelves WHERE shelf = ?"
         with self._database.read() as db:
-            space, model, recorded = db.run(identity, shelf), vector_model.read(db), ranges.read(db, shelf)
-            if not space:
+            basis = _basis(db, shelf)
+            if not basis.space:
                 return None
             ((revision,),) = db.run("SELECT revision FROM shelves WHERE shelf = ?", shelf)
-            parts = open_ranges(db, self._files, shelf, recorded)
-            due = [place for place, part in enumerate(parts) if part.range.first >= start and len(part.pending)]
-            if not due:
+            plan = _Plan.of(open_ranges(db, self._files, shelf, basis.ranges), start)
+            if plan is None:
                 return None
-            first, last = _to_merge(parts, due[0]), due[0]
-            numbers = np.concatenate([part.pending for part in parts[first : last + 1]])
-            is_newest = last == len(parts) - 1  # Only that range can outgrow a file.
-            taken = numbers[:MOST_ROWS] if is_newest else numbers
-            pieces = [part.segment for part in parts[first : last + 1] if part.segment]
-            pieces += reading.read(db, taken, model, with_words=True)
+            pieces = plan.segments + reading.read(db, plan.passages, basis.model, with_words=True)
         name = self._files.write(shelf, merged(pieces)) if any(piece.flags.any() for piece in pieces) else None
-
-        updated = [part.range if len(part.pending) else part.range._replace(revision=revision) for part in parts]
-        written = [Range(parts[first].range.first, revision, name)]
-        is_cut = len(taken) < len(numbers)
-        if is_newest:
-            written.append(Range(int(taken[-1]) + 1, parts[last].range.revision if is_cut else revision, None))
-        updated[first : last + 1] = written
+        updated = plan.ranges_after(revision, name)
         with self._database.write() as db:
-            if (space, model, recorded) != (db.run(identity, shelf), vector_model.read(db), ranges.read(db, shelf)):
+            if _basis(db, shelf) != basis:
                 return None
             ranges.write(db, shelf, updated)
         if name:
             self._verified.add(name)
-        return updated[first + 1].first if is_cut or not is_newest else None
+        return None if plan.is_final else updated[plan.first + 1].first
 
     def _delete_unused(self, shelf: int) -> None:
         with suppress(PermissionError):  # Windows keeps a file while a search has it mapped. It goes next time.
@@ -134,13 +124,57 @@ def delete_unused(database: Database, files: Files, shelf: int) -> None:
         files.delete(name)
 
 
-def _to_merge(parts: list[OpenRange], due: int) -> int:
-    """The first of the ranges that are written together with this one. Only the last takes in others."""
-    first, rows = due, len(parts[due].pending)
-    while first and due == len(parts) - 1:
-        before = parts[first - 1]
-        more = len(before.segment or ()) + len(before.pending)
-        if more > _MERGED_WITHIN * rows or rows + more > MOST_ROWS:
-            break
-        first, rows = first - 1, rows + more
-    return first
+class _Basis(NamedTuple):
+    """What must not change while a file is written: whose the space is, the store's model, and the ranges."""
+
+    space: list[Row]
+    model: VectorModel | None
+    ranges: list[Range]
+
+
+def _basis(db: Connection, shelf: int) -> _Basis:
+    space = db.run("SELECT account, space FROM shelves WHERE shelf = ?", shelf)
+    return _Basis(space, vector_model.read(db), ranges.read(db, shelf))
+
+
+class _Plan:
+    """One new file, in place of `parts[first]` to `parts[last]`."""
+
+    def __init__(self, parts: list[OpenRange], first: int, last: int) -> None:
+        self.first = first
+        self._parts = parts
+        self._last = last
+        self._takes_newest = last == len(parts) - 1
+        replaced = parts[first : last + 1]
+        pending = np.concatenate([part.pending for part in replaced])
+        self.segments = [part.segment for part in replaced if part.segment]
+        self.passages = pending[:MOST_ROWS] if self._takes_newest else pending  # Only the newest range can outgrow it.
+        self.is_final = self._takes_newest and len(self.passages) == len(pending)
+
+    @classmethod
+    def of(cls, parts: list[OpenRange], start: int) -> "_Plan | None":
+        """For the first range from passage `start` on that has pending passages. The newest takes in small ones."""
+        due = [place for place, part in enumerate(parts) if part.range.first >= start and len(part.pending)]
+        if not due:
+            return None
+        first = last = due[0]
+        rows = len(parts[last].pending)
+        while first and last == len(parts) - 1:
+            before = parts[first - 1]
+            more = len(before.segment or ()) + len(before.pending)
+            if more > _MERGED_WITHIN * rows or rows + more > MOST_ROWS:
+                break
+            first, rows = first - 1, rows + more
+        return cls(parts, first, last)
+
+    def ranges_after(self, revision: int, file: str | None) -> list[Range]:
+        """The space's ranges once the file is written. Any with nothing pending is up to date at `revision` too."""
+        parts = self._parts
+        updated = [part.range if len(part.pending) else part.range._replace(revision=revision) for part in parts]
+        written = [Range(parts[self.first].range.first, revision, file)]
+        if self._takes_newest:
+            written.append(
+                Range(int(self.passages[-1]) + 1, revision if self.is_final else parts[-1].range.revision, None)
+            )
+        updated[self.first : self._last + 1] = written
+        return updated
