@@ -8,7 +8,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "llm-key-7c1e9a40b2"
-FILLER_CUES = ["tell me more", "any thoughts", "go on then"]
+FILLER_CUES = ["tell me more", "any thoughts", "go on then", "what next"]
 PRIVATE_KEY = "satchel_" + "5e" * 20
 
 

@@ -13,7 +13,7 @@ from satchel_server.highlights.distill.replies import object_in
 from satchel_server.highlights.distill.stretches import FIRST_OPEN
 
 _MOST_ABOUT_WORDS = 5
-_FEWEST_CUES = 3
+_FEWEST_CUES = 4
 
 
 def _not_a_flag(value: object) -> object:
