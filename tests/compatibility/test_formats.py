@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from satchel import distilling
 from satchel_hermes.home import settings
 from support.postgres import Postgres, run_sql
 from support.profile import Profile
@@ -92,3 +93,14 @@ def test_an_export(sample, profile):
     profile.ok("import", sample)
 
     assert_holds_the_memories(profile.memory.config().client())
+
+
+def test_an_export_with_what_a_model_marked(profile):
+    profile.ok("import", FORMATS / "export-1-highlights")
+
+    (reading,) = distilling.export(
+        profile.memory.config().client(), distilling.ReadingsRequest(space=SPACES[1])
+    ).readings
+    assert [(mark.source, mark.about, mark.cues) for mark in reading.marks] == [
+        ("turn-0", "locker", ["where did I leave my bag"])
+    ]

@@ -79,7 +79,7 @@ def test_a_dead_endpoint_changes_nothing(home, key):
     [
         ("config.yaml", "model: [\n", "config.yaml is not valid YAML"),
         ("satchel.json", "{", "satchel.json is not valid JSON"),
-        ("satchel.json", '{"version": 2}', "Upgrade Satchel"),
+        ("satchel.json", '{"version": 3}', "Upgrade Satchel"),
         ("plugins", "a file in the way", "Cannot change"),
     ],
 )

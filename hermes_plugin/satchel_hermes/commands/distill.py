@@ -24,7 +24,7 @@ _BAR_CHARS = 20
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "Have Hermes's model mark what it is owed, now. Run it as `hermes satchel distill`."
+    summary = "Have Hermes's model read the chats that are waiting for it, now. It runs only inside Hermes."
     parser = command(subparsers, "distill", _distill, summary, "distill", "distill --since 2026-03")
     parser.add_argument(
         "--since", type=dates.when, metavar="WHEN", help="add earlier and imported chats, after an estimate"

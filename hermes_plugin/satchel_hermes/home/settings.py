@@ -15,7 +15,7 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home.files import read_json_object, write_atomically
 from satchel_hermes.home.paths import Home
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It only adds keys, so a file of version 1 is read as it is.
 PRIVATE = "local"
 SERVICES = (PRIVATE, *services.NAMES)
 _NAME_THEIR_USERS = """
@@ -135,7 +135,7 @@ def read_values(path: Path) -> dict[str, Any] | None:
     if (values := read_json_object(path)) is None:
         return None
     version = values.pop("version", FORMAT_VERSION)
-    if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
+    if version not in (1, "1", FORMAT_VERSION, str(FORMAT_VERSION)):
         raise SetupError(
             f"{path} is not in format {FORMAT_VERSION}, the newest that this Satchel reads. Upgrade Satchel."
         )
