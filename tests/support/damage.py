@@ -23,7 +23,9 @@ def root_page(path, table):
 
 def pages_holding(path, text):
     content = path.read_bytes()
-    return [start // PAGE + 1 for start in range(0, len(content), PAGE) if text.encode() in content[start:][:PAGE]]
+    return [
+        start // PAGE + 1 for start in range(0, len(content), PAGE) if text.encode() in content[start : start + PAGE]
+    ]
 
 
 def enlarge(path):

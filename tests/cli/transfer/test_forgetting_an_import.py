@@ -16,7 +16,7 @@ def test_only_that_import_goes_even_if_its_files_are_gone_or_another_has_its_nam
     home.ok("import", folder / "b/notes")
     shutil.rmtree(folder / "a")
 
-    assert "No memory came from" in forget(home, folder / "c/notes").err
+    assert "No memory is known to be from" in forget(home, folder / "c/notes").err
     assert "Forgot 2 memories" in forget(home, folder / "a/notes").out
 
     assert home.said() == ["My tent is green", "The glaze is blue."]
