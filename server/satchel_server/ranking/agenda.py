@@ -10,7 +10,7 @@ from satchel_server.index.base import Floats, Period
 from satchel_server.ranking.notes import Note, Notes
 from satchel_server.store.base import Store
 from satchel_server.store.highlight_set import SURE, HighlightSet
-from satchel_server.store.sql.rows import to_micros
+from satchel_server.store.sql.rows import spans_of, to_micros
 
 _DAY = 86_400 * 10**6
 _OVERDUE_DAYS = 21  # After this, a todo with a date is taken to have been dealt with.
@@ -19,10 +19,6 @@ _LIKELY = 0.35
 _MOST = 40
 _MOST_CONSIDERED = 300
 _END_OF_TIME = 2**62
-
-
-def spans_of(periods: Sequence[Period]) -> list[tuple[int, int]]:
-    return [(to_micros(period.start), to_micros(period.end)) for period in periods]
 
 
 def may_be_open(

@@ -8,7 +8,7 @@ from satchel_server.index.base import Flags, Floats, Integers, Pool, rarity
 from satchel_server.index.passages import Trait
 from satchel_server.ranking.question import Question
 from satchel_server.store.highlight_set import HighlightSet
-from satchel_server.store.sql.rows import to_micros
+from satchel_server.store.sql.rows import spans_of
 
 _WEEK_SECONDS = 7 * 24 * 3600
 
@@ -110,8 +110,8 @@ class Evidence:
 def due_within(highlights: HighlightSet, question: Question) -> Flags:
     """The highlights that fall due in a period that the query names."""
     found = np.zeros(len(highlights.all), dtype=bool)
-    for period in question.coming:
-        found |= (highlights.due >= to_micros(period.start)) & (highlights.due < to_micros(period.end))
+    for start, end in spans_of(question.coming):
+        found |= (highlights.due >= start) & (highlights.due < end)
     return found
 
 

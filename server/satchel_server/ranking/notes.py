@@ -120,7 +120,7 @@ class Notes:
                 rows += likely_revisions
             if is_revoked:
                 revoked.append(each)
-            for amendment in self.quoting(rows).values() if rows else ():
+            for amendment in self.quoting(rows).values():
                 # Ahead of what it amends, for a client that keeps only the best few.
                 amendment.score = min(1, each.score + 1e-6)
                 each.corrected_by.append(amendment.memory.id)

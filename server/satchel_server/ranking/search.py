@@ -15,7 +15,7 @@ from satchel_server.classifiers.linear import Chances
 from satchel_server.embedding.embedder import Calibration, Embedder, Vectors
 from satchel_server.index.base import Wanted
 from satchel_server.ranking import scoring
-from satchel_server.ranking.agenda import agenda, may_be_known, may_be_open, portrait, spans_of
+from satchel_server.ranking.agenda import agenda, may_be_known, may_be_open, portrait
 from satchel_server.ranking.evidence import Bearing, Evidence
 from satchel_server.ranking.notes import Note, Notes, as_matches
 from satchel_server.ranking.question import Question, read
@@ -24,6 +24,7 @@ from satchel_server.ranking.resuming import Chats
 from satchel_server.ranking.selection import select
 from satchel_server.store.base import Store
 from satchel_server.store.highlight_set import HighlightSet
+from satchel_server.store.sql.rows import spans_of
 
 _FOLLOWS_UP = 0.3
 _LIKELY_INTENT = 0.3

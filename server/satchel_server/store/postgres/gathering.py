@@ -127,7 +127,7 @@ def _groups(lookup: Lookup) -> list[Part]:
     groups = [Part(Condition("NOT essay"), DEPTH), Part(Condition("essay"), ESSAY_DEPTH)]
     if lookup.periods:
         within = " OR ".join("said_at >= ? AND said_at < ?" for _ in lookup.periods)
-        bounds = tuple(rows.to_micros(bound) for period in lookup.periods for bound in (period.start, period.end))
+        bounds = tuple(bound for span in rows.spans_of(lookup.periods) for bound in span)
         groups.append(Part(Condition(f"NOT essay AND ({within})", bounds), PERIOD_DEPTH))
     return groups
 

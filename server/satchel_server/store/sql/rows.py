@@ -8,6 +8,7 @@ from typing import Any
 
 from satchel.models import Filter, Memory
 from satchel.visibility import Visibility
+from satchel_server.index.base import Period
 from satchel_server.store.sql.connection import Connection
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -20,6 +21,11 @@ ONLY_IN_SPACES = "space || '' IN ?"
 
 def to_micros(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
+
+
+def spans_of(periods: Sequence[Period]) -> list[tuple[int, int]]:
+    """The start and the end of each period, in microseconds."""
+    return [(to_micros(period.start), to_micros(period.end)) for period in periods]
 
 
 def from_micros(micros: int, utc_offset: int = 0) -> datetime:

@@ -24,7 +24,7 @@ from satchel_server.index.base import (
 )
 from satchel_server.index.passages import Trait, checksum
 from satchel_server.store.highlights import label_bits
-from satchel_server.store.sqlite.rows import to_micros
+from satchel_server.store.sql.rows import spans_of, to_micros
 from satchel_server.store.sqlite.segments.loaded import Snapshot
 from satchel_server.store.sqlite.segments.postings import Keys
 from satchel_server.store.sqlite.segments.segment import (
@@ -73,7 +73,7 @@ class _View:
         groups = [self.visible & ~essay, self.visible & essay]
         if lookup.periods:
             said_at = self.segment.fields[SAID_AT]
-            spans = [(said_at >= to_micros(p.start)) & (said_at < to_micros(p.end)) for p in lookup.periods]
+            spans = [(said_at >= start) & (said_at < end) for start, end in spans_of(lookup.periods)]
             groups.append(groups[0] & np.any(spans, axis=0))
         return groups
 
