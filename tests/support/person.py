@@ -34,6 +34,14 @@ class Person:
         request = wire.RecallRequest(query=query, own_spaces=SPACES, **situation)
         return self._post("/v1/recall", request, wire.Recalled).matches
 
+    def near_misses(self, text, earlier=(), **fields):
+        """The reason for each, by its text. `fields` are those of the query."""
+        fields = {"limit": 80, "max_chars": 3900, **fields}
+        query = Query(text=text, spaces=SPACES, purpose="recall", now=life.TODAY, **fields)
+        request = wire.RecallRequest(query=query, own_spaces=SPACES, earlier=earlier)
+        misses = self._post("/v1/recall/misses", request, wire.NearMisses).misses
+        return {miss.match.text: miss.reason for miss in misses}
+
     def notes(self, text, **situation):
         return "\n".join(match.text for match in self.matches(text, **situation))
 

@@ -64,6 +64,7 @@ class _Replay:
         self._merits = scoring.lift_later_versions(evidence, scoring.merit(evidence))
         self._scores = scoring.score(evidence, self._merits, query)
         self._without_floor = scoring.score(evidence, self._merits, query.model_copy(update={"min_score": 0}))
+        self._with_default_floor = scoring.score(evidence, self._merits, query.model_copy(update={"min_score": None}))
 
         def shown_for(variant: Query) -> set[_Key]:
             return {_key(match) for match in search.choose(evidence, variant, situation)}
@@ -119,6 +120,10 @@ class _Replay:
             return "filler"
         if not self._without_floor[row]:
             return "weak"
+        if self._shown and not self._scores.any():  # What is shown was asked for outright, such as the last chat.
+            return "other request"
+        if self._with_default_floor[row]:
+            return "min score"
         # The best score is the chance that the message bears on memory at all.
         return "outranked" if self._scores.any() else "silent"
 
