@@ -9,7 +9,7 @@ from satchel import Memory
 from satchel.text import fold, is_unspaced, keywords, pieces, written_words
 from satchel.word_parts import is_part_of, parts_of
 from satchel_hermes.memory import HomeMemory
-from satchel_hermes.screen.labels import source_of
+from satchel_hermes.screen.labels import plain_tags, source_of
 
 Json = dict[str, Any]
 
@@ -20,7 +20,7 @@ _MOST_MARKS = 200
 
 def shown(memory: Memory, query: str = "") -> Json:
     """The whole text goes along, so that it can be edited while the service is down. `marks` are what matched."""
-    fields = memory.model_dump(mode="json") | {"source": source_of(memory)}
+    fields = memory.model_dump(mode="json") | {"source": source_of(memory), "labels": plain_tags(memory.tags)}
     return fields | {"marks": marks(memory.text, query)} if query else fields
 
 

@@ -43,12 +43,16 @@ export async function ask(route, question = {}) {
 }
 
 // An `ask` whose earlier calls never settle once there is a later one, so a slow answer cannot replace a newer.
+// After its `abandon()`, the latest never settles either.
 export function latestOnly() {
   let latest;
-  return (route, question) =>
+  const askLatest = (route, question) =>
     new Promise((resolve, reject) => {
-      const mine = (latest = ask(route, question));
+      const mine = ask(route, question);
+      latest = mine;
       const ifLatest = (settle) => (outcome) => mine === latest && settle(outcome);
       mine.then(ifLatest(resolve), ifLatest(reject));
     });
+  askLatest.abandon = () => (latest = null);
+  return askLatest;
 }

@@ -7,6 +7,7 @@ import { memoryText } from "./text.js";
 
 // `save` gets the fields that were changed, by name. Untouched text is left out, since a browser rewrites the line
 // endings of any text that it is given. Whoever saves also drops the draft.
+// `key`, `kind` and `item` are those of the draft. `quietly` leaves the focus where it is.
 export function openEditor(entry, { key, kind, item, text, fields = [], note, verb = "Save", save, cancel, quietly }) {
   const area = h("textarea", { name: "text", "aria-label": "Text", value: text, dir: "auto", spellcheck: false });
   const controls = [area, ...fields];
@@ -23,20 +24,30 @@ export function openEditor(entry, { key, kind, item, text, fields = [], note, ve
     if (Object.keys(values).length) keepDraft(key, { kind, item, values });
     else dropDraft(key);
   };
-  const onsubmit = (event) => {
+  // A save ends by drawing the entry anew, which would lose what was typed meanwhile.
+  const lock = (isLocked) => {
+    for (const control of controls) {
+      if (control.matches("select")) control.disabled = isLocked;
+      else control.readOnly = isLocked;
+    }
+  };
+  const onsubmit = async (event) => {
     event.preventDefault();
     area.setCustomValidity(area.value.trim() ? "" : "Write something, or cancel.");
-    if (area.reportValidity()) save(changed());
+    if (area.readOnly || !area.reportValidity()) return;
+    lock(true);
+    await save(changed());
+    lock(false);
   };
   const leave = async () => {
-    const question = [
-      "Discard your changes?",
-      memoryText(area.value),
-      "They have not been saved.",
-      "Discard",
-      "Keep editing",
-    ];
-    if (draftOf(key) && !(await confirmed(...question))) return;
+    const discarding = {
+      question: "Discard your changes?",
+      quoted: memoryText(area.value),
+      consequence: "They have not been saved.",
+      yes: "Discard",
+      no: "Keep editing",
+    };
+    if (draftOf(key) && !(await confirmed(discarding))) return;
     dropDraft(key);
     cancel();
   };

@@ -1,20 +1,16 @@
 // One memory on the page, with what can be done to it.
 
-import { here, placeOf } from "./address.js";
 import { ask } from "./api.js";
-import { button, fill, h, link, select } from "./dom.js";
+import { button, fill, h, select } from "./dom.js";
 import { draftOf, dropDraft, keepDraft } from "./drafts.js";
 import { openEditor } from "./editor.js";
-import { attempt, notice, tellFate } from "./feedback.js";
+import { facts } from "./facts.js";
+import { action, attempt, notice, tellFate } from "./feedback.js";
 import { forgetInDialog, offerOutdated } from "./forgetting.js";
-import { can, profile, spaceTitle } from "./profile.js";
-import { TYPES, excerpt, memoryText, timeOfDay } from "./text.js";
+import { can } from "./profile.js";
+import { TYPES, excerpt, memoryText } from "./text.js";
 
 const LONGEST_SHOWN = 700;
-const SOURCES = { user: "You", assistant: "Hermes" };
-
-// These tags speak to the service's marker, and are not shown.
-const labels = (memory) => memory.tags.filter((tag) => !/^(dismissed|when):/.test(tag));
 
 export function memoryEntry(memory, { inChat = false } = {}) {
   const entry = h("article.entry", { tabIndex: -1 });
@@ -62,7 +58,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
       name: "tags",
       "aria-label": "Tags",
       placeholder: "Tags, with commas",
-      value: labels(seen).join(", "),
+      value: seen.labels.join(", "),
     });
     const fields = can("pin") ? [type, tags] : [];
     const save = (values) => (Object.keys(values).length ? attempt(entry, () => change(seen, values)) : redraw());
@@ -80,14 +76,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
   }
 
   async function change(seen, { text, type, tags }) {
-    const changes = {
-      text: text?.trim(),
-      type,
-      tags: tags
-        ?.split(",")
-        .map((tag) => tag.trim())
-        .filter(Boolean),
-    };
+    const changes = { text: text?.trim(), type, tags: tags === undefined ? undefined : splitAtCommas(tags) };
     const saved = await ask("change", { seen, changes });
     if (saved.conflict) return showConflict(saved.conflict);
     dropDraft(key());
@@ -109,30 +98,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
   return draftOf(key()) ? edit({ quietly: true }) : draw();
 }
 
-export const action = (entry, label, key, run) => button(label, () => attempt(entry, run), { kind: "quiet", key });
-
-export function speaker({ source, space }) {
-  return source === "user" && isOthers(space) ? "Said in chat" : (SOURCES[source] ?? source);
+function splitAtCommas(text) {
+  const parts = text.split(",").map((part) => part.trim());
+  return parts.filter(Boolean);
 }
-
-const isOthers = (space) => space.startsWith(`${profile.space}/`) && !space.startsWith(`${profile.space}/session/`);
-
-export function facts(memory, { inChat = false, query = here().q } = {}) {
-  const isMessage = Boolean(memory.origin.role);
-  const hasChat = !inChat && memory.origin.session && can("list");
-  return h(
-    "p.facts",
-    {},
-    h(`span.type.${memory.type}`, {}, isMessage ? speaker(memory) : TYPES[memory.type]),
-    h("span", {}, !isMessage && `${memory.source}, `, timeOfDay(memory.said_at)),
-    hasChat && link("Open in its chat", placeOf(memory, { q: query }), { key: "Enter" }),
-    !inChat && memory.space !== profile.space && h("bdi", {}, `in ${spaceTitle(memory.space)}`),
-    labels(memory).map((tag) => h("bdi", {}, `#${tag}`)),
-    memory.pinned && h("span.badge.pinned", {}, "Pinned"),
-    memory.status !== "active" && h("span.badge", {}, memory.status === "archived" ? "Archived" : "Superseded"),
-    memory.queued && queuedBadge(),
-  );
-}
-
-export const queuedBadge = () =>
-  h("span.badge.wary.queued", { title: "On disk here, and not with the service yet" }, "Queued");

@@ -20,8 +20,13 @@ export function subheading(title, aside) {
   return h("h2.subheading", {}, title, " ", aside && h("small", {}, aside));
 }
 
-export function emptyState(title, detail, ...more) {
-  return h("div.empty", {}, h("h2", {}, title), h("p", {}, sentence(detail)), more);
+export function emptyState(title, detail) {
+  return h("div.empty", {}, h("h2", {}, title), h("p", {}, sentence(detail)));
+}
+
+export function readFailure(problem, showsQueued, retry) {
+  const title = showsQueued ? "Only what is queued on this machine is shown." : "Memory could not be read.";
+  return notice("bad", title, problem, button("Try again", retry));
 }
 
 // Good news goes by itself. Anything else stays until it has been read.
@@ -59,6 +64,10 @@ export async function attempt(entry, change, onFailure = (message) => toast(mess
   }
 }
 
+// A button of `entry` that attempts a change.
+export const action = (entry, label, key, change) =>
+  button(label, () => attempt(entry, change), { kind: "quiet", key });
+
 // An entry that has been dealt with keeps its place and the focus, so a second click or key cannot reach the next.
 export function settle(entry, outcome, ...more) {
   const hadFocus = entry.contains(document.activeElement);
@@ -82,22 +91,11 @@ export function openDialog(title, ...content) {
   return { dialog, closed };
 }
 
-export async function confirmed(question, quoted, consequence, verb, refusal = "Keep it") {
-  const keep = Object.assign(
-    button(refusal, () => dialog.close("")),
-    { autofocus: true },
-  );
-  const buttons = h(
-    "div.buttons",
-    {},
-    keep,
-    button(verb, () => dialog.close("yes"), { kind: "button.danger" }),
-  );
-  const { dialog, closed } = openDialog(
-    question,
-    h("blockquote", {}, quoted),
-    h("p", {}, sentence(consequence)),
-    buttons,
-  );
+export async function confirmed({ question, quoted, consequence, yes, no = "Keep it" }) {
+  const keep = button(no, () => dialog.close(""));
+  keep.autofocus = true;
+  const goOn = button(yes, () => dialog.close("yes"), { kind: "button.danger" });
+  const content = [h("blockquote", {}, quoted), h("p", {}, sentence(consequence)), h("div.buttons", {}, keep, goOn)];
+  const { dialog, closed } = openDialog(question, content);
   return (await closed) === "yes";
 }

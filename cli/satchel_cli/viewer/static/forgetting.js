@@ -3,9 +3,10 @@
 import { ask } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { dropDraftsOf } from "./drafts.js";
+import { pinnedBadge, spaceLabel } from "./facts.js";
 import { addToToast, attempt, notice, openDialog, toast } from "./feedback.js";
-import { neighbour } from "./keys.js";
-import { can, profile, spaceTitle } from "./profile.js";
+import { neighbour } from "./focus.js";
+import { can, profile } from "./profile.js";
 import { counted, day, excerpt } from "./text.js";
 
 const LONGEST_SHOWN = 280;
@@ -34,20 +35,18 @@ export async function offerOutdated(saved, reworded) {
 function choiceDialog(question, preview) {
   const { dialog, closed } = openDialog(
     question,
-    choice(preview, () => dialog.close()),
+    choiceForm(preview, () => dialog.close()),
   );
   dialog.classList.add("wide");
   return closed;
 }
 
 // `onEnd` is told whether anything was forgotten.
-export function choice(preview, onEnd) {
+export function choiceForm(preview, onEnd) {
   const hasChoice = can("delete");
-  const [list, more, trouble] = [
-    h("div.doomed", { role: "group", "aria-label": "What goes" }),
-    h("div.rest"),
-    h("div"),
-  ];
+  const list = h("div.doomed", { role: "group", "aria-label": "What goes" });
+  const more = h("div.rest");
+  const trouble = h("div");
   const boxes = [];
   const rest = h("input", { type: "checkbox", checked: true, hidden: !hasChoice });
   const unlisted = () => preview.total - boxes.length;
@@ -95,14 +94,18 @@ export function choice(preview, onEnd) {
     toast([`Forgot ${memories(gone.length)}.`, ...notes].join(" "), notes.length ? "wary" : "good");
   }
 
+  // The reader may have closed the form while it was waiting, and must still learn of it.
+  function showFailure(message) {
+    if (form.isConnected) fill(trouble, notice("bad", "Not forgotten.", message));
+    else toast(`Not forgotten. ${message}`, "bad");
+  }
+
   erase.onclick = ({ detail: clicks }) => {
     if (clicks > 1) return; // The second half of a double click on whatever opened this.
-    attempt(form, forget, (message) => fill(trouble, notice("bad", "Not forgotten.", message)));
+    attempt(form, forget, showFailure);
   };
-  const keep = Object.assign(
-    button("Keep", () => onEnd(false)),
-    { autofocus: true },
-  );
+  const keep = button("Keep", () => onEnd(false));
+  keep.autofocus = true;
   const ticks = [
     button("Tick all", () => tickAll(true), { kind: "quiet" }),
     button("Tick none", () => tickAll(false), { kind: "quiet" }),
@@ -135,8 +138,8 @@ function describe(memory) {
     "p.facts",
     {},
     h("span", {}, `${day(memory.said_at)}, ${SOURCES[memory.source] ?? memory.source}`),
-    memory.space !== profile.space && h("bdi", {}, `in ${spaceTitle(memory.space)}`),
-    memory.pinned && h("span.badge.pinned", {}, "Pinned"),
+    spaceLabel(memory.space),
+    memory.pinned && pinnedBadge(),
   );
 }
 

@@ -5,10 +5,10 @@ import { ask } from "./api.js";
 import { button, fill, h, link } from "./dom.js";
 import { draftOf, dropDraft } from "./drafts.js";
 import { openEditor } from "./editor.js";
-import { action, queuedBadge } from "./entry.js";
-import { attempt, settle, tellFate } from "./feedback.js";
+import { pinnedBadge, queuedBadge } from "./facts.js";
+import { action, attempt, settle, tellFate } from "./feedback.js";
 import { forgetInDialog, offerOutdated } from "./forgetting.js";
-import { counted, day, memoryText, visible } from "./text.js";
+import { day, memoryText, visible } from "./text.js";
 
 const DAY_MILLISECONDS = 86_400_000;
 
@@ -37,7 +37,7 @@ export function highlightEntry(highlight) {
       link(`${day(highlight.said_at)}, ${session ? "in a chat" : "saved"}`, place, { key: "Enter" }),
       highlight.about && h("bdi", {}, "about ", visible(highlight.about)),
       highlight.always && h("span", {}, "for every chat"),
-      pinned && h("span.badge.pinned", {}, "Pinned"),
+      pinned && pinnedBadge(),
       highlight.queued && queuedBadge(),
     ];
     const actions = [
@@ -54,9 +54,9 @@ export function highlightEntry(highlight) {
 
   const redraw = () => draw().focus({ preventScroll: true });
 
-  async function amend(action, more = {}) {
-    const saved = await ask("amend", { highlight, action, seen: sources.get(highlight.source), ...more });
-    if (saved.state === "delivered") sources.delete(highlight.source);
+  async function amend(verb, more = {}) {
+    const saved = await ask("amend", { highlight, action: verb, seen: sources.get(highlight.source), ...more });
+    if (saved.state === "delivered") sources.delete(highlight.source); // It may now have another source.
     if (saved.state !== "refused") highlight = { ...highlight, ...saved.highlight, queued: saved.state === "queued" };
     if (saved.state === "delivered") fetchSource(highlight, entry);
     dispatchEvent(new Event("memorychange"));
@@ -72,9 +72,15 @@ export function highlightEntry(highlight) {
 
   async function dismiss() {
     const saved = await amend("dismiss");
-    const undo = action(entry, "Undo", "u", () => amend("restore").then(redraw));
+    const undo = action(entry, "Undo", "u", restore);
     if (saved.state !== "refused") settle(entry, "Dismissed. What was said can still be found and recalled.", undo);
     tellFate(saved, "Dismissed");
+  }
+
+  async function restore() {
+    const saved = await amend("restore");
+    if (saved.state !== "refused") redraw();
+    tellFate(saved, "Restored");
   }
 
   function edit({ quietly } = {}) {
@@ -91,7 +97,8 @@ export function highlightEntry(highlight) {
   }
 
   async function correct(text) {
-    const [draft, { source: id, space, text: old }] = [key(), highlight];
+    const draft = key();
+    const { source: id, space, text: old } = highlight;
     const saved = await amend("correct", { text });
     dropDraft(draft);
     redraw();
@@ -108,10 +115,8 @@ export function highlightEntry(highlight) {
 function dueBadge(due) {
   const noon = `${due}T12:00`;
   const days = Math.round((new Date(noon) - new Date().setHours(12, 0, 0, 0)) / DAY_MILLISECONDS);
-  const soon = { 0: "Today", 1: "Tomorrow" }[days] ?? (days > 1 && days < 7 && `In ${counted(days, "day")}`);
-  return h(
-    `span.badge.${days < 0 ? "bad" : "good"}`,
-    {},
-    days < 0 ? `Was due ${day(noon)}` : soon || `By ${day(noon)}`,
-  );
+  if (days < 0) return h("span.badge.bad", {}, `Was due ${day(noon)}`);
+  if (days === 0) return h("span.badge.good", {}, "Today");
+  if (days === 1) return h("span.badge.good", {}, "Tomorrow");
+  return h("span.badge.good", {}, days < 7 ? `In ${days} days` : `By ${day(noon)}`);
 }

@@ -1,5 +1,7 @@
 // Keyboard shortcuts. A key presses whatever declares it in `aria-keyshortcuts`: a view, or an entry's button.
 
+import { neighbour } from "./focus.js";
+
 export function listenForKeys() {
   const help = document.getElementById("keys");
   document.getElementById("show-keys").onclick = () => help.showModal();
@@ -27,11 +29,6 @@ export function listenForKeys() {
     }
     event.preventDefault();
   });
-}
-
-export function neighbour(entry, by) {
-  const entries = [...document.querySelectorAll(".entry")];
-  return entry ? entries[entries.indexOf(entry) + by] : entries[0];
 }
 
 function step(by) {

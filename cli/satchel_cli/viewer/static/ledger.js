@@ -2,7 +2,8 @@
 
 import { latestOnly } from "./api.js";
 import { button, fill, h } from "./dom.js";
-import { notice } from "./feedback.js";
+import { readFailure } from "./feedback.js";
+import { isEditing, returnToEntry } from "./focus.js";
 import { noteService } from "./pulse.js";
 import { dateLabel } from "./text.js";
 
@@ -10,34 +11,46 @@ import { dateLabel } from "./text.js";
 export function ledger({ route, items, keyOf, draw, order = (items) => items, tally = () => "", nothing, signal }) {
   const ask = latestOnly();
   const [summary, days, end] = [h("div.summary", { "aria-live": "polite" }), h("div.ledger"), h("div.end")];
-  const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && seen.at(-1).target.click(), {
-    rootMargin: "600px",
-  });
+  const clickIfNear = (sightings) => {
+    const { isIntersecting, target } = sightings.at(-1);
+    if (isIntersecting) target.click();
+  };
+  const nearEnd = new IntersectionObserver(clickIfNear, { rootMargin: "600px" });
   const listed = new Set();
   let reload = () => {};
   let retry;
 
   async function load(question) {
+    const isFirstPage = !question.cursor;
     nearEnd.disconnect();
-    days.ariaBusy = !question.cursor;
+    days.ariaBusy = isFirstPage;
+    if (isFirstPage) fill(end); // Its button asks for more of the last list, and that answer would be the latest.
     const page = await ask(route, question).catch((error) => ({ [items]: [], problem: error.message }));
     days.ariaBusy = false;
-    if (!question.cursor) {
+    if (isFirstPage) {
       listed.clear();
       fill(days);
       reload = () => load(question);
     }
     order(page[items], question).forEach(add);
     retry = page.problem && (() => load(question));
-    const failure = page.problem && trouble(page.problem, !question.cursor && listed.size, retry);
-    const older =
-      page.cursor &&
-      button(question.query ? "Look further back" : "Show older", () => load({ ...question, cursor: page.cursor }));
-    fill(summary, (!question.cursor && failure) || h("p", {}, tally(question, listed.size, page.cursor)));
-    fill(end, question.cursor && failure, older, !page.problem && !page.cursor && !listed.size && nothing(question));
-    if (older) nearEnd.observe(older);
+    drawSummaryAndEnd(question, page);
     noteService(!page.problem);
-    if (!question.cursor) returnToEntry();
+    if (isFirstPage) returnToEntry();
+  }
+
+  // A failure stands where its page would have begun.
+  function drawSummaryAndEnd(question, { problem, cursor }) {
+    if (problem && !question.cursor) fill(summary, readFailure(problem, listed.size > 0, retry));
+    else fill(summary, h("p", {}, tally(question, listed.size, cursor)));
+    fill(end);
+    if (problem) fill(end, question.cursor && readFailure(problem, false, retry));
+    else if (!cursor && !listed.size) fill(end, nothing(question));
+    if (cursor) {
+      const older = button(question.query ? "Look further back" : "Show older", () => load({ ...question, cursor }));
+      end.append(older);
+      nearEnd.observe(older);
+    }
   }
 
   function add(item) {
@@ -54,17 +67,4 @@ export function ledger({ route, items, keyOf, draw, order = (items) => items, ta
   addEventListener("recovered", () => retry && !isEditing() && retry(), { signal });
   addEventListener("memorychange", () => days.querySelector(".entry") || reload(), { signal });
   return { elements: [summary, days, end], load };
-}
-
-export const isEditing = () => Boolean(document.activeElement.closest(".editor, dialog"));
-
-export function trouble(problem, showsQueued, retry) {
-  const title = showsQueued ? "Only what is queued on this machine is shown." : "Memory could not be read.";
-  return notice("bad", title, problem, button("Try again", retry));
-}
-
-// Coming back from a chat, the reader is put on the entry that led there.
-export function returnToEntry() {
-  const left = [...document.querySelectorAll(".entry a")].find((link) => link.hash === history.state?.leftBy);
-  left?.closest(".entry").focus();
 }

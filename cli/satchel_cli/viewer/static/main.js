@@ -5,6 +5,7 @@ import { enter } from "./api.js";
 import { fill } from "./dom.js";
 import { watchDrafts } from "./drafts.js";
 import { emptyState } from "./feedback.js";
+import { noteLinkFollowed } from "./focus.js";
 import { listenForKeys } from "./keys.js";
 import { can, loadProfile } from "./profile.js";
 import { watchHealth } from "./pulse.js";
@@ -67,10 +68,7 @@ try {
   history.scrollRestoration = "manual";
   addEventListener("hashchange", () => location.hash.startsWith("#key=") || show());
   addEventListener("filterschange", rememberFilters);
-  main.addEventListener(
-    "click",
-    ({ target }) => target.closest(".entry a") && history.replaceState({ leftBy: target.closest("a").hash }, ""),
-  );
+  main.addEventListener("click", noteLinkFollowed);
   listenForKeys();
   watchDrafts();
   watchHealth();

@@ -12,6 +12,7 @@ const MONTH = new Intl.DateTimeFormat(undefined, { month: "short", year: "numeri
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const WEEKDAY = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
 const TIME = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
+const SECONDS_IN = { day: 86_400, hour: 3600, minute: 60 };
 
 export const TYPES = {
   fact: "Fact",
@@ -87,11 +88,8 @@ export const timeOfDay = (moment) => TIME.format(new Date(moment));
 export function ago(moment) {
   if (!moment) return "Never";
   const seconds = (Date.now() - new Date(moment)) / 1000;
-  const [unit, size] =
-    [
-      ["day", 86400],
-      ["hour", 3600],
-      ["minute", 60],
-    ].find(([, size]) => seconds >= size) ?? [];
-  return unit ? `${counted(Math.round(seconds / size), unit)} ago` : "Just now";
+  for (const [unit, size] of Object.entries(SECONDS_IN)) {
+    if (seconds >= size) return `${counted(Math.round(seconds / size), unit)} ago`;
+  }
+  return "Just now";
 }

@@ -71,6 +71,7 @@ def test_a_quotation_is_dismissed_pinned_and_forgotten_where_it_stands(you, page
     expect(brief).not_to_contain_text(RULE)
     assert about(profile) == [sister]
     you.press("u")
+    expect(you.toast).to_have_text("Restored.")
     expect(brief).to_contain_text(RULE)
 
     you.click("Pin", you.entry(sister))

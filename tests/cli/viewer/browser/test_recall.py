@@ -53,6 +53,10 @@ def test_in_a_chat_what_it_already_holds_is_a_near_miss(you, page, store, profil
     expect(miss(page, KILN)).to_contain_text("It was said in this chat")
     assert "".join(page.locator("pre").all_text_contents()) == chat.ask(QUESTION)
 
+    page.get_by_role("link", name="Try a new chat").click()
+    you.see("if a new chat began")
+    expect(page.get_by_label("Message")).to_have_value(QUESTION)
+
 
 @on_satchel
 def test_each_near_miss_has_its_true_reason(you, page, store, profile):

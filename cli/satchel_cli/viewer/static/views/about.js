@@ -4,9 +4,9 @@ import { here } from "../address.js";
 import { latestOnly } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { memoryEntry } from "../entry.js";
-import { emptyState, heading, notice, subheading } from "../feedback.js";
+import { emptyState, heading, notice, readFailure, subheading } from "../feedback.js";
+import { isEditing, returnToEntry } from "../focus.js";
 import { highlightEntry } from "../highlight.js";
-import { isEditing, returnToEntry, trouble } from "../ledger.js";
 import { can, profile } from "../profile.js";
 import { noteService } from "../pulse.js";
 import { blockText, dateLabel } from "../text.js";
@@ -37,12 +37,13 @@ export function aboutView(signal) {
     const kind = Object.hasOwn(KINDS, here().kind) ? here().kind : null;
     most ??= kind ? OF_ONE_KIND : OF_EACH_KIND;
     list.ariaBusy = true;
+    isWaiting = false; // Or each pulse would ask again, and a slow answer would never be the latest.
     const answer = await ask("about", { kind, most }).catch((error) => ({ queued: [], problem: error.message }));
     list.ariaBusy = false;
     hasFailed = Boolean(answer.problem);
     noteService(!hasFailed);
     filter.hidden = !answer.kinds;
-    if (hasFailed) fill(list, trouble(answer.problem, answer.queued.length, reload), answer.queued.map(dated));
+    if (hasFailed) fill(list, readFailure(answer.problem, answer.queued.length, reload), answer.queued.map(dated));
     else if (answer.saved) fill(list, saved(answer.saved));
     else fill(list, highlights(answer, kind, most));
     isWaiting = answer.is_reading && !list.querySelector(".entry");

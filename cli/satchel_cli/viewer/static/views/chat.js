@@ -4,10 +4,11 @@ import { address, here } from "../address.js";
 import { ask } from "../api.js";
 import { button, fill, h, link } from "../dom.js";
 import { memoryEntry } from "../entry.js";
-import { attempt, emptyState, notice } from "../feedback.js";
+import { spaceLabel } from "../facts.js";
+import { attempt, emptyState, notice, readFailure } from "../feedback.js";
+import { isEditing } from "../focus.js";
 import { forgetInDialog } from "../forgetting.js";
-import { isEditing, trouble } from "../ledger.js";
-import { can, profile, spaceTitle } from "../profile.js";
+import { can, profile } from "../profile.js";
 import { noteService } from "../pulse.js";
 import { visible, weekday } from "../text.js";
 
@@ -33,7 +34,7 @@ export function chatView(signal) {
     offerMore("earlier", chat.messages[0], chat.has_earlier);
     offerMore("later", chat.messages.at(-1), chat.has_later);
     const target = thread.querySelector(".target");
-    fill(notices, hasFailed ? trouble(chat.problem, chat.messages.length, open) : whatIsMissing(target));
+    fill(notices, hasFailed ? readFailure(chat.problem, chat.messages.length, open) : whatIsMissing(target));
     target?.focus({ preventScroll: true });
     (target?.querySelector("mark") ?? target)?.scrollIntoView({ block: "center" });
   }
@@ -79,7 +80,7 @@ export function chatView(signal) {
     "div.row",
     {},
     can("list") && link("← All chats", document.querySelector("nav [data-view=chats]").hash),
-    space !== profile.space && h("bdi", {}, `in ${spaceTitle(space)}`),
+    spaceLabel(space),
     session &&
       can("list") &&
       h("div.buttons", {}, [

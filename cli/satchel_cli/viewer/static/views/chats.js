@@ -2,9 +2,9 @@
 
 import { address, here } from "../address.js";
 import { fill, h, link } from "../dom.js";
+import { spaceLabel } from "../facts.js";
 import { emptyState, heading } from "../feedback.js";
 import { ledger } from "../ledger.js";
-import { profile, spaceTitle } from "../profile.js";
 import { day, timeOfDay, visible } from "../text.js";
 import { dayFields, scope, searchField, spacePicker } from "./filters.js";
 import { memoryLedger } from "./memories.js";
@@ -34,7 +34,7 @@ function chatEntry({ session, space, title, began_at, said_at, latest, latest_ro
   const open = link(visible(title), address("chat", { id: session, space }), { kind: "cover", key: "Enter" });
   const facts = [
     h("span", {}, day(began_at) === day(said_at) ? timeOfDay(began_at) : `Since ${day(began_at)}`),
-    space !== profile.space && h("bdi", {}, `in ${spaceTitle(space)}`),
+    spaceLabel(space),
   ];
   const ending = latest && h("p.ending", {}, latest_role === "assistant" && "Hermes: ", h("bdi", {}, visible(latest)));
   return h("article.entry.chat", { tabIndex: -1 }, h("p.text", { dir: "auto" }, open), ending, h("p.facts", {}, facts));

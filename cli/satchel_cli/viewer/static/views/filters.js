@@ -7,7 +7,8 @@ import { can, loadSpaces, profile } from "../profile.js";
 const TYPING_MILLISECONDS = 200;
 const EVERY_SPACE = "*";
 
-export function scope({ space, from, to } = here()) {
+export function scope() {
+  const { space, from, to } = here();
   return {
     space: space && space !== EVERY_SPACE ? space : null,
     all_spaces: space === EVERY_SPACE,

@@ -4,9 +4,15 @@ import { here } from "../address.js";
 import { latestOnly } from "../api.js";
 import { fill, h, link } from "../dom.js";
 import { emptyState, heading, notice } from "../feedback.js";
-import { choice } from "../forgetting.js";
+import { choiceForm } from "../forgetting.js";
 import { can } from "../profile.js";
 import { chips, dayFields, scope, spacePicker } from "./filters.js";
+
+const WHAT = [
+  ["", "A subject"],
+  ["period", "A period"],
+  ["chat", "A chat"],
+];
 
 export function forgetView() {
   const ask = latestOnly();
@@ -23,20 +29,26 @@ export function forgetView() {
   });
   const what = () => (can("list") && here().what) || "subject";
 
+  // A preview must never stand under other choices than those that it was made for.
+  function clear() {
+    ask.abandon();
+    output.ariaBusy = false;
+    fill(output);
+  }
+
   async function preview() {
     const { since, until, ...whose } = scope();
     const isAsked = what() === "period" ? since || until : what() === "subject" && subject.value.trim();
-    if (!isAsked) return fill(output);
+    clear();
+    if (!isAsked) return;
     output.ariaBusy = true;
     const doomed = what() === "period" ? { ...whose, since, until } : { ...whose, subject: subject.value };
-    const asked = what();
-    const shown = await ask("forget/preview", doomed).then(result, (error) => notice("bad", "", error.message));
-    fill(output, asked === what() && shown);
+    fill(output, await ask("forget/preview", doomed).then(result, (error) => notice("bad", "", error.message)));
     output.ariaBusy = false;
   }
 
   function result(found) {
-    if (found.total) return choice(found, finish);
+    if (found.total) return choiceForm(found, finish);
     if (found.problem) return notice("bad", "The service could not be asked.", found.problem);
     return emptyState(
       "Nothing to forget",
@@ -46,8 +58,8 @@ export function forgetView() {
 
   function finish(hasForgotten) {
     if (hasForgotten) sessionStorage.setItem("subject", (subject.value = ""));
-    fill(output);
-    fields.querySelector("input").focus();
+    clear();
+    fields.querySelector("input")?.focus();
   }
 
   function draw() {
@@ -58,14 +70,7 @@ export function forgetView() {
     };
     const forms = {
       subject: () => [h("div.query", {}, subject, submit), h("div.row", {}, spacePicker(preview))],
-      period: () =>
-        h(
-          "div.row",
-          {},
-          spacePicker(preview),
-          dayFields(() => fill(output)),
-          submit,
-        ),
+      period: () => h("div.row", {}, spacePicker(preview), dayFields(clear), submit),
       chat: () => h("p", {}, "Open it in ", link("Chats", "#chats"), ", and choose “Forget this chat”."),
     };
     fill(fields, h("form.filters", { onsubmit }, Object.hasOwn(forms, what()) && forms[what()]()));
@@ -75,17 +80,7 @@ export function forgetView() {
   draw();
   return [
     heading("Forget", "You see what would go, and choose, before anything is erased."),
-    can("list") &&
-      chips(
-        "What to forget",
-        "what",
-        [
-          ["", "A subject"],
-          ["period", "A period"],
-          ["chat", "A chat"],
-        ],
-        draw,
-      ),
+    can("list") && chips("What to forget", "what", WHAT, draw),
     fields,
     output,
   ];

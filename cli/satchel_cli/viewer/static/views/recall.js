@@ -3,9 +3,9 @@
 import { address, here, setFilters } from "../address.js";
 import { latestOnly } from "../api.js";
 import { fill, h, link } from "../dom.js";
-import { facts } from "../entry.js";
+import { facts } from "../facts.js";
 import { emptyState, heading, notice, subheading } from "../feedback.js";
-import { returnToEntry } from "../ledger.js";
+import { returnToEntry } from "../focus.js";
 import { profile } from "../profile.js";
 import { noteService } from "../pulse.js";
 import { blockText, dateLabel, excerpt, memoryText, sentence } from "../text.js";
@@ -15,6 +15,7 @@ const REASONS = {
   silent: ["Not asked for", "Satchel stayed silent, because the message does not seem to depend on what it knows."],
   weak: ["Too weak", "It does not bear on the message closely enough."],
   outranked: ["Too weak", "It is too far behind the best match."],
+  "min score": ["Too weak", "It scores less than your `recall_min_score`."],
   "no room": ["No room", "The room for this message went to better notes."],
   limit: ["No room", "Better notes took all the places that `recall_top_k` allows."],
   copy: ["A copy", "It adds nothing to another note."],
@@ -60,10 +61,12 @@ export function recallView() {
     returnToEntry();
   }
 
+  const inNewChat = link("Try a new chat", address("recall", { message: asked }));
   const onsubmit = (event) => {
     event.preventDefault();
     sessionStorage.removeItem("message");
     setFilters({ message: message.value });
+    inNewChat.href = address("recall", { message: message.value });
     run();
   };
   if (asked) run();
@@ -73,9 +76,7 @@ export function recallView() {
     link("that chat", address("chat", { id: chat })),
     "? ",
   ];
-  const lede = chat
-    ? [inChat, link("Try a new chat", address("recall", { message: asked }))]
-    : "What would Hermes be shown if a new chat began with this message?";
+  const lede = chat ? [inChat, inNewChat] : "What would Hermes be shown if a new chat began with this message?";
   return [
     heading("Recall", lede),
     h("form.query", { onsubmit }, message, h("button.button.primary", {}, "Recall")),

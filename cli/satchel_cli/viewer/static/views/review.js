@@ -1,11 +1,11 @@
 // The writes that wait for a person. Each is shown in full: what a reviewer does not see is where an injection hides.
 
-import { ask, latestOnly } from "../api.js";
+import { ask } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { draftOf, dropDraft } from "../drafts.js";
 import { openEditor } from "../editor.js";
+import { pinnedBadge, spaceLabel } from "../facts.js";
 import { attempt, confirmed, emptyState, heading, notice, settle, tellFate, toast } from "../feedback.js";
-import { profile, spaceTitle } from "../profile.js";
 import { showToReview } from "../pulse.js";
 import { TYPES, ago, memoryText, sentence, visible } from "../text.js";
 
@@ -13,16 +13,18 @@ const STATES = { held: "Held", refused: "Refused", stranded: "Other account" };
 const ACTIONS = { store: "New memory", replace: "Replacement", update: "Change", forget: "Erasure" };
 
 export function reviewView(signal) {
-  const askLatest = latestOnly();
   const [list, end] = [h("div.cards"), h("div.end")];
   const cards = new Map();
   const incomplete = new Set(); // The service could not say what these replace.
+  let isLoading = false;
 
   // No card ever moves: new ones go last, and those that are decided keep their place.
   async function load() {
+    if (isLoading) return; // With a slow service, an answer takes longer than a pulse.
+    isLoading = true;
     try {
       const known = [...cards.keys()].filter((key) => !incomplete.has(key));
-      const { new: writes, keys, total } = await askLatest("review", { keys: known });
+      const { new: writes, keys, total } = await ask("review", { keys: known });
       for (const [key, card] of cards) {
         const isOpen = !card.matches(".settled, [aria-busy]") && !card.querySelector(".editor");
         if (isOpen && !keys.includes(key)) settle(card, "Decided elsewhere.");
@@ -34,6 +36,8 @@ export function reviewView(signal) {
       showToReview(total);
     } catch (error) {
       fill(end, notice("bad", "The queue could not be read.", error.message, button("Try again", load)));
+    } finally {
+      isLoading = false;
     }
   }
 
@@ -69,7 +73,7 @@ export function reviewCard(write) {
     const consequence = write.elsewhere
       ? `Satchel’s copy is discarded. ${write.elsewhere}`
       : "It is discarded for good.";
-    if (!(await confirmed("Reject this write?", content(), consequence, "Reject"))) return;
+    if (!(await confirmed({ question: "Reject this write?", quoted: content(), consequence, yes: "Reject" }))) return;
     const { elsewhere } = await ask("reject", { key: write.key });
     settle(card, "Rejected.");
     toast(`Rejected. ${elsewhere ?? ""}`.trim(), elsewhere ? "wary" : "good");
@@ -91,8 +95,8 @@ export function reviewCard(write) {
     const facts = [
       write.type && h(`span.type.${write.type}`, {}, TYPES[write.type]),
       h("span", {}, `${ACTIONS[action]}, ${ago(write.queued_at * 1000).toLowerCase()}`),
-      write.space !== profile.space && h("bdi", {}, `in ${spaceTitle(write.space)}`),
-      write.pinned && h("span.badge.pinned", {}, "Pinned"),
+      spaceLabel(write.space),
+      write.pinned && pinnedBadge(),
     ];
     const buttons = [
       button("Reject", () => attempt(card, reject), { key: "r" }),
