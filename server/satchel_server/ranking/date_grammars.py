@@ -1,7 +1,8 @@
 """How each language puts a date together. The names of months, weekdays and units come from dateparser.
 
 Everything here is a regular expression over folded text. In a phrase, <count>, <unit>, <which>, <span>, <weekday>,
-<day>, <month> and <year> stand for those parts. A <span> is a week, weekend, month, year or weekday.
+<day>, <month> and <year> stand for those parts. A <unit> is a day, week, month or year, and a <span> is a week,
+weekend, month, year or weekday.
 """
 
 from dataclasses import dataclass, field
@@ -9,15 +10,17 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Grammar:
+    """`last`, `this` and `next` are the three kinds of <which>."""
+
     last: str
     this: str
     next: str
-    numbers: str  # The words for one, two, three and so on, with spaces between.
-    ago: list[str]
-    ahead: list[str]
-    dates: list[str]
+    numbers: str  # The words for one, two, three and so on, with spaces between. A dot is a space within one.
+    ago: list[str]  # Phrases like "three days ago".
+    ahead: list[str]  # Phrases like "in three days".
+    dates: list[str]  # Phrases like "4 May", "in May", "next week" and "on Monday".
     words: dict[str, str]  # Forms that dateparser lacks, by their English name.
-    fixed: dict[str, str] = field(default_factory=dict)  # Whole phrases, by their English.
+    fixed: dict[str, str] = field(default_factory=dict)  # Whole phrases, by what they mean in English.
     no_date: str = ""  # Phrases that only look like dates.
     suffix: str = ""  # What may cling to the end of a phrase.
 
@@ -46,6 +49,7 @@ GRAMMARS = {
             "yesterday": "gestern morgen",
             "this weekend": "(?:am|ubers) wochenende",
         },
+        # "Morgen" is also "morning".
         no_date="(?:guten|am|jeden|den|der|ein|einen|eines|zum|vom|diesen|nachsten|fruhen|schonen) morgen",
     ),
     "es": Grammar(
@@ -70,6 +74,7 @@ GRAMMARS = {
             "2 days ago": "antes de ayer|antier",
             "in 2 days": "pasado manana",
         },
+        # "Mañana" is also "morning". "Los lunes" is every Monday.
         no_date=r"(?:la|una|cada|media|buena) manana|santo domingo|los (?:lunes|martes|miercoles|jueves|viernes)",
     ),
     "pt": Grammar(
@@ -176,6 +181,7 @@ GRAMMARS = {
             "sunday": "воскресень[яю]",
         },
         fixed={"this weekend": "(?:на|в) выходны[ех]"},
+        # "Среда" is also "environment".
         no_date=r"(?:в|на|до|со) сред[уы] (?:разработки|выполнения|исполнения|обитания|окружения)|эт(?:а|у|ой) сред\w",
     ),
     "tr": Grammar(
@@ -332,7 +338,7 @@ GRAMMARS = {
             "in 2 days": "あさって",
             "in 2 weeks": "再来週",
         },
-        no_date="毎週.曜日?|明日香|(?:この|次の|前の)[月年]",
+        no_date="毎週.曜日?|明日香|(?:この|次の|前の)[月年]",  # Every Monday, the name Asuka, that month.
     ),
     "ko": Grammar(
         last="(?:지난|저번)(?: ?주(?= ?.요일))?",

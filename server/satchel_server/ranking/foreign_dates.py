@@ -3,7 +3,7 @@
 import re
 import runpy
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -19,16 +19,18 @@ _UNSPACED = ("zh", "ja")
 _LETTER = r"[\w\u0900-\u0963]"  # The vowel signs of Hindi are not in \w.
 _HAN_DIGITS = "一二三四五六七八九"
 _HAN_NUMBER = f"[二三]?十[{_HAN_DIGITS}]?|[{_HAN_DIGITS}]"
-_NEAR = {("day", -1): "yesterday", ("day", 0): "today", ("day", 1): "tomorrow"}
-_STEPS = {-1: "last", 0: "this", 1: "next"}
+_NAMED_DAYS = {("day", -1): "yesterday", ("day", 0): "today", ("day", 1): "tomorrow"}
+_WHICH = {-1: "last", 0: "this", 1: "next"}
 _DAY_FIRST = re.compile(r"(?<![\w./])(?P<day>\d\d?)([./])(?P<month>\d\d?)\2(?P<year>(?:19|20)\d\d)(?![./]?[0-9a-z])")
 _YEAR_FIRST = re.compile(r"(?<![a-z\d./])(?P<year>20\d\d)([./]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)(?![./]?[0-9a-z])")
 # Hindi has one word for yesterday and tomorrow, and one for the days beyond them. The verb tells which is meant.
 _HINDI_DAYS = {"कल": ("yesterday", "tomorrow"), "परसों": ("2 days ago", "in 2 days")}
 _HINDI_PAST = r"(?:था|थी|थे|थीं|[^ ]*या|गई|गए|हुआ|हुई|मैंने|हमने|ने)"
 _HINDI_FUTURE = r"(?:[^ ]*[ेएंँ]ग[ाीे]|न[ाीे] ह(?:ै|ैं)|[^ ]+न[ाीे] ह(?:ै|ैं))"
+_HINDI_PRESENT = ("है", "हैं", "हूं", "हूँ")
+_HINDI_WHAT = "क्या"  # It ends like a verb in the past.
 _SENTENCE_CHARS = 200
-_CLOSE_CALL = 0.5  # A few words may be Spanish as well as Portuguese.
+_SCORE_MARGIN = 0.5  # A few words may be Spanish as well as Portuguese.
 
 
 @dataclass(frozen=True)
@@ -42,22 +44,32 @@ def in_english(text: str) -> str:
     """`text` folded, with each date of another language replaced by an English one between spaces."""
     folded = fold(text)
     words = written_words(folded)
-    scores = latin_scores(text, words)
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    likely = [language for language in ranked if scores[language] >= scores[ranked[0]] - _CLOSE_CALL]
-    languages = [language for language in (*likely, *scripts(folded)) if language in GRAMMARS]
+    languages = _likely_languages(text, folded, words)
     if not languages and has_english_words(words):
         return folded
-    if "zh" in languages:  # A few words of Japanese may have no kana.
-        languages.append("ja")
 
     plain = folded.replace("’", "'")
     found = list(_numeric_dates(plain, is_foreign=bool(languages)))
     for language in languages:
-        found += _reader(language).phrases(plain)
+        found += _finder_for(language).phrases(plain)
+    return _with_replacements(folded, found)
 
+
+def _likely_languages(text: str, folded: str, words: list[str]) -> list[str]:
+    """Those with a grammar in which `text` may be written, the likeliest first."""
+    scores = latin_scores(text, words)
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    likely = [language for language in ranked if scores[language] >= scores[ranked[0]] - _SCORE_MARGIN]
+    languages = [language for language in (*likely, *scripts(folded)) if language in GRAMMARS]
+    if "zh" in languages:  # A few words of Japanese may have no kana.
+        languages.append("ja")
+    return languages
+
+
+def _with_replacements(folded: str, phrases: list[_Phrase]) -> str:
+    """Of phrases that overlap, the earliest is taken, and then the longest. A false date keeps its words."""
     pieces, position = [], 0
-    for phrase in sorted(found, key=lambda phrase: (phrase.start, -phrase.end)):
+    for phrase in sorted(phrases, key=lambda phrase: (phrase.start, -phrase.end)):
         if phrase.start >= position:
             replacement = f" {phrase.english} " if phrase.english else folded[phrase.start : phrase.end]
             pieces += [folded[position : phrase.start], replacement]
@@ -74,15 +86,15 @@ def _numeric_dates(folded: str, *, is_foreign: bool) -> Iterator[_Phrase]:
             yield _Phrase(*match.span(), f"{day} {MONTHS[month - 1]} {int(match['year'])}")
 
 
-class _Reader:
+class _PhraseFinder:
     """Finds the date phrases of one language."""
 
     def __init__(self, language: str) -> None:
         self._language = language
         self._grammar = grammar = GRAMMARS[language]
         data = _dateparser_data(language)
-        self._names = {name: self._spellings(name, data) for name in (*_UNITS, "weekend", *WEEKDAYS, *MONTHS)}
-        self._steps = {"last": grammar.last, "this": grammar.this, "next": grammar.next}
+        self._spellings = {name: self._spellings_of(name, data) for name in (*_UNITS, "weekend", *WEEKDAYS, *MONTHS)}
+        self._which_words = {"last": grammar.last, "this": grammar.this, "next": grammar.next}
         self._numbers = {str(number): word for number, word in enumerate(grammar.numbers.split(), 1)}
 
         self._fixed: list[tuple[re.Pattern[str], str | None]] = []
@@ -110,12 +122,13 @@ class _Reader:
                 yield _Phrase(*match.span(), self._english(parts, direction))
 
     def _english(self, parts: dict[str, str], direction: int) -> str | None:
+        """`direction` is -1 for a time ago, 1 for a time ahead, and 0 for any other date."""
         if direction:
             count = self._number(parts.get("count", "1"))
-            return _shift(self._name(parts["unit"], _UNITS), direction * count)
+            return _from_now(self._name(parts["unit"], _UNITS), direction * count)
         if "span" in parts:
             span = self._name(parts["span"], ("weekend", "week", "month", "year", *WEEKDAYS))
-            which = next(step for step, words in self._steps.items() if _is_spelled(parts["which"], words))
+            which = next(step for step, words in self._which_words.items() if _is_spelled(parts["which"], words))
             return span if which == "this" and span in WEEKDAYS else f"{which} {span}"
         if "weekday" in parts:
             return self._name(parts["weekday"], WEEKDAYS)
@@ -126,8 +139,9 @@ class _Reader:
         day = self._number(parts["day"])
         return f"{day} {month}{year}" if 1 <= day <= 31 else None
 
-    def _name(self, written: str, names: tuple[str, ...] | list[str]) -> str:
-        return next(name for name in names if _is_spelled(written, self._names[name]))
+    def _name(self, written: str, names: Sequence[str]) -> str:
+        """The one of these English names that `written` spells."""
+        return next(name for name in names if _is_spelled(written, self._spellings[name]))
 
     def _number(self, written: str) -> int:
         if written.isdecimal():
@@ -137,7 +151,7 @@ class _Reader:
             return 10 * (self._number(tens) if tens else 1) + (self._number(ones) if ones else 0)
         return next(int(number) for number, words in self._numbers.items() if _is_spelled(written, words))
 
-    def _spellings(self, name: str, data: dict[str, Any]) -> str:
+    def _spellings_of(self, name: str, data: dict[str, Any]) -> str:
         """The ways to write a month, a weekday or a unit, less abbreviations: most of those are also words."""
         forms = {fold(form) for form in data.get(name, ())}
         if name in _UNITS:
@@ -159,14 +173,16 @@ class _Reader:
         return "|".join([extra, *spellings] if extra else spellings)
 
     def _with_parts(self, phrase: str) -> str:
+        """`phrase` with a named group in the place of each <part>."""
+
         def any_of(*names: str) -> str:
-            return "|".join(self._names[name] for name in names)
+            return "|".join(self._spellings[name] for name in names)
 
         han_number = f"{_HAN_NUMBER}|" if self._language in _UNSPACED else ""
         parts = {
             "count": rf"\d\d?|{han_number}{'|'.join(self._numbers.values())}",
             "unit": any_of(*_UNITS),
-            "which": "|".join(self._steps.values()),
+            "which": "|".join(self._which_words.values()),
             "span": any_of("weekend", *WEEKDAYS, "week", "month", "year"),
             "weekday": any_of(*WEEKDAYS),
             "day": rf"{han_number}\d\d?",
@@ -176,10 +192,11 @@ class _Reader:
         return re.sub(r"<(\w+)>", lambda part: f"(?P<{part[1]}>{parts[part[1]]})", phrase)
 
     def _compile(self, phrase: str, suffix: str) -> re.Pattern[str]:
+        """A pattern for `phrase` as whole words. Where words have no spaces, it only must not begin within a number."""
         phrase = unicodedata.normalize("NFC", phrase)
         if self._language in _UNSPACED:
             return re.compile(rf"(?:(?<![\d十百])|(?![\d十{_HAN_DIGITS}]))(?:{phrase})")
-        conjunction = "و?" if self._language == "ar" else ""
+        conjunction = "و?" if self._language == "ar" else ""  # "And" is joined to the next word.
         return re.compile(f"(?<!{_LETTER}){conjunction}(?:{phrase}){suffix}(?!{_LETTER})")
 
 
@@ -188,12 +205,12 @@ def _is_spelled(written: str, spellings: str) -> bool:
     return bool(re.fullmatch(re.sub(r"\(\?=[^)]*\)", "", spellings), written))
 
 
-def _shift(unit: str, count: int) -> str:
+def _from_now(unit: str, count: int) -> str:
     """The English for the day, week, month or year that lies `count` after the present one."""
-    if (unit, count) in _NEAR:
-        return _NEAR[unit, count]
-    if count in _STEPS:
-        return f"{_STEPS[count]} {unit}"
+    if (unit, count) in _NAMED_DAYS:
+        return _NAMED_DAYS[unit, count]
+    if count in _WHICH:
+        return f"{_WHICH[count]} {unit}"
     if count < 0:
         return f"{-count} {unit}s ago"
     return f"in {count} {unit}s"
@@ -206,26 +223,26 @@ def _relative_phrases(data: dict[str, Any]) -> Iterator[tuple[str, str]]:
         spellings = sorted({fold(form) for form in forms} - set(_HINDI_DAYS), key=lambda form: (-len(form), form))
         if match and spellings:
             count = int(match[2]) if match[1] else -int(match[2])
-            yield _shift(match[3], count), "|".join(map(re.escape, spellings))
+            yield _from_now(match[3], count), "|".join(map(re.escape, spellings))
 
 
 def _hindi_days(folded: str) -> Iterator[_Phrase]:
     for match in re.finditer(f"(?<!{_LETTER})(?:{'|'.join(_HINDI_DAYS)})(?!{_LETTER})", folded):
         before = re.split("[।.?!]", folded[max(0, match.start() - _SENTENCE_CHARS) : match.start()])[-1]
         after = re.split("[।.?!]", folded[match.end() : match.end() + _SENTENCE_CHARS])[0]
-        sentence = " ".join(word for word in written_words(f"{before} {after}") if word != "क्या")
+        sentence = " ".join(word for word in written_words(f"{before} {after}") if word != _HINDI_WHAT)
         is_future = re.search(f"(?:^| ){_HINDI_FUTURE}(?: |$)", sentence)
         is_past = re.search(f"(?:^| ){_HINDI_PAST}(?: |$)", sentence)
         past, future = _HINDI_DAYS[match[0]]
-        if is_future or (not is_past and sentence.endswith(("है", "हैं", "हूं", "हूँ"))):
+        if is_future or (not is_past and sentence.endswith(_HINDI_PRESENT)):
             yield _Phrase(*match.span(), future)
         elif is_past:
             yield _Phrase(*match.span(), past)
 
 
 @cache
-def _reader(language: str) -> _Reader:
-    return _Reader(language)
+def _finder_for(language: str) -> _PhraseFinder:
+    return _PhraseFinder(language)
 
 
 def _dateparser_data(language: str) -> dict[str, Any]:
