@@ -2,10 +2,8 @@
 
 import os
 import shlex
-import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from satchel import AuthenticationError, services
@@ -57,18 +55,20 @@ def make_plan(home: Home, request: Request) -> Plan:
     if linked := _owners(home, request, earlier):
         chosen = replace(chosen, settings={**chosen.settings, "owners": linked})
     languages = earlier.languages if earlier and "languages" in earlier.model_fields_set else None
-    if languages is None and chosen.service == PRIVATE and host is None and expects_another_language(home):
+    runs_own_service = chosen.service == PRIVATE and host is None
+    if languages is None and runs_own_service and expects_another_language(home):
         languages = "many"
         chosen = replace(chosen, settings={**chosen.settings, "languages": languages})
-    multilingual = languages == "many" and host is None and not _names_a_model(home)
-    config = activation.configure(home, chosen, earlier, _record(chosen, host, request.dry_run, multilingual))
+    multilingual = languages == "many" and runs_own_service and not _names_a_model(home)
+    record = _install_record(chosen, host, dry_run=request.dry_run, multilingual=multilingual)
+    config = activation.configure(home, chosen, earlier, record)
     sign_in.require_support(config, for_token=request.generate_token)
     if not config.is_private:
         config = _checked(config, may_ask=request.share_with is None)
-    if request.generate_token and not request.dry_run:
-        config = sign_in.with_new_key(config)
     config, notes = _with_space(config, request, earlier)
     config, about_distilling = _with_distilling(config, request)
+    if request.generate_token and not request.dry_run:  # After every check, since the service keeps the key.
+        config = sign_in.with_new_key(config)
     changes = [plugin.change_for(home), *activation.changes_for(config)]
     return Plan(config, changes, [*notes, *about_distilling, *_notes(config, earlier)])
 
@@ -77,13 +77,17 @@ def _with_distilling(config: Config, request: Request) -> tuple[Config, list[str
     """`config` with distilling as the user wants it, and what they must be told. It is offered until it is set."""
     is_possible = consent.is_possible(config.settings.service)
     may_ask = is_possible and not request.dry_run and "distill" not in config.settings.model_fields_set
-    wanted = request.distill or ("hermes" if may_ask and consent.offer() else None)
+    wanted = request.distill
+    if wanted is None and may_ask and consent.offer():
+        wanted = "hermes"
     if wanted is None:
         return config, []
-    if wanted == "hermes" and not is_possible:
-        raise UsageError(f"{consent.ONLY_SATCHEL} Leave out --distill.")
     config = replace(config, settings=config.settings.model_copy(update={"distill": wanted}))
-    return config, [consent.notice(config.home, config.settings.distill_daily_requests)] if wanted == "hermes" else []
+    if wanted != "hermes":
+        return config, []
+    if not is_possible:
+        raise UsageError(f"{consent.ONLY_SATCHEL} Leave out --distill.")
+    return config, [consent.notice(config.home, config.settings.distill_daily_requests)]
 
 
 def _with_space(config: Config, request: Request, earlier: Settings | None) -> tuple[Config, list[str]]:
@@ -170,7 +174,10 @@ def _names_a_model(home: Home) -> bool:
     return bool({**os.environ, **envfile.read(home.env)}.get("SATCHEL_EMBEDDING_MODEL", "").strip())
 
 
-def _record(chosen: Destination, host: Home | None, dry_run: bool, multilingual: bool) -> Mapping[str, str | None]:
+def _install_record(
+    chosen: Destination, host: Home | None, *, dry_run: bool, multilingual: bool
+) -> Mapping[str, str | None]:
+    """Where the private service finds its Python, its home and its model. The model is fetched here."""
     if chosen.service != PRIVATE:
         return dict.fromkeys(("python", "model_cache", "service_home"))
     cache = None if dry_run else private.fetch_model(multilingual=multilingual)
@@ -187,8 +194,9 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
         )
     if earlier and _place(home, earlier) != _place(home, config.settings):
         notes.append(
-            "Earlier memories stay with the service used until now. `satchel import DIR` brings in an export of them. "
-            "If you have none, install with that service again and run `satchel export DIR`."
+            "Earlier memories stay with the service used until now. "
+            f"`{home.command('import DIR')}` brings in an export of them. "
+            f"If you have none, install with that service again and run `{home.command('export DIR')}`."
         )
     if not config.settings.owners and (candidates := owners.allow_listed(home)):
         notes.append(
@@ -197,8 +205,6 @@ def _notes(config: Config, earlier: Settings | None) -> list[str]:
         )
     if home.is_managed():
         notes.append("This home is managed, so set memory.provider to satchel there too, or a rebuild may undo it.")
-    if earlier is None and _has_history(home):
-        notes.append(f"Hermes has earlier chats here. To remember them, run `{home.command('import --history')}`.")
     return notes
 
 
@@ -214,18 +220,8 @@ def _new_space_note(config: Config, earlier: Settings) -> str:
     if _place(home, earlier) != _place(home, config.settings):
         return note
     changed = [key for key in ("space", *activation.ids_in(after)) if before[key] != after[key]]
-    commands = [
-        home.command(f"config {key} {shlex.quote(before[key]) if before[key] else '--unset'}") for key in changed
-    ]
+    commands = []
+    for key in changed:
+        value = shlex.quote(before[key]) if before[key] else "--unset"
+        commands.append(home.command(f"config {key} {value}"))
     return f"{note} To go on with the original's memories, as after a restore: `{'` and `'.join(commands)}`."
-
-
-def _has_history(home: Home) -> bool:
-    path = home.transcripts
-    # Even a read-only connection makes the log files of a database that has none.
-    access = "mode=ro" if path.with_name("state.db-wal").exists() else "mode=ro&immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{access}", uri=True, timeout=1)) as database:
-            return database.execute("SELECT 1 FROM messages WHERE role = 'user' LIMIT 1").fetchone() is not None
-    except sqlite3.Error:
-        return False

@@ -21,8 +21,11 @@ def fetch_model(*, multilingual: bool) -> str | None:
     """Download the embedding model, with progress on stderr, and return the cache that holds it."""
     model = "multilingual model (220 MB)" if multilingual else "embedding model"
     tell(f"Fetching the {model} from huggingface.co, unless it is already here.")
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "satchel_server.fetch_model"]
+    if multilingual:
+        command.append("many")
     done = subprocess.run(
-        [sys.executable, "-P", "-X", "utf8", "-m", "satchel_server.fetch_model", *(["many"] if multilingual else [])],
+        command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -2,7 +2,6 @@
 
 import shutil
 import stat
-from contextlib import ExitStack
 from pathlib import Path
 
 from satchel_hermes.errors import SetupError
@@ -30,11 +29,9 @@ def _uninstall(home: Home, purge: bool) -> None:
             f"The memories of profile {guests[0]} are kept here too. "
             f"Run `satchel --profile {guests[0]} uninstall` first, or leave out --purge."
         )
-    if not purge and clones.source_of(home):
-        say(clones.set_aside(home, ExitStack()))
-        earlier = None
-        home.settings.unlink()  # They name the source's space, which the next install must not take up.
-    changes = [change for change in _changes(home, earlier, purge) if change.edits]
+    # A clone's settings name its source's space, which the next install must not take up.
+    is_clone = clones.source_of(home) is not None
+    changes = [change for change in _changes(home, earlier, keep_settings=not (purge or is_clone)) if change.edits]
     folders = [path for path in (home.plugin, *([home.state] if purge else [])) if path.is_symlink() or path.exists()]
     if not changes and not folders:
         say("Satchel is not installed here.")
@@ -42,13 +39,16 @@ def _uninstall(home: Home, purge: bool) -> None:
     if home.state in folders and is_interactive() and not confirm(_purge_question(home)):
         raise SetupError("Nothing was changed. Leave out --purge to keep the memories for the next install.")
     steps.show(home, changes)
-    with applied(changes):
+    with applied(changes) as undo:
+        if is_clone and not purge:
+            say(clones.set_aside(home, undo))
         PrivateService(home).stop()
     for folder in folders:
         _delete(folder)
         steps.show(home, [Change(folder, "delete", (Edit(folder, None),))])
     remove_if_empty(home.plugin.parent)
-    say(f"Satchel is uninstalled. {_fate_of_memories(home, earlier, purge)}".strip())
+    fate = _fate_of_memories(home, earlier, purge) if earlier and not is_clone else ""
+    say(f"Satchel is uninstalled. {fate}".strip())
     say(steps.RESTART_NOTE)
 
 
@@ -57,7 +57,7 @@ def _purge_question(home: Home) -> str:
     return f"Delete {what} in {home.state} for good?"
 
 
-def _changes(home: Home, earlier: Settings | None, purge: bool) -> list[Change]:
+def _changes(home: Home, earlier: Settings | None, *, keep_settings: bool) -> list[Change]:
     changes = []
     if hermes_config.selected_provider(home) == hermes_config.PROVIDER:
         previous = earlier.install.previous_provider if earlier else None
@@ -68,9 +68,12 @@ def _changes(home: Home, earlier: Settings | None, purge: bool) -> list[Change]:
         changes.append(Change.of(edit, f"remove {', '.join(names)}"))
     changes.append(Change.of(Edit(home.spare_env, None), "delete"))
     if earlier and home.settings.exists():
-        retired = Edit(home.retired_settings, settings.serialized(earlier), 0o600)
-        edits = (*([] if purge else [retired]), Edit(home.settings, None), Edit(home.marker, None))
-        changes.append(Change(home.settings, "delete" if purge else "move into satchel/", edits))
+        removals = (Edit(home.settings, None), Edit(home.marker, None))
+        if keep_settings:
+            retired = Edit(home.retired_settings, settings.serialized(earlier), 0o600)
+            changes.append(Change(home.settings, "move into satchel/", (retired, *removals)))
+        else:
+            changes.append(Change(home.settings, "delete", removals))
     return changes
 
 
@@ -89,9 +92,7 @@ def _delete(folder: Path) -> None:
         ) from error
 
 
-def _fate_of_memories(home: Home, earlier: Settings | None, purge: bool) -> str:
-    if earlier is None:
-        return ""
+def _fate_of_memories(home: Home, earlier: Settings, purge: bool) -> str:
     if earlier.service != PRIVATE or earlier.install.service_home:
         place = earlier.install.service_home or earlier.url or earlier.service
         return f"Its memories are still kept at {place}, in the space {earlier.space}."

@@ -1,6 +1,18 @@
+import re
+import tomllib
+
 import pytest
 
 from satchel_installer import extras
+from support.environments import ROOT
+
+
+def test_every_package_that_the_service_needs_is_known_to_come_with_its_extra():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    packages = [re.match(r"[\w-]+", line)[0] for line in project["optional-dependencies"]["server-portable"]]
+    modules = [package.replace("-", "_").replace("PyStemmer", "Stemmer") for package in packages]
+
+    assert {module: extras.providing(module) for module in modules} == dict.fromkeys(modules, "server")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_service import PrivateService
-from support.installing import ENV, found, key_of, satchel, settings_of
+from support.installing import CONFIG, ENV, found, key_of, satchel, settings_of, snapshot
 
 LAUNCHER = """
 import json, sys
@@ -57,6 +57,22 @@ def test_a_cloned_profile_starts_afresh(home, remote, no_model, case):
     assert found(home, "loom") == ["The loom has 8 shafts"]
     assert settings_of(clone)["space"] != settings_of(home)["space"]
     assert not [path for path in (clone / "satchel").iterdir() if b"shafts" in path.read_bytes()]
+
+
+def test_uninstalling_a_clone_changes_all_or_nothing(home, remote):
+    satchel(home, "install", *remote)
+    clone = cloned(home)
+    config = (clone / "config.yaml").read_bytes()
+    (clone / "config.yaml").write_text("memory: [", encoding="utf-8")
+    before = snapshot(clone)
+
+    satchel(clone, "uninstall", status=1)
+    assert snapshot(clone) == before
+
+    (clone / "config.yaml").write_bytes(config)
+    said = satchel(clone, "uninstall").stdout
+    assert (clone / "config.yaml").read_text(encoding="utf-8") == CONFIG
+    assert settings_of(home)["space"] not in said
 
 
 def test_a_shell_launcher_is_asked_whether_it_loads_the_plugin(home, tmp_path, remote, hermes_exe):

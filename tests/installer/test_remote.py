@@ -102,7 +102,7 @@ def test_owners_are_only_those_named_and_history_is_mentioned(home, remote):
 
     said = satchel(home, "install", *remote).stdout
 
-    assert "telegram:101, telegram:202" in said and "--owner" in said and "satchel import --history" in said
+    assert "telegram:101, telegram:202" in said and "--owner" in said and said.count("satchel import --history") == 1
     assert "owners" not in settings_of(home)
     assert not (home / "state.db-wal").exists()
     satchel(home, "install", "--owner", "Telegram:101")

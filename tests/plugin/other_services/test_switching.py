@@ -69,6 +69,17 @@ def test_a_generated_token_is_saved_in_place_of_the_password_and_never_shown(hom
     assert envfile.PASSWORD not in envfile.read(home / ".env")
 
 
+@pytest.mark.parametrize("mistake", [("--distill", "hermes"), ("--space", "laptop")])
+def test_wrong_usage_leaves_no_new_token_at_the_service(home, start, mistake):
+    server = start("metronix").server
+    server.takes_personal_keys = True
+    words = ("install", "--service", "metronix", "--url", server.url, "--email", server.email, "--generate-token")
+
+    satchel(home, *words, *mistake, env=PASSWORD, status=2)
+
+    assert not [call for call in server.calls if "api-keys" in call.path]
+
+
 def test_a_token_that_metronix_would_refuse_changes_nothing_and_the_password_works(home, start):
     server, before = start("metronix").server, snapshot(home)
     words = ("install", "--service", "metronix", "--url", server.url, "--email", server.email, "--agent-id", "coder")
