@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from satchel import Capability, Memory, Origin, SatchelError
 from satchel.models import Changes
 from satchel_hermes.engine import many_spaces
-from satchel_hermes.engine.access import Access
+from satchel_hermes.engine.access import SpaceAccess
 from satchel_hermes.engine.availability import Availability
 from satchel_hermes.engine.background import Round, Tasks
 from satchel_hermes.engine.brief import BriefCache
@@ -39,14 +39,14 @@ if TYPE_CHECKING:
     from satchel_hermes.engine.browsing import Browsing, InChat
     from satchel_hermes.engine.chats import Chats
     from satchel_hermes.engine.distilling.background import Background
-    from satchel_hermes.engine.distilling.earlier import Earlier, Plan
-    from satchel_hermes.engine.distilling.jobs import Jobs
-    from satchel_hermes.engine.distilling.model import Ask, ModelError, ModelReply
+    from satchel_hermes.engine.distilling.earlier import DistillingPlan, Earlier
+    from satchel_hermes.engine.distilling.jobs import JobRunner
+    from satchel_hermes.engine.distilling.model import Ask, LentModelError, ModelReply
     from satchel_hermes.engine.forgetting.criteria import Selection
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
     from satchel_hermes.engine.ids import Ids, is_random, only_match, shortened_among
-    from satchel_hermes.engine.near_misses import NearMisses
+    from satchel_hermes.engine.near_misses import NearMissFinder
     from satchel_hermes.engine.repair import Repair
     from satchel_hermes.engine.scanning import Scanning
     from satchel_hermes.engine.status import PluginCheck, Report, Status
@@ -55,26 +55,25 @@ if TYPE_CHECKING:
 # The ways in import nothing from `engine/` or `state/`. What they have to name, they take from here.
 __all__ = [
     "INDEFINITELY",
-    "Access",
     "Ask",
     "Author",
     "ChatContexts",
     "Conversation",
     "Deadline",
     "Delivery",
+    "DistillingPlan",
     "Guard",
     "HomeMemory",
     "Imported",
     "InChat",
     "Incoming",
-    "Jobs",
+    "JobRunner",
+    "LentModelError",
     "Listed",
     "LiveConfig",
     "Mirror",
-    "ModelError",
     "ModelReply",
     "Pause",
-    "Plan",
     "PluginCheck",
     "Preview",
     "Recalled",
@@ -82,6 +81,7 @@ __all__ = [
     "Review",
     "Saved",
     "Selection",
+    "SpaceAccess",
     "Transfer",
     "Undo",
     "Write",
@@ -97,10 +97,10 @@ _IMPORTED_ON_USE = {
     "InChat": "browsing",
     "Ask": "distilling.model",
     "Incoming": "transfer",
-    "Jobs": "distilling.jobs",
-    "ModelError": "distilling.model",
+    "JobRunner": "distilling.jobs",
+    "LentModelError": "distilling.model",
     "ModelReply": "distilling.model",
-    "Plan": "distilling.earlier",
+    "DistillingPlan": "distilling.earlier",
     "PluginCheck": "status",
     "Preview": "forgetting.previewing",
     "Report": "status",
@@ -134,7 +134,7 @@ class HomeMemory:
         self._saving = Saving(config, state, self.writer, self.worker)
         self._round: Round = Round(state, self.mirror, self.delivery, self.guard, self.worker)
 
-        self.access = Access(config, state, connection)
+        self.access = SpaceAccess(config, state, connection)
         self.reader = Reader(config, state, connection)
         self.contexts = ChatContexts(config, state)
         self.briefs = BriefCache(config, state, self.reader, tasks)
@@ -166,10 +166,10 @@ class HomeMemory:
         return Ids(self.config, self.state, self.connection, self.reader)
 
     @cached_property
-    def distilling(self) -> "Jobs":
-        from satchel_hermes.engine.distilling.jobs import Jobs
+    def distilling(self) -> "JobRunner":
+        from satchel_hermes.engine.distilling.jobs import JobRunner
 
-        return Jobs(self.config, self.state, self.connection, self.delivery)
+        return JobRunner(self.config, self.state, self.connection, self.delivery)
 
     @cached_property
     def distilling_thread(self) -> "Background":
@@ -206,10 +206,10 @@ class HomeMemory:
         return Scanning(self.config, self.connection, self.reader)
 
     @cached_property
-    def near_misses(self) -> "NearMisses":
-        from satchel_hermes.engine.near_misses import NearMisses
+    def near_misses(self) -> "NearMissFinder":
+        from satchel_hermes.engine.near_misses import NearMissFinder
 
-        return NearMisses(self.connection, self.reader)
+        return NearMissFinder(self.connection, self.reader)
 
     @cached_property
     def status(self) -> "Status":

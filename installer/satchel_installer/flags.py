@@ -8,10 +8,10 @@ from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.home.settings import PRIVATE
 from satchel_hermes.setup.destination import Destination
 from satchel_installer import sign_in
-from satchel_installer.plan import Request
+from satchel_installer.plan import InstallRequest
 
 
-def request_from(flags: Namespace, home: Home) -> Request:
+def request_from(flags: Namespace, home: Home) -> InstallRequest:
     ids = {"user_id": flags.user_id, "agent_id": flags.agent_id, "workspace_id": flags.workspace_id}
     values = (flags.api_key, flags.url, flags.share_with, flags.email, flags.space, *ids.values())
     if any(value is not None and not value.strip() for value in values):
@@ -22,7 +22,7 @@ def request_from(flags: Namespace, home: Home) -> Request:
     if flags.email:
         credentials |= sign_in.credentials_for(home, flags.email.strip())
     settings = {key: value for key, value in ids.items() if value}
-    return Request(
+    return InstallRequest(
         wish=Destination(flags.service, flags.url, credentials, settings),
         adopt=flags.adopt,
         generate_token=flags.generate_token,

@@ -14,15 +14,15 @@ from satchel_hermes.setup.changes import applied
 from satchel_hermes.setup.install_lock import install_lock
 from satchel_hermes.terminal.output import say, tell
 from satchel_installer import importable
-from satchel_installer.plan import Request, make_plan
+from satchel_installer.plan import InstallRequest, make_plan
 
 
-def install(home: Home, request: Request) -> None:
+def install(home: Home, request: InstallRequest) -> None:
     with install_lock(home):
         _install(home, request)
 
 
-def _install(home: Home, request: Request) -> None:
+def _install(home: Home, request: InstallRequest) -> None:
     say(f"Hermes home: {home.path} (profile {home.profile})")
     plan = make_plan(home, request)
     steps.show(home, plan.changes)

@@ -24,7 +24,7 @@ _KEY_PROMPT = "API key (hidden), or Enter to keep memories on this machine: "
 
 
 @dataclass(frozen=True)
-class Request:
+class InstallRequest:
     """What the user asked for."""
 
     wish: Destination = field(default_factory=Destination)
@@ -44,7 +44,7 @@ class Plan:
     notes: Sequence[str]  # What to tell the user once it is done.
 
 
-def make_plan(home: Home, request: Request) -> Plan:
+def make_plan(home: Home, request: InstallRequest) -> Plan:
     """Read the home, ask what is open and check the key. Whatever is wrong is raised here, with nothing changed."""
     earlier = earlier_settings(home)
     hermes_config.selecting(home, hermes_config.PROVIDER)  # Refuses a broken file before any question is asked.
@@ -73,7 +73,7 @@ def make_plan(home: Home, request: Request) -> Plan:
     return Plan(config, changes, [*notes, *about_distilling, *_notes(config, earlier)])
 
 
-def _with_distilling(config: Config, request: Request) -> tuple[Config, list[str]]:
+def _with_distilling(config: Config, request: InstallRequest) -> tuple[Config, list[str]]:
     """`config` with distilling as the user wants it, and what they must be told. It is offered until it is set."""
     is_possible = consent.is_possible(config.settings.service)
     may_ask = is_possible and not request.dry_run and "distill" not in config.settings.model_fields_set
@@ -90,7 +90,7 @@ def _with_distilling(config: Config, request: Request) -> tuple[Config, list[str
     return config, [consent.notice(config.home, config.settings.distill_daily_requests)]
 
 
-def _with_space(config: Config, request: Request, earlier: Settings | None) -> tuple[Config, list[str]]:
+def _with_space(config: Config, request: InstallRequest, earlier: Settings | None) -> tuple[Config, list[str]]:
     """`config` in the space that the user names or picks, and what there is to say about its space."""
     home = config.home
     others = {} if request.space or request.share_with else joining.joinable(config, earlier)
@@ -123,7 +123,7 @@ def _checked(config: Config, *, may_ask: bool) -> Config:
             return config
 
 
-def _adopted(home: Home, request: Request, earlier: Settings | None) -> Destination | None:
+def _adopted(home: Home, request: InstallRequest, earlier: Settings | None) -> Destination | None:
     """What another plugin is connected to, if the user wants that, amended by the options given."""
     wish = request.wish
     undecided = wish == Destination() and request.share_with is None and not home.settings.exists()
@@ -137,7 +137,7 @@ def _adopted(home: Home, request: Request, earlier: Settings | None) -> Destinat
     return Destination(found.service, wish.url or found.url, credentials, settings)
 
 
-def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[Destination, Home | None]:
+def _connect(home: Home, request: InstallRequest, earlier: Settings | None) -> tuple[Destination, Home | None]:
     """The destination, and the other home whose private service it reaches, if any."""
     other = request.share_with
     if other is None and request.wish == Destination() and earlier and earlier.install.service_home:
@@ -158,7 +158,7 @@ def _connect(home: Home, request: Request, earlier: Settings | None) -> tuple[De
     return shared, service_home(theirs) if theirs.is_private else None
 
 
-def _owners(home: Home, request: Request, earlier: Settings | None) -> list[str]:
+def _owners(home: Home, request: InstallRequest, earlier: Settings | None) -> list[str]:
     picked = list(request.owners)
     may_ask = not picked and earlier is None and not request.dry_run and is_interactive()
     if may_ask and (candidates := owners.allow_listed(home)):

@@ -9,7 +9,7 @@ from satchel_hermes.errors import SetupError
 from satchel_hermes.home.paths import Home
 from satchel_hermes.setup.destination import Destination
 from satchel_installer.install import install
-from satchel_installer.plan import Request
+from satchel_installer.plan import InstallRequest
 from satchel_installer.uninstall import uninstall
 from support.installing import key_of, satchel, settings_of, snapshot
 
@@ -32,9 +32,9 @@ def test_a_rejected_key_is_replaced_at_the_prompt(home, key, remote, typing):
 
     typing("")
     with pytest.raises(AuthenticationError):
-        install(Home(home), Request())
+        install(Home(home), InstallRequest())
     typing("satchel_mistyped", key)
-    install(Home(home), Request())
+    install(Home(home), InstallRequest())
 
     assert key_of(home) == key
 
@@ -57,7 +57,7 @@ def test_a_second_machine_is_offered_the_accounts_memory(home, service, key, typ
     service.client(key).store("The loom has 8 shafts", space="desk-1")
 
     typing("7", "1")
-    install(Home(home), Request(Destination(url=service.url, credentials={"SATCHEL_API_KEY": key})))
+    install(Home(home), InstallRequest(Destination(url=service.url, credentials={"SATCHEL_API_KEY": key})))
 
     assert settings_of(home)["space"] == "desk-1"
 
@@ -65,11 +65,11 @@ def test_a_second_machine_is_offered_the_accounts_memory(home, service, key, typ
 def test_distilling_is_offered_and_stays_off_without_a_yes(home, remote, typing, capsys):
     satchel(home, "install", *remote)
     typing("")
-    install(Home(home), Request())
+    install(Home(home), InstallRequest())
     assert "distill" not in settings_of(home) and "Hermes's own model" in capsys.readouterr().err
 
     typing("y")
-    install(Home(home), Request())
+    install(Home(home), InstallRequest())
 
     assert settings_of(home)["distill"] == "hermes" and "your other providers" in capsys.readouterr().out
     assert "Distilling is on" not in satchel(home, "install", "--distill", "off").stdout

@@ -13,7 +13,7 @@ from satchel_hermes.service.private_service import PrivateService
 from satchel_hermes.setup import changes, plugin_folder, proof
 from satchel_hermes.setup.destination import Destination
 from satchel_installer.install import install
-from satchel_installer.plan import Request
+from satchel_installer.plan import InstallRequest
 from satchel_installer.uninstall import uninstall
 from support.installing import snapshot
 
@@ -21,7 +21,7 @@ from support.installing import snapshot
 @pytest.fixture
 def remotely(service, key, monkeypatch, home):
     monkeypatch.setenv("PATH", str(home))
-    return Request(Destination(url=service.url, credentials={envfile.API_KEY: key}))
+    return InstallRequest(Destination(url=service.url, credentials={envfile.API_KEY: key}))
 
 
 def raising(error):
@@ -58,7 +58,7 @@ def test_a_failed_test_memory_undoes_an_update_too(home, service, remotely, monk
     other = service.new_key()
 
     with pytest.raises(UnavailableError):
-        install(Home(home), Request(Destination(credentials={envfile.API_KEY: other})))
+        install(Home(home), InstallRequest(Destination(credentials={envfile.API_KEY: other})))
 
     assert snapshot(home) == before
     assert sum(space.memories for space in service.client(other).spaces()) == 0
@@ -74,7 +74,7 @@ def test_an_interrupted_private_install_leaves_no_file_and_no_service(tmp_path, 
     monkeypatch.setattr(proof, "round_trip", interrupt)
 
     with pytest.raises(KeyboardInterrupt):
-        install(home, Request(Destination("local")))
+        install(home, InstallRequest(Destination("local")))
     assert urls[0] and not (tmp_path / "new").exists()
 
 

@@ -16,7 +16,7 @@ from satchel_cli.transfer.report import Progress, memories
 from satchel_cli.transfer.stored import everything_in, scratch_database
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.files import put_in_place, write_atomically
-from satchel_hermes.memory import Access, Deadline, Delivery, LiveConfig, Mirror, Transfer
+from satchel_hermes.memory import Deadline, Delivery, LiveConfig, Mirror, SpaceAccess, Transfer
 from satchel_hermes.screen.screening import screened_memory
 from satchel_hermes.service.connection import Connection
 from satchel_hermes.spaces import belongs_to_profile
@@ -33,7 +33,7 @@ class Exporter:
         mirror: Mirror,
         delivery: Delivery,
         transfer: Transfer,
-        access: Access,
+        access: SpaceAccess,
     ) -> None:
         self._config = config
         self._connection = connection

@@ -10,7 +10,7 @@ from satchel_cli.transfer import marked
 from satchel_cli.transfer.items import Coverage, Entry, Item, Leftovers, Marked, Notice, Skip, Source, revision_of
 from satchel_cli.transfer.pruning import Pruning
 from satchel_cli.transfer.reading import UnreadableError
-from satchel_cli.transfer.report import Outcome, Progress, Report
+from satchel_cli.transfer.report import ImportReport, Outcome, Progress
 from satchel_cli.transfer.stored import Revisions, scratch_database
 from satchel_cli.transfer.verdicts import PRUNED, RETIRED, Known, verdict
 from satchel_hermes.errors import UsageError
@@ -56,7 +56,7 @@ class Importer:
         self._dry_run = dry_run
         self._overwrite = overwrite
         self._prune = prune
-        self._report = Report()
+        self._report = ImportReport()
         self._pruning = Pruning(config, connection, delivery, transfer, path, self._report)
         self._scratch = scratch_database()
         self._scratch.execute("CREATE TABLE seen (space, id, place, status, PRIMARY KEY (space, id)) WITHOUT ROWID")

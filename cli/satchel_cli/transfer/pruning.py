@@ -8,7 +8,7 @@ from pathlib import Path
 from satchel import Memory
 from satchel.models import MAX_BATCH
 from satchel_cli.transfer.items import Coverage, revision_of
-from satchel_cli.transfer.report import Report
+from satchel_cli.transfer.report import ImportReport
 from satchel_cli.transfer.stored import client_of
 from satchel_cli.transfer.verdicts import PRUNED, RETIRED
 from satchel_hermes.memory import Delivery, Imported, LiveConfig, Transfer
@@ -26,7 +26,7 @@ class Pruning:
         delivery: Delivery,
         transfer: Transfer,
         path: Path,
-        report: Report,
+        report: ImportReport,
     ) -> None:
         self._config = config
         self._connection = connection

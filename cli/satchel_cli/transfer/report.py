@@ -50,7 +50,7 @@ class Progress:
             self._drawn_chars = 0
 
 
-class Report:
+class ImportReport:
     def __init__(self) -> None:
         self.outcomes: Counter[Outcome] = Counter()
         self.progress = Progress("Read")

@@ -44,7 +44,7 @@ class Quotation(Model):
     highlight: Highlight
 
 
-class AboutYou:
+class AboutView:
     def __init__(self, memory: HomeMemory, spaces: Spaces, editing: Editing) -> None:
         self._memory = memory
         self._spaces = spaces

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from satchel.models import Model
-from satchel_cli.viewer.about import AboutYou, Amendment, BriefWanted, KindWanted, Quotation
-from satchel_cli.viewer.chats import ChatPlace, Chats, ChatsWanted, Edge
-from satchel_cli.viewer.editing import Change, Editing
-from satchel_cli.viewer.finding import Finding, Wanted
-from satchel_cli.viewer.forgetting import Choice, Doomed, Forgetting, MoreOfPreview, Reworded
-from satchel_cli.viewer.health import Health
-from satchel_cli.viewer.recall import Message, Recall
-from satchel_cli.viewer.review import Known, Verdict, Verdicts
+from satchel_cli.viewer.about import AboutView, Amendment, BriefWanted, KindWanted, Quotation
+from satchel_cli.viewer.chats import ChatPlace, ChatsView, ChatsWanted, Edge
+from satchel_cli.viewer.editing import Editing, MemoryEdit
+from satchel_cli.viewer.finding import MemoriesView, MemoriesWanted
+from satchel_cli.viewer.forgetting import Doomed, ForgetView, MoreOfPreview, Reworded, Ticked
+from satchel_cli.viewer.health import HealthView
+from satchel_cli.viewer.recall import RecallView, TrialMessage
+from satchel_cli.viewer.review import ReviewView, ShownWrites, Verdict
 from satchel_cli.viewer.showing import Json
 from satchel_cli.viewer.spaces import Spaces
 from satchel_hermes.memory import HomeMemory
@@ -22,8 +22,8 @@ Route = tuple[type[Model], Callable[[Any], Json]]
 def routes(memory: HomeMemory) -> dict[str, Route]:
     spaces = Spaces(memory)
     editing = Editing(memory, spaces)
-    about, chats = AboutYou(memory, spaces, editing), Chats(memory, spaces, editing)
-    forgetting, health, verdicts = Forgetting(memory, spaces), Health(memory), Verdicts(memory)
+    about, chats = AboutView(memory, spaces, editing), ChatsView(memory, spaces, editing)
+    forgetting, health, verdicts = ForgetView(memory, spaces), HealthView(memory), ReviewView(memory)
     return {
         "/api/profile": (Model, health.profile),
         "/api/pulse": (Model, health.pulse),
@@ -36,14 +36,14 @@ def routes(memory: HomeMemory) -> dict[str, Route]:
         "/api/chats": (ChatsWanted, chats.page),
         "/api/chat": (ChatPlace, chats.open),
         "/api/chat/more": (Edge, chats.more),
-        "/api/find": (Wanted, Finding(memory, spaces, editing).find),
-        "/api/change": (Change, editing.change),
+        "/api/find": (MemoriesWanted, MemoriesView(memory, spaces, editing).find),
+        "/api/change": (MemoryEdit, editing.change),
         "/api/forget/preview": (Doomed, forgetting.preview),
         "/api/forget/outdated": (Reworded, forgetting.outdated),
         "/api/forget/more": (MoreOfPreview, forgetting.more),
-        "/api/forget": (Choice, forgetting.erase),
-        "/api/recall": (Message, Recall(memory).rehearse),
-        "/api/review": (Known, verdicts.waiting),
+        "/api/forget": (Ticked, forgetting.erase),
+        "/api/recall": (TrialMessage, RecallView(memory).rehearse),
+        "/api/review": (ShownWrites, verdicts.waiting),
         "/api/approve": (Verdict, verdicts.approve),
         "/api/reject": (Verdict, verdicts.reject),
     }

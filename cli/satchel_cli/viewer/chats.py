@@ -36,7 +36,7 @@ class Edge(Model):
     query: str = ""
 
 
-class Chats:
+class ChatsView:
     def __init__(self, memory: HomeMemory, spaces: Spaces, editing: Editing) -> None:
         self._memory = memory
         self._spaces = spaces

@@ -13,7 +13,7 @@ from satchel_hermes.screen.labels import plain_tags
 from satchel_hermes.screen.screening import screened_changes
 
 
-class Change(Model):
+class MemoryEdit(Model):
     """`seen` is the memory as the page had it when the edit began. The tags in `changes` are only the labels."""
 
     seen: Memory
@@ -27,7 +27,7 @@ class Editing:
         self._saving = threading.Lock()  # Two tabs must not both find a memory unchanged.
         self._queued: dict[tuple[str, str], Memory] = {}  # The outbox has only the changes, and not the rest.
 
-    def change(self, change: Change) -> Json:
+    def change(self, change: MemoryEdit) -> Json:
         """Correct a memory in place, or replace its text where the service cannot do that."""
         config = self._memory.config()
         changes = screened_changes(change.changes, config)

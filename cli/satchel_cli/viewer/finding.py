@@ -22,20 +22,20 @@ _ENOUGH_HITS = 10
 _FROM_THE_TOP = "top"  # A cursor: the ranked matches have been shown, and nothing has been scanned yet.
 
 
-class Wanted(Scope):
+class MemoriesWanted(Scope):
     query: Annotated[str, Field(max_length=MAX_QUERY)] = ""
     type: MemoryType | None = None
     pinned: bool = False
     cursor: str | None = None
 
 
-class Finding:
+class MemoriesView:
     def __init__(self, memory: HomeMemory, spaces: Spaces, editing: Editing) -> None:
         self._memory = memory
         self._spaces = spaces
         self._editing = editing
 
-    def find(self, wanted: Wanted) -> Json:
+    def find(self, wanted: MemoriesWanted) -> Json:
         deadline = Deadline(SECONDS)
         spaces = self._spaces.of(wanted, deadline)
         query = wanted.query.strip()
@@ -110,7 +110,7 @@ class Finding:
         return memory
 
 
-def _is_wanted(memory: Memory, wanted: Wanted, among: Filter) -> bool:
+def _is_wanted(memory: Memory, wanted: MemoriesWanted, among: Filter) -> bool:
     return (
         among.admits(memory) and (memory.pinned or not wanted.pinned) and holds_all(memory.text, parts_of(wanted.query))
     )

@@ -49,7 +49,7 @@ class MoreOfPreview(Model):
     start: int
 
 
-class Choice(Model):
+class Ticked(Model):
     """The places in the preview that go. With `rest_from`, so do all from there on."""
 
     preview: str
@@ -65,7 +65,7 @@ class _Offer:
     optional_from: int | None = None  # The place from which the memories are only offered, and not ticked.
 
 
-class Forgetting:
+class ForgetView:
     def __init__(self, memory: HomeMemory, spaces: Spaces) -> None:
         self._memory = memory
         self._spaces = spaces
@@ -108,7 +108,7 @@ class Forgetting:
     def more(self, wanted: MoreOfPreview) -> Json:
         return {"memories": self._page(self._held(wanted.preview), wanted.start)}
 
-    def erase(self, choice: Choice) -> Json:
+    def erase(self, choice: Ticked) -> Json:
         forget, offer = self._memory.forget, self._held(choice.preview)
         found = offer.found.memories
         rest = range(len(found) if choice.rest_from is None else choice.rest_from, len(found))

@@ -10,7 +10,7 @@ from satchel_hermes.setup import plugin_folder
 _PULSE_SECONDS = 2
 
 
-class Health:
+class HealthView:
     def __init__(self, memory: HomeMemory) -> None:
         self._memory = memory
 

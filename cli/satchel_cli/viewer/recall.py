@@ -12,16 +12,16 @@ from satchel_hermes.memory import HomeMemory, Recalled
 from satchel_hermes.screen.labels import size_of
 
 
-class Message(Model):
+class TrialMessage(Model):
     text: str
     session: Name | None = None  # The chat that it would continue.
 
 
-class Recall:
+class RecallView:
     def __init__(self, memory: HomeMemory) -> None:
         self._memory = memory
 
-    def rehearse(self, message: Message) -> Json:
+    def rehearse(self, message: TrialMessage) -> Json:
         memory, settings = self._memory, self._memory.config().settings
         recalled = rehearse(memory, message.text, SECONDS, message.session or "")
         cautions = cautions_about(memory)

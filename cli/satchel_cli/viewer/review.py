@@ -12,7 +12,7 @@ _MOST_SHOWN = 50
 _READERS = {SHARED: "everyone who talks to this Hermes", WORKSPACE: "all of your profiles"}
 
 
-class Known(Model):
+class ShownWrites(Model):
     """The keys of the writes that the page already shows."""
 
     keys: frozenset[str] = frozenset()
@@ -25,11 +25,11 @@ class Verdict(Model):
     text: str | None = None
 
 
-class Verdicts:
+class ReviewView:
     def __init__(self, memory: HomeMemory) -> None:
         self._memory = memory
 
-    def waiting(self, known: Known) -> Json:
+    def waiting(self, known: ShownWrites) -> Json:
         writes, deadline = self._memory.review.waiting(), Deadline(SAVE_SECONDS)
         new = [self._describe(write, deadline) for write in writes[:_MOST_SHOWN] if write.key not in known.keys]
         return {"new": new, "keys": [write.key for write in writes], "total": len(writes)}

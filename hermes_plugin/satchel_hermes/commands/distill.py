@@ -15,7 +15,7 @@ from satchel_hermes.memory import Deadline, HomeMemory
 from satchel_hermes.terminal.output import confirm, counted, duration, is_interactive, say, tell
 
 if TYPE_CHECKING:
-    from satchel_hermes.memory import Ask, Jobs, Plan
+    from satchel_hermes.memory import Ask, DistillingPlan, JobRunner
 
 _LOCK_SECONDS = 600
 _MOST_FAILURES_IN_A_ROW = 3
@@ -82,7 +82,7 @@ def _borrow(memory: HomeMemory, options: Namespace) -> "Ask":
     return borrow(memory.home)
 
 
-def _agrees_to(plan: "Plan", daily_requests: int | None) -> bool:
+def _agrees_to(plan: "DistillingPlan", daily_requests: int | None) -> bool:
     """Give the estimate, and on a terminal ask whether to go on."""
     if plan.turns_of_other_homes:
         tell(f"Left out: {counted(plan.turns_of_other_homes, 'turn')} that this home neither captured nor imported.")
@@ -98,9 +98,9 @@ def _agrees_to(plan: "Plan", daily_requests: int | None) -> bool:
     return not is_interactive() or confirm("Go on?")
 
 
-def _work_off(jobs: "Jobs", ask: "Ask") -> SatchelError | None:
+def _work_off(jobs: "JobRunner", ask: "Ask") -> SatchelError | None:
     """Give each stretch one try, say what was done, and return the last failure."""
-    from satchel_hermes.memory import ModelError
+    from satchel_hermes.memory import LentModelError
 
     before, bar = jobs.budget.usage(), _Bar(jobs.turns())
     failure: SatchelError | None = None
@@ -113,7 +113,7 @@ def _work_off(jobs: "Jobs", ask: "Ask") -> SatchelError | None:
         try:
             if jobs.answer_next(chat, ask) == "busy":
                 passed_over.add((chat.space, chat.session))
-        except ModelError as error:
+        except LentModelError as error:
             failure = error
             passed_over.add((chat.space, chat.session))
             if not error.blames_request or jobs.budget.usage().failures >= _MOST_FAILURES_IN_A_ROW:

@@ -12,7 +12,7 @@ WITH_THREADS = "platforms with threads"
 WITHOUT_USER = "platforms without a user"
 
 
-class Access:
+class SpaceAccess:
     def __init__(self, config: LiveConfig, state: State, connection: Connection) -> None:
         self._config = config
         self._state = state

@@ -14,7 +14,7 @@ from satchel_hermes.service.connection import Connection, Deadline
 _MOST_SEARCHED = 10
 
 
-class NearMisses:
+class NearMissFinder:
     def __init__(self, connection: Connection, reader: Reader) -> None:
         self._connection = connection
         self._reader = reader

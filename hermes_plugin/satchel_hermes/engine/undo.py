@@ -6,7 +6,7 @@ from satchel import Capability
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.worker import Worker
 from satchel_hermes.engine.writer import Writer
-from satchel_hermes.home.transcripts import Message
+from satchel_hermes.home.transcripts import TranscriptMessage
 from satchel_hermes.screen.screening import screened_query
 from satchel_hermes.state.transaction import State, Transaction
 from satchel_hermes.state.turns import Turn, checksum
@@ -24,11 +24,11 @@ class Undo:
         with self._state.read_only() as tx:
             return tx.turns.latest_sessions()
 
-    def not_yet_followed(self, undone: Sequence[Message]) -> list[Message]:
+    def not_yet_followed(self, undone: Sequence[TranscriptMessage]) -> list[TranscriptMessage]:
         with self._state.read_only() as tx:
             return [message for message in undone if not tx.turns.is_followed(message.session, message.id)]
 
-    def take_back(self, undone: Message, standing: Sequence[str]) -> None:
+    def take_back(self, undone: TranscriptMessage, standing: Sequence[str]) -> None:
         """Erase the turn of an undone message. `standing` are the messages before it that were not undone."""
         with self._state.transaction() as tx:
             if tx.turns.is_followed(undone.session, undone.id):

@@ -16,16 +16,16 @@ _MOST_FILES = 20
 
 
 @dataclass
-class Files:
+class AttachedFiles:
     texts: list[tuple[str, str]] = field(default_factory=list)  # Each file's name and text.
     caption: str = ""
     perhaps_caption: str = ""  # The last paragraph, if nothing shows whether it is the file's or the sender's.
 
 
-def split_files(text: str, notes: str, home: Home | None) -> Files:
+def split_files(text: str, notes: str, home: Home | None) -> AttachedFiles:
     """Take apart `text`, which begins with a file's header. What may be the file's is never given as the caption."""
     copies = [*_cached_copies(notes, home)] if home else []
-    found = Files()
+    found = AttachedFiles()
     while header := compiled(HEADER).match(text):
         name, text = header[1], text[header.end() :]
         content = next((copy for copy in copies if _begins_with(text, copy)), None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from satchel_hermes.hermes.undo import follow_undoing
-from satchel_hermes.hermes.wrappers import Message, read_message, without_recall
+from satchel_hermes.hermes.wrappers import UnwrappedMessage, read_message, without_recall
 from satchel_hermes.home import transcripts
 from satchel_hermes.memory import Conversation, HomeMemory, Recalled
 from satchel_hermes.screen.filler import is_filler
@@ -55,7 +55,7 @@ class Chat:
         self._open_turns: deque[_Turn] = deque(maxlen=_MOST_OPEN_TURNS)
         self._latest_turn: _Turn | None = None
         self._private: dict[str, PrivateWords] = {}
-        self._messages: dict[str, deque[Message]] = {}  # By session, what has come in since this chat opened.
+        self._messages: dict[str, deque[UnwrappedMessage]] = {}  # By session, what has come in since this chat opened.
 
     @property
     def session(self) -> str:
@@ -188,7 +188,7 @@ class Chat:
         self._told_of_outage = False
         self._renew_brief()
 
-    def _capture(self, message: Message, assistant: str, session: str, speaker: str | None) -> None:
+    def _capture(self, message: UnwrappedMessage, assistant: str, session: str, speaker: str | None) -> None:
         memory, space, user = self._memory, self._captures_to(), message.request
         turn = self._close_turn(user)
         if not space:
@@ -251,10 +251,10 @@ class Chat:
             self._private[session] = PrivateWords(message.request for message in self._transcript(session))
         return self._private[session]
 
-    def _transcript(self, session: str) -> list[Message]:
+    def _transcript(self, session: str) -> list[UnwrappedMessage]:
         return [self._read(message.text) for message in transcripts.latest(self._memory.home, session)]
 
-    def _read(self, text: str) -> Message:
+    def _read(self, text: str) -> UnwrappedMessage:
         return read_message(text, self._memory.home)
 
     def _close_turn(self, message: str) -> _Turn:

@@ -8,7 +8,7 @@ from agent import memory_provider, secret_scope
 from satchel import SatchelError
 from satchel.services.base import retry_after
 from satchel_hermes.home.paths import Home
-from satchel_hermes.memory import Ask, ModelError, ModelReply
+from satchel_hermes.memory import Ask, LentModelError, ModelReply
 from satchel_hermes.setup.hermes_config import DISTILLING_TASKS
 
 _TIMEOUT_SECONDS = 120
@@ -57,20 +57,20 @@ def _is_text(part: dict[str, object]) -> bool:
     return part.get("type") == "text"
 
 
-def _explained(error: Exception) -> ModelError:
+def _explained(error: Exception) -> LentModelError:
     """A provider's error as cause and cure. Its own words are left out, since they may quote a key or the chat."""
     name, status = type(error).__name__, getattr(error, "status_code", None)
     if "timeout" in name.lower():
         cure = "Raise `auxiliary.satchel_distill.timeout` in Hermes's config.yaml, or name a quicker model there."
-        return ModelError(f"Hermes's model did not answer in time. {cure}", blames_request=True)
+        return LentModelError(f"Hermes's model did not answer in time. {cure}", blames_request=True)
     if not isinstance(status, int):
         is_unreachable = "connection" in name.lower()
         cause = "cannot be reached" if is_unreachable else "gave no reply"
         message = f"Hermes's model {cause} ({name}). Check it with `hermes doctor`."
-        return ModelError(message, blames_request="invalid response" in str(error))
+        return LentModelError(message, blames_request="invalid response" in str(error))
     cure = "Check the credit and the rate limit there." if status in (402, 429) else "Check it with `hermes doctor`."
     headers = getattr(getattr(error, "response", None), "headers", {})
-    return ModelError(
+    return LentModelError(
         f"Hermes's model answered {status}. {cure}",
         blames_request=status in (400, 408, 413, 422, 500, 504),
         retry_after=retry_after(headers.get("retry-after")),

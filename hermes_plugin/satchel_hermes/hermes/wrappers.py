@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from satchel_hermes.hermes.attachments import HEADER, Files, split_files
+from satchel_hermes.hermes.attachments import HEADER, AttachedFiles, split_files
 from satchel_hermes.home.paths import Home
 from satchel_hermes.screen._patterns import compiled
 from satchel_hermes.screen.filler import SPEAKER
@@ -59,7 +59,7 @@ _SKILL_END = (
 
 
 @dataclass(frozen=True)
-class Message:
+class UnwrappedMessage:
     """A message that Hermes passes on as the user's, taken apart."""
 
     typed: str  # What the person surely said. Empty if no person spoke.
@@ -69,20 +69,20 @@ class Message:
     images: list[str] = field(default_factory=list)  # What a model saw in each image.
 
 
-def read_message(text: str, home: Home | None = None) -> Message:
+def read_message(text: str, home: Home | None = None) -> UnwrappedMessage:
     """With `home`, the end of an attached file is known from Hermes's copy of it."""
     text = without_recall(text)
     body = _without_notes(text)
     notes = text[: len(text) - len(body)]
     reply = compiled(_QUOTATION).search(notes)
-    files = Files()
+    files = AttachedFiles()
     if (start := _start_of_files(body)) is not None:  # First, since a file may imitate any other wrapper.
         files = split_files(body[start:], notes + body[:start], home)
         body = body[:start] + files.caption
     typed = _typed(body)
     quotation = reply[2] if reply and not reply[1] else ""
     images = compiled(_DESCRIPTION).findall(compiled(_QUOTATION).sub("", notes))
-    return Message(typed, typed or files.perhaps_caption, files.texts, quotation, images)
+    return UnwrappedMessage(typed, typed or files.perhaps_caption, files.texts, quotation, images)
 
 
 def spoken(text: str) -> str:

@@ -18,7 +18,7 @@ _MOST_MESSAGES = 200
 _UNDONE = "NOT active AND NOT compacted"
 
 
-class Message(NamedTuple):
+class TranscriptMessage(NamedTuple):
     id: int
     session: str
     text: str
@@ -35,18 +35,18 @@ def text_of(content: object) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def undone(home: Home, sessions: Sequence[str]) -> list[Message]:
+def undone(home: Home, sessions: Sequence[str]) -> list[TranscriptMessage]:
     """The messages that `/undo` took back in these sessions."""
     rewound = "SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?)) AND rewind_count"
     return _user_messages(home, f"session_id IN ({rewound}) AND {_UNDONE}", json.dumps(sessions))
 
 
-def standing_before(home: Home, message: Message) -> list[Message]:
+def standing_before(home: Home, message: TranscriptMessage) -> list[TranscriptMessage]:
     """The earlier messages of the same session that the model still sees."""
     return _user_messages(home, "session_id = ? AND active AND id < ?", message.session, message.id)
 
 
-def latest(home: Home, session: str | None = None) -> list[Message]:
+def latest(home: Home, session: str | None = None) -> list[TranscriptMessage]:
     """The last messages of a session, or of all sessions."""
     if session is None:
         return _user_messages(home, "1")
@@ -81,7 +81,7 @@ def parent_in(origin_json: object) -> str:
         return ""
 
 
-def _user_messages(home: Home, condition: str, *parameters: object) -> list[Message]:
+def _user_messages(home: Home, condition: str, *parameters: object) -> list[TranscriptMessage]:
     """The last ones that meet `condition`, oldest first. None if the file is missing, busy, damaged or too old."""
     if not home.transcripts.is_file():
         return []
@@ -89,7 +89,7 @@ def _user_messages(home: Home, condition: str, *parameters: object) -> list[Mess
     try:
         with closing(sqlite3.connect(f"{home.transcripts.as_uri()}?mode=ro", _WAIT_SECONDS, uri=True)) as connection:
             rows = connection.execute(query, (*parameters, _MOST_MESSAGES)).fetchall()
-        return [Message(row_id, session, text_of(content)) for row_id, session, content in reversed(rows)]
+        return [TranscriptMessage(row_id, session, text_of(content)) for row_id, session, content in reversed(rows)]
     except (sqlite3.Error, ValueError) as error:
         # Only its kind is logged, since its words may quote the text.
         logger.debug("%s could not be read: %s", home.transcripts, type(error).__name__)

@@ -70,7 +70,7 @@ def recognises(record: dict[str, Any]) -> bool:
     return "mapping" in record and ("title" in record or "current_node" in record or "create_time" in record)
 
 
-class Reader:
+class ChatGPTReader:
     def __init__(self, config: Config) -> None:
         self._config = config
         # Instructions and saved memories stand in many chats. Only their latest state counts.
@@ -92,12 +92,14 @@ class Reader:
             said_at = dates.moment_of(message.create_time)
             self._note_memory(message, said_at or began)
             if message.was_shown() and message.author.role == "user":
-                shown.append(chats.Message(key, "user", message.text(), said_at))
+                shown.append(chats.SourceMessage(key, "user", message.text(), said_at))
             elif message.was_shown() and message.author.role == "assistant":
                 text = _CITATION.sub("", _ENTITY.sub(r"\1", message.text()))
-                shown.append(chats.Message(key, "assistant", text, said_at))
+                shown.append(chats.SourceMessage(key, "assistant", text, said_at))
         chat_id = conversation.conversation_id or conversation.id or digest(str(conversation.create_time), *kept[:2])
-        yield from chats.items(self._config, chats.Chat("chatgpt", chat_id, conversation.title or "", began, shown))
+        yield from chats.items(
+            self._config, chats.SourceChat("chatgpt", chat_id, conversation.title or "", began, shown)
+        )
 
     def finish(self) -> Iterator[Entry]:
         if self._instructions:
@@ -110,7 +112,7 @@ class Reader:
     def _page(self, where: str, key: str, text: str, memory_type: str, said_at: datetime) -> Iterator[Entry]:
         fields = {"type": memory_type, "space": self._config.settings.space}
         # Its date is that of the latest chat to repeat it, so a later one is no change.
-        page = pages.Page(where, "chat", f"chatgpt:{key}", text, said_at, tags=["chatgpt"], fields=fields)
+        page = pages.SourcePage(where, "chat", f"chatgpt:{key}", text, said_at, tags=["chatgpt"], fields=fields)
         return pages.entries(self._config, page)
 
     def _note_memory(self, message: _Message, said_at: datetime) -> None:

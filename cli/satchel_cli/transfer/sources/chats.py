@@ -18,7 +18,7 @@ from satchel_hermes.screen.screening import screened
 
 
 @dataclass(frozen=True)
-class Message:
+class SourceMessage:
     id: str
     role: Role
     text: str
@@ -26,15 +26,15 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Chat:
+class SourceChat:
     program: str
     id: str
     title: str
     began: datetime
-    messages: list[Message]
+    messages: list[SourceMessage]
 
 
-def items(config: Config, chat: Chat) -> list[Item]:
+def items(config: Config, chat: SourceChat) -> list[Item]:
     """A list, so that a chat with one bad message is left out as a whole."""
     session = as_name(f"{chat.program}-{chat.id}")
     tags = [chat.program, as_name(screened(chat.title, config))] if chat.title.strip() else [chat.program]
@@ -80,9 +80,9 @@ def texts_of(parts: Iterable[Any]) -> str:
     return "\n\n".join(part.strip() for part in parts if isinstance(part, str) and part.strip())
 
 
-def _exchanges(messages: list[Message]) -> Iterator[list[Message]]:
+def _exchanges(messages: list[SourceMessage]) -> Iterator[list[SourceMessage]]:
     """Each message of the user's, with the replies to it."""
-    exchange: list[Message] = []
+    exchange: list[SourceMessage] = []
     for message in messages:
         if message.role == "user" and exchange:
             yield exchange
@@ -92,7 +92,7 @@ def _exchanges(messages: list[Message]) -> Iterator[list[Message]]:
         yield exchange
 
 
-def _side(exchange: list[Message], role: Role) -> str:
+def _side(exchange: list[SourceMessage], role: Role) -> str:
     return storable(texts_of(message.text for message in exchange if message.role == role))
 
 

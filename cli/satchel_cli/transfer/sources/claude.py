@@ -76,7 +76,7 @@ def _is_memories(record: dict[str, Any]) -> bool:
     return "conversations_memory" in record or "project_memories" in record
 
 
-class Reader:
+class ClaudeReader:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._project_names: dict[str, str] = {}
@@ -102,12 +102,12 @@ class Reader:
         for key, message in _kept(conversation).items():
             said_at = dates.moment_of(message.created_at)
             if message.sender in ("human", "user"):
-                shown.append(chats.Message(key, "user", message.words(), said_at))
+                shown.append(chats.SourceMessage(key, "user", message.words(), said_at))
             elif message.sender == "assistant":
                 text = _REASONING.sub("", _PLACEHOLDER.sub("", message.words()))
-                shown.append(chats.Message(key, "assistant", text, said_at))
+                shown.append(chats.SourceMessage(key, "assistant", text, said_at))
         began = dates.moment_of(conversation.created_at) or modified
-        chat = chats.Chat("claude", conversation.uuid, conversation.name or "", began, shown)
+        chat = chats.SourceChat("claude", conversation.uuid, conversation.name or "", began, shown)
         yield from chats.items(self._config, chat)
 
     def _project(self, project: _Project, modified: datetime) -> Iterator[Entry]:
@@ -122,7 +122,9 @@ class Reader:
                 said_at = dates.moment_of(document.created_at or project.created_at)
                 fields = {"type": "knowledge", "space": self._config.settings.space}
                 text = f"# {title}\n\n{document.content.strip()}"
-                page = pages.Page(title, "chat", key, text, modified, tags=["claude"], fields=fields, said_at=said_at)
+                page = pages.SourcePage(
+                    title, "chat", key, text, modified, tags=["claude"], fields=fields, said_at=said_at
+                )
                 yield from pages.entries(self._config, page)
 
     def _sections(self, owner: str, project: str, text: str, modified: datetime) -> Iterator[Entry]:
@@ -137,7 +139,7 @@ class Reader:
                 fields = {"type": "fact", "space": self._config.settings.space}
                 key = f"claude:{owner}/{heading}"
                 section = f"# {title}\n\n{body.strip()}" if title else body.strip()
-                page = pages.Page(
+                page = pages.SourcePage(
                     f"Claude's memory of {title or 'you'}",
                     "chat",
                     key,

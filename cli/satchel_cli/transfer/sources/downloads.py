@@ -78,7 +78,7 @@ def program_of(file: JsonFile) -> Program | None:
 
 
 def _chats(config: Config, program: str, files: list[JsonFile]) -> Iterator[Entry]:
-    reader = chatgpt.Reader(config) if program == "ChatGPT" else claude.Reader(config)
+    reader = chatgpt.ChatGPTReader(config) if program == "ChatGPT" else claude.ClaudeReader(config)
     damage = None
     for file in files:
         try:
@@ -90,7 +90,7 @@ def _chats(config: Config, program: str, files: list[JsonFile]) -> Iterator[Entr
         raise damage
 
 
-def _conversations(reader: chatgpt.Reader | claude.Reader, file: JsonFile) -> Iterator[Entry]:
+def _conversations(reader: chatgpt.ChatGPTReader | claude.ClaudeReader, file: JsonFile) -> Iterator[Entry]:
     is_wrapped = False
     for number, (section, record) in enumerate(file.records(), 1):
         is_wrapped |= bool(section)

@@ -117,7 +117,7 @@ class _Engram:
                 pages.id_of(self._key(other)) for other in dict.fromkeys(targets.values()) if other and other != own
             ]
         tags = [f"engram:{kind}", *listed(header.get("tags")), *(f"role:{role}" for role in listed(header.get("role")))]
-        page = pages.Page(
+        page = pages.SourcePage(
             where, "engram", self._key(own), _text(trimmed(body)), modified_at(path), header, tags, fields
         )
         yield from pages.entries(self._config, page)

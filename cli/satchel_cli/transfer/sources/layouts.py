@@ -21,7 +21,7 @@ _MOMENT_TOKENS = {"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m
 _MOMENT_TOKENS |= {"dddd": "%A", "ddd": "%a"}
 
 
-class Layout:
+class FolderLayout:
     """What the settings and the shape of one folder say about its files."""
 
     def __init__(self, root: Path) -> None:

@@ -68,7 +68,7 @@ class _Notes:
         self._root = root
         self._name = name
         self._include_archive = include_archive
-        self._layout = layouts.Layout(root)
+        self._layout = layouts.FolderLayout(root)
         self._graph = logseq.Graph(root) if logseq.is_graph(root) else None
         self.kind = "wiki" if self._layout.wiki else "notes"
         self.share_read = 0.0
@@ -127,7 +127,7 @@ class _Notes:
         }
         title = text.partition("\n")[0]
         day = self._layout.day_of(path) or (dates.day_in(title) if title.startswith("#") else None)
-        page = pages.Page(where, self.kind, key, text, modified_at(path), header, tags, fields, day)
+        page = pages.SourcePage(where, self.kind, key, text, modified_at(path), header, tags, fields, day)
         if is_memory:
             yield from pages.facts_only(self._config, page, _memory_entries)
         else:

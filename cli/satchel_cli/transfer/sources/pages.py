@@ -27,7 +27,7 @@ _DATE_KEYS = (
 
 
 @dataclass(frozen=True)
-class Page:
+class SourcePage:
     where: str
     kind: str  # How its label begins.
     key: str  # What names it from one import to the next.
@@ -49,13 +49,13 @@ def label_of(kind: str, key: str) -> str:
     return as_name(f"{kind}:{key}")
 
 
-def entries(config: Config, page: Page) -> Iterator[Entry]:
+def entries(config: Config, page: SourcePage) -> Iterator[Entry]:
     """The page as one memory, or in parts if it is too long for one."""
     page = yield from _settled(page)
     yield from _whole(config, page)
 
 
-def entries_with_facts(config: Config, page: Page) -> Iterator[Entry]:
+def entries_with_facts(config: Config, page: SourcePage) -> Iterator[Entry]:
     """`entries`, and a memory for each item of the page's lists of short facts. A page of only those is left out."""
     page = yield from _settled(page)
     text = screened(page.text, config)  # Whole, since the line above a secret may be what gives it away.
@@ -66,7 +66,7 @@ def entries_with_facts(config: Config, page: Page) -> Iterator[Entry]:
     yield from _facts(config, page, facts, redacted=text != page.text and not says_more)
 
 
-def facts_only(config: Config, page: Page, cut: Callable[[str], list[str]]) -> Iterator[Entry]:
+def facts_only(config: Config, page: SourcePage, cut: Callable[[str], list[str]]) -> Iterator[Entry]:
     """A memory for each of the facts into which `cut` divides the page."""
     page = yield from _settled(page)
     text = screened(page.text, config)
@@ -80,7 +80,7 @@ def as_name(text: str) -> str:
     return name if name == text and len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 13]}~{digest(text)[:12]}"
 
 
-def _settled(page: Page) -> Generator[Notice, None, Page]:
+def _settled(page: SourcePage) -> Generator[Notice, None, SourcePage]:
     """The page with its date read and its tags made fit."""
     if not page.text.strip():
         raise UnreadableError("it has no text")
@@ -95,7 +95,7 @@ def _settled(page: Page) -> Generator[Notice, None, Page]:
     return replace(page, said_at=said_at, tags=tags[:_MOST_TAGS])
 
 
-def _whole(config: Config, page: Page) -> Iterator[Entry]:
+def _whole(config: Config, page: SourcePage) -> Iterator[Entry]:
     text = screened(page.text, config)  # Whole, or a secret could be cut in two and escape.
     label = label_of(page.kind, page.key)
     parts = split(text, MAX_TEXT)
@@ -106,7 +106,7 @@ def _whole(config: Config, page: Page) -> Iterator[Entry]:
     yield Leftovers((id_of(page.key, number) for number in count(len(parts) + 1)), _space(config, page))
 
 
-def _facts(config: Config, page: Page, facts: list[str], *, redacted: bool) -> Iterator[Entry]:
+def _facts(config: Config, page: SourcePage, facts: list[str], *, redacted: bool) -> Iterator[Entry]:
     """A fact is known by its words, not by its place, so that one that was forgotten stays so when the list moves."""
     label = label_of(page.kind, page.key)
     parts = dict.fromkeys(part for fact in facts for part in split(fact, MAX_TEXT))
@@ -119,11 +119,11 @@ def _facts(config: Config, page: Page, facts: list[str], *, redacted: bool) -> I
     yield Coverage(f"{label}#", "rewritten")
 
 
-def _memory(config: Config, page: Page, memory_id: str, label: str, text: str) -> Memory:
+def _memory(config: Config, page: SourcePage, memory_id: str, label: str, text: str) -> Memory:
     fields = page.fields | {"space": _space(config, page), "said_at": page.said_at or page.modified}
     with checked():
         return Memory(id=memory_id, label=label, text=text, tags=page.tags, origin=Origin(kind="import"), **fields)
 
 
-def _space(config: Config, page: Page) -> str:
+def _space(config: Config, page: SourcePage) -> str:
     return str(page.fields.get("space") or visible_spaces(OWNER, config).saves_to)

@@ -75,13 +75,15 @@ def table_rows(path: Path, table: str) -> Iterator[dict[str, Any]]:
 
 def _row(config: Config, program: str, row: Row, modified: datetime) -> Iterator[Entry]:
     if row.role:
-        chat = chats.Chat(program, row.session, "", modified, [chats.Message(row.key, row.role, row.text, row.said_at)])
+        chat = chats.SourceChat(
+            program, row.session, "", modified, [chats.SourceMessage(row.key, row.role, row.text, row.said_at)]
+        )
         for item in chats.items(config, chat):
             yield replace(item, memory=item.memory.model_copy(update={"status": row.status}))
         return
     fields = {"type": "fact", "status": row.status, "space": config.settings.space}
     tags = [program, *row.tags]
-    page = pages.Page(
+    page = pages.SourcePage(
         f"memory {row.key}", "plugin", f"{program}:{row.key}", row.text.strip(), modified, {}, tags, fields, row.said_at
     )
     yield from pages.entries(config, page)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from satchel import SatchelError
-from satchel_hermes.engine.distilling.jobs import Jobs
-from satchel_hermes.engine.distilling.model import Ask, ModelError
+from satchel_hermes.engine.distilling.jobs import JobRunner
+from satchel_hermes.engine.distilling.model import Ask, LentModelError
 from satchel_hermes.engine.guard import Guard
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.worker import Worker
@@ -25,7 +25,7 @@ class Background:
     def __init__(
         self,
         config: LiveConfig,
-        jobs: Jobs,
+        jobs: JobRunner,
         pause: Pause,
         guard: Guard,
         worker: Worker,
@@ -96,7 +96,7 @@ class Background:
             return QUIET_SECONDS
         try:
             return 0 if self._jobs.answer_next(due[0], ask) == "done" else _BUSY_SECONDS
-        except ModelError:
+        except LentModelError:
             return 0  # It is on record, with its backoff.
         except SatchelError as error:
             self._jobs.budget.failed(self._explain(error), error.retry_after)

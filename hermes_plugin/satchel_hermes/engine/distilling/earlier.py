@@ -18,7 +18,7 @@ _CALL_SECONDS = 120
 
 
 @dataclass
-class Plan:
+class DistillingPlan:
     """`batches` are the unread messages, without their texts. Each is of one chat."""
 
     batches: list[list[Memory]] = field(default_factory=list)
@@ -41,8 +41,8 @@ class Earlier:
         """Raises UnsupportedError if the service has no jobs to give."""
         return distilling.estimate(self._client(), Messages(space=self._config().settings.space, ids=[])).has_model
 
-    def plan(self, spaces: Sequence[str], since: datetime) -> Plan:
-        plan = Plan()
+    def plan(self, spaces: Sequence[str], since: datetime) -> DistillingPlan:
+        plan = DistillingPlan()
         for space in spaces:
             for batch in self._batches(space, since, plan):
                 estimate = distilling.estimate(self._client(), _named(batch))
@@ -52,17 +52,17 @@ class Earlier:
                     plan.tokens += estimate.tokens
         return plan
 
-    def owe_to_hermes(self, plan: Plan) -> None:
+    def owe_to_hermes(self, plan: DistillingPlan) -> None:
         own_space = self._config().settings.space
         with self._state.transaction() as tx:
             for batch in plan.batches:
                 tx.undistilled.add(batch, Priority.OWNER_EARLIER if batch[0].space == own_space else Priority.OTHERS, 0)
 
-    def owe_to_service(self, plan: Plan) -> None:
+    def owe_to_service(self, plan: DistillingPlan) -> None:
         for batch in sorted(plan.batches, key=lambda batch: batch[0].said_at):
             distilling.queue(self._client(), _named(batch))
 
-    def _batches(self, space: str, since: datetime, plan: Plan) -> Iterator[list[Memory]]:
+    def _batches(self, space: str, since: datetime, plan: DistillingPlan) -> Iterator[list[Memory]]:
         chats: dict[str, list[Memory]] = defaultdict(list)
         listed = self._client().list(
             spaces=[space], types=["episode"], since=since, oldest_first=True, page_size=MAX_BATCH

@@ -10,7 +10,7 @@ from satchel.distilling import MAX_REPLY, Answer, Claim, Job
 from satchel.filelock import FileLock
 from satchel_hermes.engine.delivery import Delivery
 from satchel_hermes.engine.distilling.budget import Budget
-from satchel_hermes.engine.distilling.model import Ask, ModelError
+from satchel_hermes.engine.distilling.model import Ask, LentModelError
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.screen.defuse import storable
 from satchel_hermes.screen.screening import screened
@@ -27,7 +27,7 @@ _MOST_REQUEST_BYTES = 32_000  # Twice what Satchel's service sends. It bounds th
 _BYTES_IN_A_TOKEN = 4
 
 
-class Jobs:
+class JobRunner:
     def __init__(self, config: LiveConfig, state: State, connection: Connection, delivery: Delivery) -> None:
         self.budget = Budget(config, state)
         self._config = config
@@ -75,7 +75,7 @@ class Jobs:
         if claimed.job:
             try:
                 is_kept = self._answer(claimed.job, ask)
-            except ModelError as error:
+            except LentModelError as error:
                 self.budget.failed(str(error), error.retry_after)
                 if error.blames_request:
                     with self._state.transaction() as tx:
@@ -93,19 +93,19 @@ class Jobs:
         """False if the service discarded the reply."""
         size = len(f"{job.instructions}{job.prompt}".encode())
         if size > _MOST_REQUEST_BYTES:
-            raise ModelError("The service's request is too large to send. Upgrade Satchel.", blames_request=True)
+            raise LentModelError("The service's request is too large to send. Upgrade Satchel.", blames_request=True)
         # Screened again, for secrets that this home has learnt of since, and for what an older release stored.
         prompt = screened(job.prompt, self._config())
         self.budget.begin_request()
         reply = ask(job.instructions, prompt)
         self.budget.count_tokens(reply.tokens or (size + len(reply.text)) // _BYTES_IN_A_TOKEN)
         if reply.is_cut_off:  # Any JSON in it may be a draft.
-            raise ModelError(f"The replies of Hermes's model are cut off. {CHOOSING_A_MODEL}", blames_request=True)
+            raise LentModelError(f"The replies of Hermes's model are cut off. {CHOOSING_A_MODEL}", blames_request=True)
         answer = Answer(lease=job.lease, text=storable(reply.text[-MAX_REPLY:]))
         outcome = distilling.answer(self._client(), answer).outcome
         if outcome == "unusable":
             message = f"Hermes's model does not reply in the JSON asked for. {CHOOSING_A_MODEL}"
-            raise ModelError(message, blames_request=True)
+            raise LentModelError(message, blames_request=True)
         return outcome == "marked"
 
     def _client(self) -> Client:

@@ -13,7 +13,7 @@ class ModelReply:
     is_cut_off: bool = False
 
 
-class ModelError(SatchelError):
+class LentModelError(SatchelError):
     """The model gave no reply. With `blames_request`, the same request may fail for ever."""
 
     def __init__(self, message: str, *, blames_request: bool = False, retry_after: float | None = None) -> None:
