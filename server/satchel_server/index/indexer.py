@@ -63,7 +63,7 @@ class Indexer:
     @property
     def standing_mismatch(self) -> str | None:
         """`mismatch`, unless what will end it is under way."""
-        return None if self._loading or self.change.is_under_way else self.mismatch
+        return None if self.is_settling or self.change.is_under_way else self.mismatch
 
     def start(self) -> None:
         self._thread.start()
