@@ -6,7 +6,7 @@ script stands for the words in it.
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 HAN = "\u3400-\u9fff\u3005\U00020000-\U0003ffff"
 KATAKANA = "\u30a1-\u30fa\u30fc"
@@ -123,6 +123,7 @@ def split(text: str, limit: int) -> list[str]:
     return [part for part in (*parts, text[start:]) if part.strip()]
 
 
+@lru_cache(maxsize=4096)
 def _without_ending(word: str) -> str:
     ending = word[-1] in "degs" and _ENGLISH_ENDING.search(word, len(word) - 3)
     return word[: ending.start()] if ending else word

@@ -38,6 +38,7 @@ class Block:
         self._cite_sources = cite_sources
         self._entries: list[_Entry] = []
         self._ids: set[str] = set()  # Of the matches that were taken.
+        self._begun: set[object] = set()  # The headings and groups that have an entry.
 
     def add(self, matches: Sequence[Match], room: int | None = None) -> None:
         """Take, in order, each match that says something new and fits in `room`, or in all that is left.
@@ -79,6 +80,7 @@ class Block:
             self._drop_quotations_of(entry)
         self._entries.append(entry)
         self._ids.add(entry.match.id)
+        self._begun |= {entry.heading, entry.group}
         self._known.append(words)
         self.notes.append((entry.match, words))
 
@@ -113,16 +115,13 @@ class Block:
 
     def _cost(self, entries: Sequence[_Entry]) -> int:
         """How much longer the block gets with these entries, and any heading that they need."""
-        headings = {entry.heading for entry in self._entries}
-        groups = {entry.group for entry in self._entries}
-        cost = 0
+        begun, cost = self._begun.copy(), 0
         for entry in entries:
-            if entry.heading not in headings:
+            if entry.heading not in begun:
                 cost += len(entry.heading) + 1
-            label = entry.later_label if entry.group in groups else entry.first_label
+            label = entry.later_label if entry.group in begun else entry.first_label
             cost += size_of(label + entry.text) + 1
-            headings.add(entry.heading)
-            groups.add(entry.group)
+            begun |= {entry.heading, entry.group}
         return cost
 
     def _shortened(self, entry: _Entry) -> _Entry:

@@ -49,11 +49,12 @@ def _always(notes: Notes, highlights: HighlightSet, own_spaces: Collection[str],
         for row in np.flatnonzero(highlights.current & highlights.always).tolist()
         if highlights.spaces[row] in own_spaces
     ]
-    rows.sort(key=lambda row: (highlights.all[row].kind == "rule", -highlights.all[row].said_at))
+    is_rule, said_at = highlights.having("rule").tolist(), highlights.said_at.tolist()
+    rows.sort(key=lambda row: (is_rule[row], -said_at[row]))
     within_reach = np.count_nonzero(np.cumsum(highlights.chars[rows] + LABEL_CHARS) <= room) + _SPARE
     quoted = notes.quoting(rows[:within_reach], in_context=False)
     for row, note in quoted.items():
-        note.is_rule = highlights.all[row].kind == "rule"
+        note.is_rule = is_rule[row]
     return list(quoted.values())
 
 
@@ -63,5 +64,5 @@ def _due_soon(notes: Notes, highlights: HighlightSet, own_spaces: Collection[str
     rows = sorted((row for row in rows if highlights.spaces[row] in own_spaces), key=lambda row: highlights.due[row])
     quoted = notes.quoting(rows[:_MOST_HIGHLIGHTS], in_context=False)
     for row, note in quoted.items():
-        note.due = highlights.all[row].due
+        note.due = highlights.due.item(row)
     return list(quoted.values())

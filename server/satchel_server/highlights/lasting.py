@@ -23,20 +23,19 @@ def lasting(store: Store, account: int, spaces: Collection[str], now: datetime, 
     sources = store.by_number(sorted(set(highlights.memories[rows].tolist())))
     found = []
     for row in rows.tolist():
-        each = highlights.all[row]
-        if each.kind and (source := sources.get(each.memory)):
-            text = source.text[each.start : each.start + each.chars]
+        kind, (start, stop) = highlights.kind(row), highlights.span(row)
+        if kind and (source := sources.get(highlights.memories.item(row))):
             found.append(
                 Highlight(
-                    kind=each.kind,
-                    text=text,
+                    kind=kind,
+                    text=source.text[start:stop],
                     source=source.id,
-                    start=each.start,
+                    start=start,
                     space=source.space,
                     session=source.origin.session,
                     said_at=source.said_at,
-                    due=due_date(each.due, source),
-                    always=each.always,
+                    due=due_date(highlights.due.item(row), source),
+                    always=highlights.always.item(row),
                 )
             )
     return found

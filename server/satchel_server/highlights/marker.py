@@ -152,9 +152,9 @@ def _with_kind(memory: Memory, text: str, sentence: Highlight, chances: Chances)
 
 def _in_place_of(replaced: Replaced, new: Highlight, due: int | None, readings: list[Chances]) -> Highlight:
     """`new`, pointing at what it replaces, which may also settle its kind. `readings` are of it and its clauses."""
-    old, effect = replaced
-    new = replace(new, effect=new.effect or effect, replaces_memory=old.memory, replaces_start=old.start)
-    if (effect, old.kind, new.kind) == ("changes", "event", "fact") and due not in (None, old.due):
+    effect = replaced.effect
+    new = replace(new, effect=new.effect or effect, replaces_memory=replaced.memory, replaces_start=replaced.start)
+    if (effect, replaced.kind, new.kind) == ("changes", "event", "fact") and due not in (None, replaced.due):
         return replace(new, kind="event", always=False, due=due)  # An event that has moved is still to come.
     leaves_more = due or any(each["todo"] >= 0.5 and each["closes"] < _MAY_AMEND for each in readings)
     if effect == "closes" and new.kind == "todo" and not leaves_more:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satchel.models import HighlightKind
 from satchel_server.classifiers.linear import Chances
 from satchel_server.embedding.embedder import Vectors
 from satchel_server.index.base import Wanted
@@ -26,7 +27,12 @@ _SAME_WISH = 0.85
 
 
 class Replaced(NamedTuple):
-    old: Highlight
+    """An earlier highlight, and what the new sentence does to it."""
+
+    memory: int
+    start: int
+    kind: HighlightKind | None
+    due: int
     effect: Effect
 
 
@@ -57,10 +63,11 @@ def find_replaced(
     unusual = set(unusual_terms(text) if effect == "closes" else ())
     best = None
     for place in nearest:
-        old = earlier.all[rows[place]]
-        if old.memory in sources:
-            shared = said & terms(sources[old.memory].text[old.start : old.start + old.chars]).keys()
+        row = rows[place]
+        memory, (start, stop) = earlier.memories.item(row), earlier.span(row)
+        if memory in sources:
+            shared = said & terms(sources[memory].text[start:stop]).keys()
             likeness = cosines[place] + _SHARED_TERM * (min(len(shared), 2) + bool(shared & unusual))
             if likeness >= needed:
-                best, needed = old, likeness
-    return Replaced(best, effect) if best else None
+                best, needed = Replaced(memory, start, earlier.kind(row), earlier.due.item(row), effect), likeness
+    return best

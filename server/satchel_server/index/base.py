@@ -115,6 +115,13 @@ def rarity(frequencies: Integers, total: int) -> Floats:
     return np.log1p((total - frequencies + 0.5) / (frequencies + 0.5))
 
 
+def concatenated_ranges(starts: Integers, stops: Integers) -> Integers:
+    """`range(start, stop)` for each pair, end to end."""
+    counts = stops - starts
+    offsets: Integers = (stops - counts.cumsum()).repeat(counts)
+    return offsets + np.arange(len(offsets))
+
+
 class SearchIndex(ABC):
     poll_seconds: float | None = None  # How often to look for passages that another replica left unembedded.
 

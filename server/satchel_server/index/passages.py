@@ -1,5 +1,6 @@
 """How a memory is cut into passages, and what is noted about each when it is written."""
 
+import hashlib
 import re
 import zlib
 from collections.abc import Iterable
@@ -107,6 +108,13 @@ class PreparedPassages:
 def thread(memory: Memory) -> str | None:
     """The conversation in which a memory has neighbours. Without one, its passages have only each other."""
     return memory.origin.session if memory.type == "episode" else None
+
+
+def chat_number(space: str, session: str | None) -> int:
+    """A number of 63 bits for a chat, or 0 for none. SQLite stores have it in their rows, so it may never change."""
+    if not session:
+        return 0
+    return int.from_bytes(hashlib.blake2b(f"{space}\n{session}".encode(), digest_size=8).digest()) >> 1
 
 
 def checksum(term: str) -> int:

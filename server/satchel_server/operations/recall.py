@@ -16,10 +16,10 @@ _BRIEFS = ThreadPoolExecutor(32, "satchel-brief")
 
 def recall(store: Store, search: SearchEngine, account: int, request: wire.RecallRequest) -> wire.Recalled:
     # The brief is made while the model embeds the message, which leaves the interpreter free.
-    opening = _BRIEFS.submit(lambda: _brief(store, account, request.brief) if request.brief else None)
-    situation = Situation(request.earlier, request.project, request.own_spaces, lambda: _chars(opening.result()))
+    opening = _BRIEFS.submit(_brief, store, account, request.brief).result if request.brief else lambda: None
+    situation = Situation(request.earlier, request.project, request.own_spaces, lambda: _chars(opening()))
     matches = search.search(account, request.query, situation) if request.query else []
-    return wire.Recalled(matches=with_about(store, account, matches), brief=opening.result())
+    return wire.Recalled(matches=with_about(store, account, matches), brief=opening())
 
 
 def _brief(store: Store, account: int, request: wire.BriefRequest) -> wire.Brief:

@@ -62,7 +62,7 @@ def agenda(
     rows = sorted(within if periods else rows, key=lambda row: -(highlights.confidence[row] + relevance[row]))[:_MOST]
     quoted = notes.quoting(rows)
     for row, note in quoted.items():
-        note.due = highlights.all[row].due
+        note.due = highlights.due.item(row)
     return list(quoted.values())
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from satchel_server.classifiers.bundle import Classifiers
 from satchel_server.embedding.embedder import Calibration
-from satchel_server.index.base import Flags, Floats, Integers, Pool, rarity
+from satchel_server.index.base import Flags, Floats, Integers, Pool, concatenated_ranges, rarity
 from satchel_server.index.passages import Trait
 from satchel_server.ranking.question import Question
 from satchel_server.store.highlight_set import HighlightSet
@@ -27,7 +27,7 @@ class Bearing:
     ) -> None:
         self.highlights = highlights
         self.classifiers = classifiers
-        self.likeness: Floats = np.zeros(len(highlights.all), dtype=np.float32)
+        self.likeness: Floats = np.zeros(len(highlights), dtype=np.float32)
         self.relevance: Floats = self.likeness
         if vector is not None:
             self.likeness = scale.standardise(highlights.vectors @ vector, english=english)
@@ -109,7 +109,7 @@ class Evidence:
 
 def due_within(highlights: HighlightSet, question: Question) -> Flags:
     """The highlights that fall due in a period that the query names."""
-    found = np.zeros(len(highlights.all), dtype=bool)
+    found = np.zeros(len(highlights), dtype=bool)
     for start, end in spans_of(question.coming):
         found |= (highlights.due >= start) & (highlights.due < end)
     return found
@@ -117,9 +117,9 @@ def due_within(highlights: HighlightSet, question: Question) -> Flags:
 
 def _pairs(pool: Pool, highlights: HighlightSet) -> tuple[Integers, Integers]:
     first = highlights.sorted_memories.searchsorted(pool.memories)
-    counts = highlights.sorted_memories.searchsorted(pool.memories, side="right") - first
-    holder = np.repeat(np.arange(len(counts)), counts)
-    held = highlights.by_memory[np.arange(len(holder)) + np.repeat(first - counts.cumsum() + counts, counts)]
+    beyond = highlights.sorted_memories.searchsorted(pool.memories, side="right")
+    holder = np.arange(len(first)).repeat(beyond - first)
+    held = highlights.by_memory[concatenated_ranges(first, beyond)]
     middle = highlights.starts[held] + highlights.chars[held] // 2 - pool.starts[holder]
     inside = (middle >= 0) & (middle < pool.chars[holder])
     return holder[inside], held[inside]

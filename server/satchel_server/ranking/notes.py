@@ -26,6 +26,7 @@ SHORT_MESSAGE = 200
 
 # A port, an address, a version or a reference, but not a year, a count or a round figure.
 _PARTICULAR_NUMBER = re.compile(r"(?<![\d.])(?:\d+(?:\.\d+){2,}|(?!(?:19|20)\d\d\b)\d{4,}(?<!00))(?!\d)")
+_DIGITS = re.compile(r"[\d.]{4,}\w?")  # Far quicker to look for.
 _MOST_COMPARED = 4
 _MOST_LIKELY_REVISIONS = 2
 
@@ -52,8 +53,12 @@ class Note:
         return set(words(self.text))
 
     @cached_property
+    def rare_words(self) -> set[str]:
+        return set(words_only().sentences.unknown([word for word in self.words if len(word) > 2]))
+
+    @cached_property
     def numbers(self) -> set[str]:
-        return set(_PARTICULAR_NUMBER.findall(self.text))
+        return {number for run in _DIGITS.findall(self.text) for number in _PARTICULAR_NUMBER.findall(run)}
 
     @property
     def cost(self) -> int:
@@ -75,16 +80,16 @@ class Notes:
 
     def quoting(self, rows: Sequence[int], *, in_context: bool = True) -> dict[int, Note]:
         """A note for each of these highlights whose source is visible."""
-        sources = self._sources
-        if missing := {self._highlights.all[row].memory for row in rows} - sources.keys():
+        sources, highlights = self._sources, self._highlights
+        numbers = [highlights.memories.item(row) for row in rows]
+        if missing := set(numbers) - sources.keys():
             sources |= self._store.by_number(sorted(missing))
         found = {}
-        for row in rows:
-            highlight = self._highlights.all[row]
-            if (memory := sources.get(highlight.memory)) and self._visibility.admits(memory):
+        for row, number in zip(rows, numbers, strict=True):
+            if (memory := sources.get(number)) and self._visibility.admits(memory):
                 whole = in_context and len(memory.text) <= SHORT_MESSAGE
-                span = (0, len(memory.text)) if whole else (highlight.start, highlight.start + highlight.chars)
-                found[row] = Note(memory, *span, number=highlight.memory, vector=self._highlights.vectors[row])
+                span = (0, len(memory.text)) if whole else highlights.span(row)
+                found[row] = Note(memory, *span, number=number, vector=highlights.vectors[row])
         return found
 
     def pack(
@@ -120,7 +125,7 @@ class Notes:
                 rows += likely_revisions
             if is_revoked:
                 revoked.append(each)
-            for amendment in self.quoting(rows).values():
+            for amendment in self.quoting(rows).values() if rows else ():
                 # Ahead of what it amends, for a client that keeps only the best few.
                 amendment.score = min(1, each.score + 1e-6)
                 each.corrected_by.append(amendment.memory.id)
@@ -138,7 +143,7 @@ class Notes:
         if replacing and len(replacing) == len(own):
             is_sure_rule = highlights.having("rule") & (highlights.confidence >= SURE)
             is_revoked = bool(is_sure_rule[own + replacing].all())
-        return [row for row in rows if highlights.all[row].memory != note.number] + replacing, is_revoked
+        return [row for row in rows if highlights.memories[row] != note.number] + replacing, is_revoked
 
     def _likely_revisions(self, notes: Sequence[Note]) -> dict[Note, list[int]]:
         """For each note, the later sentences that change or correct something, and seem to be about it."""
@@ -164,14 +169,13 @@ class Notes:
 
 def _revises(later: Note, note: Note, cosine: float) -> bool:
     """Whether `later` seems to be about `note`. The lower the cosine, the rarer must be a word that they share."""
-    if cosine >= weights.REVISION_COSINE_WITH_NUMBER and not later.numbers.isdisjoint(note.numbers):
+    if cosine >= weights.REVISION_COSINE_WITH_NUMBER and later.numbers and later.numbers & note.numbers:
         return True
     if cosine < weights.REVISION_COSINE_WITH_NAME or len(note.text) > SHORT_MESSAGE:  # A long one is like too many.
         return False
     if cosine >= weights.REVISION_COSINE:
         return True
-    shared = [word for word in later.words & note.words if len(word) > 2]
-    return bool(shared and words_only().sentences.unknown(shared))
+    return bool(later.rare_words and later.rare_words & note.words)
 
 
 def as_matches(notes: Sequence[Note]) -> list[Match]:

@@ -129,9 +129,8 @@ class Recalling:
             return [note]
         parts: list[Note] = []
         for row in own:
-            highlight = highlights.all[row]
-            stop = highlight.start + highlight.chars
-            part = replace(note, start=highlight.start, stop=stop, is_rule=bool(is_rule[row]), corrected_by=[])
+            start, stop = highlights.span(row)
+            part = replace(note, start=start, stop=stop, is_rule=bool(is_rule[row]), corrected_by=[])
             follows_on = parts and not note.memory.text[parts[-1].stop : part.start].strip()
             if follows_on and len(pieces(part.text)) <= _ORPHAN_WORDS and not part.is_rule:
                 parts[-1].stop = stop  # By itself it would mean nothing.

@@ -33,13 +33,13 @@ class Store(ABC):
     """Threads share one store. Failures are raised as a `Refusal`: 503, or 507 for a full disk."""
 
     index: SearchIndex
+    highlights: HighlightFinder
     staging: Staging
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self.accounts = Accounts(database)
         self.jobs = Jobs(database)
-        self.highlights = HighlightFinder(database)
         self.readings = Readings(database)
         self.rebuilding = Rebuilding(database)
 

@@ -1,60 +1,108 @@
 """Some highlights as arrays, with what each has done to the others worked out."""
 
 from collections import defaultdict
+from enum import IntEnum
 from functools import cached_property
-from itertools import chain
+from typing import get_args
 
 import numpy as np
 
+from satchel.models import HighlightKind
 from satchel_server.index.base import Flags, Floats, Integers
+from satchel_server.index.passages import chat_number
 from satchel_server.store.highlights import Highlight, label_bits
 
 # Weaker highlights help ranking, but are not listed, and are never taken for the user's wish or plan.
 SURE = 0.6
+AMENDING = ("corrects", "withdraws", "frames")  # The effects that reach other messages of the chat.
+
+
+class Column(IntEnum):
+    """The places in a highlight's `record`. Index files hold records, so any change needs a new version of them."""
+
+    MEMORY = 0
+    START = 1
+    CHARS = 2
+    SAID_AT = 3
+    CHAT = 4
+    DUE = 5
+    SINCE = 6
+    REPLACES_MEMORY = 7
+    REPLACES_START = 8
+    LABELS = 9
+
+
+def record(highlight: Highlight, space: str) -> tuple[int, ...]:
+    """A highlight as a number for each `Column`."""
+    flags = [name for name in ("always", "cue", "by_model") if getattr(highlight, name)]
+    return (
+        highlight.memory,
+        highlight.start,
+        highlight.chars,
+        highlight.said_at,
+        chat_number(space, highlight.session),
+        highlight.due or 0,
+        highlight.said_at if highlight.since is None else highlight.since,
+        highlight.replaces_memory or 0,
+        highlight.replaces_start or 0,
+        label_bits(highlight.kind, highlight.effect, *flags),
+    )
 
 
 class HighlightSet:
-    """Each array has an entry for each of `all`."""
+    """Each array has an entry for each highlight. They stand in the order in which they were stored."""
 
-    def __init__(self, found: list[Highlight], spaces: list[str], vectors: Floats) -> None:
-        self.all = found
+    def __init__(self, records: Integers, confidence: Floats, spaces: list[str], vectors: Floats) -> None:
+        columns = self._columns = np.ascontiguousarray(records.reshape(-1, len(Column)).T)
+        self.memories: Integers = columns[Column.MEMORY]
+        self.starts: Integers = columns[Column.START]
+        self.chars: Integers = columns[Column.CHARS]
+        self.said_at: Integers = columns[Column.SAID_AT]
+        self.due: Integers = columns[Column.DUE]  # 0 if there is none.
+        self.confidence = confidence
         self.spaces = spaces
         self.vectors = vectors  # Zeros where the highlight has no vector from the present model.
-        numbers = [
-            (each.memory, each.start, each.chars, each.said_at, each.due or 0, label_bits(each.kind, each.effect))
-            for each in found
-        ]
-        columns: Integers = np.fromiter(chain.from_iterable(numbers), dtype=np.int64).reshape(-1, 6).T.copy()
-        self.memories, self.starts, self.chars, self.said_at, self.due, self._labels = columns
-        self.confidence: Floats = np.array([each.confidence for each in found], dtype=np.float32)
-        self.always: Flags = np.array([each.always for each in found], dtype=bool)
-        self.cue: Flags = np.array([each.cue for each in found], dtype=bool)
-        self.by_model: Flags = np.array([each.by_model for each in found], dtype=bool)
+        self.always, self.cue, self.by_model = self.having("always"), self.having("cue"), self.having("by_model")
         self.written: Flags = self.cue & self.by_model  # The cues that a language model wrote.
         self.by_memory: Integers = self.memories.argsort(kind="stable")
         self.sorted_memories: Integers = self.memories[self.by_memory]
 
-    def having(self, *names: str) -> Flags:
-        """Which highlights have one of these as their kind or effect."""
-        found: Flags = self._labels & label_bits(*names) != 0
+    def __len__(self) -> int:
+        return len(self.spaces)
+
+    def having(self, *labels: str) -> Flags:
+        """Which highlights have one of these labels."""
+        found: Flags = self._columns[Column.LABELS] & label_bits(*labels) != 0
         return found
+
+    def kind(self, row: int) -> HighlightKind | None:
+        return next((kind for kind in get_args(HighlightKind) if self._has(row, kind)), None)
+
+    def span(self, row: int) -> tuple[int, int]:
+        """Where it starts and stops in its memory's text."""
+        start = self.starts.item(row)
+        return start, start + self.chars.item(row)
 
     @cached_property
     def replaced_by(self) -> Integers:
         """The row of the highlight that changed or closed each one, or -1."""
-        replacing = {(h.replaces_memory, h.replaces_start): row for row, h in enumerate(self.all) if h.replaces_memory}
-        if not replacing:
-            return np.full(len(self.all), -1)
-        return np.array([replacing.get((h.memory, h.start), -1) for h in self.all], dtype=np.int64)
+        found = np.full(len(self), -1)
+        memories, starts = self._columns[Column.REPLACES_MEMORY], self._columns[Column.REPLACES_START]
+        for row in np.flatnonzero(memories).tolist():
+            for old in self._of_memory.get(memories.item(row), ()):
+                if self.starts[old] == starts[row]:
+                    found[old] = row
+        return found
 
     @cached_property
     def standing(self) -> Flags:
         """The highlights that are about the real user, and have not been replaced."""
-        found: Flags = ~self.cue & (self.replaced_by < 0) & self.having("rule", "fact", "todo", "event")
-        for row in np.flatnonzero(found).tolist() if self.having("withdraws", "frames").any() else []:
-            highlight = self.all[row]
-            amending = self.amending(self.spaces[row], highlight.session, highlight.said_at)
-            found[row] = all(self.all[other].effect == "corrects" for other in amending)
+        found: Flags = self._are_lasting & (self.replaced_by < 0)
+        chats = self._columns[Column.CHAT]
+        if len(framed := chats[self.having("withdraws", "frames")]):
+            for row in np.flatnonzero(found & np.isin(chats, framed)).tolist():
+                amending = self._amending(chats.item(row), self.said_at.item(row))
+                found[row] = all(self._has(other, "corrects") for other in amending)
         return found
 
     @cached_property
@@ -70,43 +118,53 @@ class HighlightSet:
 
     def changes_corrected_by(self, row: int) -> list[int]:
         """The rows that change something, in the exchange that this row corrects."""
-        correction = self.all[row]
-        if correction.effect != "corrects" or correction.since is None:
+        if not self._has(row, "corrects"):
             return []
-        is_just_before = (self.said_at >= correction.since) & (self.said_at < correction.said_at)
-        rows = np.flatnonzero(is_just_before & self.having("changes")).tolist()
-        return [other for other in rows if self.all[other].session == correction.session]
+        chats, since = self._columns[Column.CHAT], self._columns[Column.SINCE, row]
+        is_just_before = (chats == chats[row]) & (self.said_at >= since) & (self.said_at < self.said_at[row])
+        return list(np.flatnonzero(is_just_before & self.having("changes")).tolist())
 
     def within(self, memory: int, start: int, stop: int) -> list[int]:
         """The rows of the lasting sentences in a stretch of a memory."""
-        rows = self._by_source.get(memory, [])
-        return [row for row in rows if start <= self.all[row].start + self.all[row].chars // 2 < stop]
-
-    @cached_property
-    def _by_source(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for row, highlight in enumerate(self.all):
-            if highlight.kind and not highlight.cue:
-                found.setdefault(highlight.memory, []).append(row)
-        return found
+        rows = [row for row in self._of_memory.get(memory, ()) if self._are_lasting[row]]
+        return [row for row in rows if start <= self.starts.item(row) + self.chars.item(row) // 2 < stop]
 
     def amending(self, space: str, session: str | None, said_at: int) -> list[int]:
         """The rows that correct, withdraw or frame what was said in a chat at this moment."""
+        return self._amending(chat_number(space, session), said_at) if self._amendments else []
+
+    def _amending(self, chat: int, said_at: int) -> list[int]:
         found = []
         frame = None
-        for row in self._amendments.get((space, session), []):
-            highlight = self.all[row]
-            if highlight.said_at <= said_at and highlight.effect != "corrects":
-                frame = row if highlight.effect == "frames" else None
-            elif highlight.since is not None and highlight.since <= said_at < highlight.said_at:
+        for row in self._amendments.get(chat, ()):
+            amended_at = self.said_at.item(row)
+            if amended_at <= said_at and not self._has(row, "corrects"):
+                frame = row if self._has(row, "frames") else None
+            elif self._columns.item(Column.SINCE, row) <= said_at < amended_at:
                 found.append(row)
         return found if frame is None else [frame, *found]
 
+    def _has(self, row: int, label: str) -> bool:
+        return bool(self._columns.item(Column.LABELS, row) & label_bits(label))
+
     @cached_property
-    def _amendments(self) -> dict[tuple[str, str | None], list[int]]:
-        rows = np.flatnonzero(self.having("corrects", "withdraws", "frames"))
-        found = defaultdict(list)
-        for row in rows[self.said_at[rows].argsort(kind="stable")].tolist():
-            if session := self.all[row].session:
-                found[self.spaces[row], session].append(row)
-        return dict(found)
+    def _are_lasting(self) -> Flags:
+        return self.having(*get_args(HighlightKind)) & ~self.cue
+
+    @cached_property
+    def _of_memory(self) -> dict[int, list[int]]:
+        return _grouped(np.arange(len(self)), self.memories)
+
+    @cached_property
+    def _amendments(self) -> dict[int, list[int]]:
+        """The rows that amend each chat, oldest first."""
+        chats = self._columns[Column.CHAT]
+        rows = np.flatnonzero(self.having(*AMENDING) & (chats != 0))
+        return _grouped(rows[self.said_at[rows].argsort(kind="stable")], chats)
+
+
+def _grouped(rows: Integers, keys: Integers) -> dict[int, list[int]]:
+    groups = defaultdict(list)
+    for row, key in zip(rows.tolist(), keys[rows].tolist(), strict=True):
+        groups[key].append(row)
+    return dict(groups)

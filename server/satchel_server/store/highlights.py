@@ -17,12 +17,13 @@ from satchel_server.store.sql.connection import Connection
 # `frames` what follows as fiction, or `withdraws` what came before. A reply that `denies` knowing is never shown.
 Effect = Literal["changes", "closes", "corrects", "frames", "withdraws", "denies"]
 
-_LABELS = (*get_args(HighlightKind), *get_args(Effect))  # Index files hold their places: only append.
+# Index files hold their places.
+_LABELS = (*get_args(HighlightKind), *get_args(Effect), "always", "cue", "by_model")
 AMENDS_A_CHAT = "effect IN ('corrects', 'withdraws', 'frames')"
 _MARKABLE = "status = 'active' AND type <> 'knowledge' AND kind <> 'derived'"
 
 
-@dataclass(slots=True)  # Not frozen, which would make the hundreds that a search reads five times slower to build.
+@dataclass(slots=True)  # Not frozen, which would make it five times slower to build.
 class Highlight:
     """Times are microseconds since 1970. A highlight without a `kind` is kept only for its `effect`."""
 
@@ -60,7 +61,7 @@ COLUMNS = [field.name for field in fields(Highlight)]
 
 @cache
 def label_bits(*labels: str | None) -> int:
-    """A bit for each of these kinds and effects."""
+    """A bit for each of these kinds, effects and flags."""
     return sum(1 << _LABELS.index(label) for label in labels if label)
 
 

@@ -73,10 +73,10 @@ def test_highlights_of_another_version_are_made_again(place):
     store_in(place, RULE)
     marking_nothing = mock.patch.object(marker.Marker, "highlights", lambda *_: [])
     with marking_nothing, mock.patch.object(marker, "VERSION", 0), caught_up(place) as service:
-        assert service.store.highlights.around(1, ["default"], [1]).all == []
+        assert len(service.store.highlights.around(1, ["default"], [1])) == 0
 
     with caught_up(place) as service:
-        assert wait_until(lambda: service.store.highlights.around(1, ["default"], [1]).all)[0].kind == "rule"
+        assert wait_until(lambda: service.store.highlights.around(1, ["default"], [1])).kind(0) == "rule"
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)

@@ -261,7 +261,7 @@ DAMAGE = {
     "cut": lambda path: path.write_bytes(path.read_bytes()[:-4096]),
     "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
     "one page zeroed": lambda path: path.write_bytes((old := path.read_bytes())[:4096] + bytes(4096) + old[8192:]),
-    "of another version": lambda path: path.write_bytes(path.read_bytes().replace(b'"version": "1', b'"version": "9')),
+    "of another version": lambda path: path.write_bytes(path.read_bytes().replace(b'"version": "2', b'"version": "1')),
 }
 
 

@@ -12,9 +12,9 @@ from satchel.subject import Subject
 from satchel_server.errors import account_erased
 from satchel_server.index.passages import PreparedPassages
 from satchel_server.store.base import Store
-from satchel_server.store.highlight_finder import HighlightFinder
 from satchel_server.store.postgres import schema, url
 from satchel_server.store.postgres.database import Connection, Database
+from satchel_server.store.postgres.highlight_finder import PostgresHighlightFinder
 from satchel_server.store.postgres.search import PostgresIndex
 from satchel_server.store.postgres.staging import PostgresStaging
 from satchel_server.store.postgres.texts import may_mention
@@ -27,14 +27,6 @@ class PostgresTransaction(Transaction):
 
     def _wipe_text(self, number: int) -> None:
         """PostgreSQL never overwrites a row. The old one is invisible from the commit on, and left to VACUUM."""
-
-
-class PostgresHighlightFinder(HighlightFinder):
-    def _across_spaces(self, condition: str, first: str) -> str:
-        # Left to itself, PostgreSQL sorts all that meet the condition.
-        each = f"""SELECT memory, said_at, due FROM highlights found
-                   WHERE account = ? AND space = name AND {condition} {first}"""
-        return f"SELECT memory FROM (SELECT DISTINCT unnest(?::text[])) names (name), LATERAL ({each}) heads {first}"
 
 
 class PostgresStore(Store):

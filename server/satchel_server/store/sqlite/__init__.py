@@ -14,6 +14,7 @@ from satchel_server.index.passages import PreparedPassages
 from satchel_server.store.base import Store
 from satchel_server.store.sqlite import rows, schema
 from satchel_server.store.sqlite.database import Database
+from satchel_server.store.sqlite.highlight_finder import SqliteHighlightFinder
 from satchel_server.store.sqlite.search import SqliteIndex
 from satchel_server.store.sqlite.staging import SqliteStaging
 from satchel_server.store.sqlite.transaction import SqliteTransaction
@@ -35,6 +36,7 @@ class SqliteStore(Store):
             cure = "Check the path and its permissions, or restore the file from a backup."
             raise SatchelError(f"Cannot open the database {path} ({cause}). {cure}") from error
         self.index = SqliteIndex(self._database, path, immutable=immutable)
+        self.highlights = SqliteHighlightFinder(self._database, self.index.loaded)
         self.staging = SqliteStaging(self._database)
         if not immutable:
             self.index.resume_erasures()
@@ -49,8 +51,6 @@ class SqliteStore(Store):
             yield transaction
             if transaction.erased_text:
                 self._database.note_erasure()
-        if transaction.erased_text:
-            self.highlights.drop_cache()
         if transaction.erased_from:
             self.index.finish_erasure(account, transaction.erased_from)
         elif transaction.erased_text or transaction.may_repeat_erasure:

@@ -1,6 +1,5 @@
 """Gathers a query's candidates from the segments of its spaces, as `SearchIndex` describes."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any
@@ -22,7 +21,7 @@ from satchel_server.index.base import (
     Wanted,
     rarity,
 )
-from satchel_server.index.passages import Trait, checksum
+from satchel_server.index.passages import Trait, chat_number, checksum
 from satchel_server.store.highlights import label_bits
 from satchel_server.store.sql.rows import spans_of, to_micros
 from satchel_server.store.sqlite.segments.loaded import Snapshot
@@ -48,10 +47,6 @@ from satchel_server.store.sqlite.segments.vectors import Scan, scans
 # How many vectors are scored exactly for each one that is wanted: in all, and at least in each segment.
 _RESCORED = 16
 _RESCORED_IN_EACH = 2
-
-
-def thread_number(space: str, session: str) -> int:
-    return int.from_bytes(hashlib.blake2b(f"{space}\n{session}".encode(), digest_size=8).digest()) >> 1
 
 
 class _View:
@@ -226,7 +221,7 @@ def _threads_in_order(views: list[_View], threads: Integers) -> Integers:
     keys = np.unique(threads.astype(np.uint32))
     parts = [np.zeros((6, 0), dtype=np.int64)]
     for place, view in enumerate(views):
-        if len(rows := view.segment.threads.find(keys)[0]):
+        if len(rows := view.segment.threads.find_latest(keys)):
             rows = rows[view.segment.flags[rows] != 0]
             numbers, _, own_threads, said_at = view.segment.fields[: SAID_AT + 1, rows]
             parts.append(np.array([numbers, own_threads, np.full(len(rows), place), rows, view.visible[rows], said_at]))
@@ -250,7 +245,7 @@ def _visible(space: str, segment: Segment, visibility: Visibility) -> Flags:
     if visibility.until:
         visible[:-1] &= said_at < to_micros(visibility.until)
     if visibility.hidden_session:
-        thread = thread_number(space, visibility.hidden_session)
+        thread = chat_number(space, visibility.hidden_session)
         rows, _ = segment.threads.find(np.array([thread & 0xFFFFFFFF], dtype=np.uint32))
         if len(rows):
             rows = rows[flags[rows] & TURN != 0]

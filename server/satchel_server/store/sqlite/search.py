@@ -25,11 +25,10 @@ from satchel_server.index.base import (
     VectorModel,
     Wanted,
 )
-from satchel_server.index.passages import Passage, checksum, thread
+from satchel_server.index.passages import Passage, chat_number, checksum, thread
 from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import cells, gathering, rows, staging
 from satchel_server.store.sqlite.database import Database
-from satchel_server.store.sqlite.gathering import thread_number
 from satchel_server.store.sqlite.segments import wiping
 from satchel_server.store.sqlite.segments.files import Files
 from satchel_server.store.sqlite.segments.flushing import Flushing
@@ -64,8 +63,8 @@ class SqliteIndex(SearchIndex):
         self._database = database
         self._immutable = immutable
         self._files = Files(path)
-        self._loaded = LoadedSpaces(database, self._files)
-        self._flushing = Flushing(database, self._files, self._loaded)
+        self.loaded = LoadedSpaces(database, self._files)
+        self._flushing = Flushing(database, self._files, self.loaded)
 
     def add(self, db: sqlite3.Connection, account: int, number: int, memory: Memory, cuts: list[Passage]) -> None:
         session = thread(memory)
@@ -75,7 +74,7 @@ class SqliteIndex(SearchIndex):
             TYPES.index(memory.type),
             memory.status == "active",
             memory.origin.kind == "turn",
-            thread_number(memory.space, session) if session else -number,
+            chat_number(memory.space, session) if session else -number,
             rows.to_micros(memory.said_at),
         )
         db.executemany(
@@ -113,7 +112,7 @@ class SqliteIndex(SearchIndex):
 
     def finish_erasure(self, account: int, spaces: Collection[str]) -> None:
         """Call after the commit. Takes what was erased from these spaces out of memory and out of their files."""
-        self._loaded.drop(lambda owner, space: owner == account and space in spaces)
+        self.loaded.drop(lambda owner, space: owner == account and space in spaces)
         with self._database.read() as db:
             found = db.run("SELECT shelf FROM shelves WHERE account = ? AND space IN ?", account, list(spaces))
         for shelf in self._files.shelves().intersection(shelf for (shelf,) in found):
@@ -121,7 +120,7 @@ class SqliteIndex(SearchIndex):
 
     def finish_all_erasures(self, account: int) -> None:
         """As `finish_erasure`, for all the account's spaces, and for the files of any account that is gone."""
-        self._loaded.drop(lambda owner, space: owner == account)
+        self.loaded.drop(lambda owner, space: owner == account)
         with self._database.read() as db:
             others = db.run("SELECT shelf FROM shelves WHERE account <> ?", account)
         for shelf in self._files.shelves().difference(shelf for (shelf,) in others):
@@ -145,17 +144,17 @@ class SqliteIndex(SearchIndex):
             )
             with self._database.read() as db:
                 sourced = db.run(sql, list(memories))
-        spaces = self._loaded.of(account, visibility.spaces)
+        spaces = self.loaded.of(account, visibility.spaces)
         return gathering.gather(spaces, visibility, lookup, vector, np.array(sourced, dtype=np.int64).reshape(-1, 2).T)
 
     def nearest_highlights(
         self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
     ) -> list[list[int]]:
-        return gathering.nearest_highlights(self._loaded.of(account, spaces), vector, wanted)
+        return gathering.nearest_highlights(self.loaded.of(account, spaces), vector, wanted)
 
     def may_mention(self, account: int, visibility: Visibility, signs: list[set[str]]) -> Iterator[list[int]]:
         """Lists of memories' numbers, among which are all visible memories that have one of each set of signs."""
-        for space, snapshot in sorted(self._loaded.of(account, visibility.spaces).items()):
+        for space, snapshot in sorted(self.loaded.of(account, visibility.spaces).items()):
             yield from gathering.may_mention(space, snapshot, visibility, signs)
 
     def excerpts(self, numbers: Sequence[int]) -> dict[int, Excerpt]:

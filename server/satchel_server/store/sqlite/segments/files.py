@@ -14,6 +14,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,11 @@ from satchel_server.store.sqlite.segments.segment import Segment
 from satchel_server.store.sqlite.segments.vectors import Vectors
 
 # Raise the number with any change to the arrays, or to `subject.signs`.
-_VERSION = f"1, Unicode {unicodedata.unidata_version}"
+_VERSION = f"2, Unicode {unicodedata.unidata_version}"
 _HEADER_BYTES = 4096
 _ALIGNMENT = 64
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-_PARTS = {"vectors": Vectors, "highlight_vectors": Vectors, "terms": Postings, "threads": Postings, "words": Postings}
+_PARTS: dict[str, Any] = {field.name: field.type for field in fields(Segment) if field.type in (Vectors, Postings)}
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -74,9 +75,10 @@ class Files:
     def map(self, name: str) -> Segment:
         mapping, header = self._open(name, mmap.ACCESS_READ)
         if hasattr(mmap, "MADV_RANDOM"):  # Or each vector that is scored would read its neighbours from disk too.
-            for key, (_, shape, place) in header["layout"].items():
-                if key.endswith(".values") and all(shape):
-                    mapping.madvise(mmap.MADV_RANDOM, place - place % mmap.PAGESIZE, 2 * shape[0] * shape[1])
+            for key, (kind, shape, place) in header["layout"].items():
+                if key.endswith((".values", "records")) and all(shape):
+                    size = np.dtype(kind).itemsize * shape[0] * shape[1]
+                    mapping.madvise(mmap.MADV_RANDOM, place - place % mmap.PAGESIZE, size)
         return _segment(_mapped(mapping, header))
 
     def verify(self, name: str) -> None:
@@ -130,11 +132,11 @@ def _arrays(segment: Segment) -> Arrays:
 
 
 def _segment(arrays: Arrays) -> Segment:
-    fields: dict[str, Any] = {name: array for name, array in arrays.items() if "." not in name}
+    parts: dict[str, Any] = {name: array for name, array in arrays.items() if "." not in name}
     for name, kind in _PARTS.items():
         prefix = f"{name}."
-        fields[name] = kind(**{key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)})
-    return Segment(**fields)
+        parts[name] = kind(**{key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)})
+    return Segment(**parts)
 
 
 def _mapped(mapping: mmap.mmap, header: Any) -> Arrays:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from satchel_server.index.base import Flags, Integers
+from satchel_server.index.base import Flags, Integers, concatenated_ranges
 
 Keys = NDArray[np.uint32]
 
@@ -46,6 +46,15 @@ class Postings:
         spans = zip(starts.tolist(), stops.tolist(), strict=True)
         found = [self.rows[start:stop] for start, stop in spans if start < stop]
         return np.concatenate(found or [self.rows[:0]], dtype=np.int64), (stops - starts).astype(np.int64)
+
+    def find_latest(self, keys: Keys, most: int = 2**16) -> Integers:
+        """The last `most` rows of each key. It is quicker than `find` for many keys that have few rows."""
+        places = self.keys.searchsorted(keys)
+        places = places[self.keys.take(places, mode="clip") == keys] if len(self.keys) else places[:0]
+        if not len(places):
+            return places
+        stops = self.starts[places + 1].astype(np.int64)
+        return self.rows[concatenated_ranges(np.maximum(self.starts[places], stops - most), stops)].astype(np.int64)
 
     def wipe(self, gone: Flags, spare_row: int) -> None:
         """Point the postings of these rows at the spare row, and overwrite the keys that no other row holds."""

@@ -2,14 +2,15 @@
 
 import sqlite3
 import struct
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from satchel import subject
-from satchel_server.index.base import Floats, Integers, VectorModel
-from satchel_server.index.passages import Trait, checksum
-from satchel_server.store.highlights import label_bits
+from satchel_server.index.base import Integers, VectorModel
+from satchel_server.index.passages import Trait, chat_number, checksum
+from satchel_server.store.highlight_set import AMENDING, Column, record
+from satchel_server.store.highlights import COLUMNS, Highlight, label_bits
 from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.segments.postings import Postings
@@ -22,7 +23,10 @@ from satchel_server.store.sqlite.segments.segment import (
     TRAITS,
     TURN,
     TYPE_SHIFT,
+    UNEMBEDDED,
+    HighlightArrays,
     Segment,
+    chat_keys,
 )
 from satchel_server.store.sqlite.segments.vectors import Vectors
 
@@ -34,8 +38,8 @@ _PASSAGES = f"""
            {cells.content("terms")}, {cells.content("vector")}
     FROM passages WHERE passage {rows.AMONG} AND memory IS NOT NULL ORDER BY passage"""
 _HIGHLIGHTS = f"""
-    SELECT number, memory, kind, effect, confidence, model, {cells.content("vector")}
-    FROM highlights WHERE memory {rows.AMONG} AND model <> '' ORDER BY number"""
+    SELECT {", ".join(COLUMNS[:-1])}, {cells.content("vector")}, space, number
+    FROM highlights WHERE memory {rows.AMONG}"""
 
 
 def read(
@@ -52,11 +56,12 @@ def read(
 def _segment(db: sqlite3.Connection, found: list[Row], model: VectorModel | None, with_words: bool) -> Segment:
     *columns, flag_bits, terms, vectors = zip(*found, strict=True)
     traits = np.frombuffer(b"".join(packed[:8] for packed in terms), dtype="<i8")
-    fields = np.array([*columns, traits], dtype=np.int64)
+    fields = np.array([*columns, traits, _chats(db, columns[MEMORY], columns[THREAD])], dtype=np.int64)
     flags = np.array([*flag_bits, 0], dtype=np.uint8)
     flags[np.flatnonzero(traits & Trait.ESSAY)] |= ESSAY
     first_rows = np.flatnonzero(fields[TRAITS] & Trait.CONTINUES == 0)
     holders = dict(zip(fields[MEMORY, first_rows].tolist(), first_rows.tolist(), strict=True))
+    highlights = _highlights(db, holders, model)
     return Segment(
         fields,
         flags,
@@ -64,8 +69,26 @@ def _segment(db: sqlite3.Connection, found: list[Row], model: VectorModel | None
         Postings.of_packed([packed[8:] for packed in terms]),
         Postings.of(fields[THREAD].astype(np.uint32), np.arange(len(found))),
         Postings.of_packed(_signs(db, holders, len(found)) if with_words else []),
-        *_highlights(db, holders, model),
+        _related(fields[MEMORY], first_rows, highlights),
+        *highlights,
     )
+
+
+def _chats(db: sqlite3.Connection, memories: Sequence[int], threads: Sequence[int]) -> list[int]:
+    """The chat of each passage. That is its thread, unless it is alone in one, as a saved memory is."""
+    alone = [memory for memory, thread in zip(memories, threads, strict=True) if thread < 0]
+    found = db.execute(f"SELECT number, space, session FROM memories WHERE number {rows.AMONG}", (rows.array(alone),))
+    chats = {number: chat_number(space, session) for number, space, session in found}
+    return [chats.get(memory, thread) for memory, thread in zip(memories, threads, strict=True)]
+
+
+def _related(memories: Integers, first_rows: Integers, highlights: HighlightArrays) -> Postings:
+    (_, holders), records, *_ = highlights
+    replaces = records[:, Column.REPLACES_MEMORY] != 0
+    amends = (records[:, Column.LABELS] & label_bits(*AMENDING) != 0) & (records[:, Column.CHAT] != 0)
+    keys = [memories[first_rows], records[replaces, Column.REPLACES_MEMORY], chat_keys(records[amends, Column.CHAT])]
+    found = [first_rows, holders[replaces], holders[amends]]
+    return Postings.of(np.concatenate(keys).astype(np.uint32), np.concatenate(found))
 
 
 def _signs(db: sqlite3.Connection, holders: dict[int, int], count: int) -> list[bytes]:
@@ -77,20 +100,21 @@ def _signs(db: sqlite3.Connection, holders: dict[int, int], count: int) -> list[
     return packed
 
 
-def _highlights(
-    db: sqlite3.Connection, holders: dict[int, int], model: VectorModel | None
-) -> tuple[Integers, NDArray[np.uint16], Floats, Vectors]:
-    """The highlight arrays of a segment, for the highlights that have a vector from the store's model."""
-    table, labels, confidences, vectors = [], [], [], []
-    for number, memory, kind, effect, confidence, made_by, vector in db.execute(_HIGHLIGHTS, (rows.array(holders),)):
-        if model and (made_by, len(vector)) == (model.name, len(model.signature)):
-            table.append((number, holders[memory]))
-            labels.append(label_bits(kind, effect))
-            confidences.append(confidence)
-            vectors.append(vector)
-    by_line = np.ascontiguousarray(np.array(table, dtype=np.int64).reshape(-1, 2).T)
+def _highlights(db: sqlite3.Connection, holders: dict[int, int], model: VectorModel | None) -> HighlightArrays:
+    """The highlight arrays of a segment. Only the vectors that the store's model made are kept."""
+    places, records, labels, confidences, vectors = [], [], [], [], []
+    found = db.execute(_HIGHLIGHTS, (rows.array(holders),))
+    for *values, space, number in sorted(found, key=lambda row: holders[row[0]]):
+        highlight = Highlight(*values)
+        is_embedded = model and (highlight.model, len(highlight.vector)) == (model.name, len(model.signature))
+        places.append((number, holders[highlight.memory]))
+        records.append(record(highlight, space))
+        labels.append(label_bits(highlight.kind, highlight.effect) if is_embedded else UNEMBEDDED)
+        confidences.append(highlight.confidence)
+        vectors.append(highlight.vector if is_embedded else None)
     return (
-        by_line,
+        np.ascontiguousarray(np.array(places, dtype=np.int64).reshape(-1, 2).T),
+        np.array(records, dtype=np.int64).reshape(-1, len(Column)),
         np.array(labels, dtype=np.uint16),
         np.array(confidences, dtype=np.float32),
         Vectors.of_packed(vectors),

@@ -1,7 +1,8 @@
 """A segment's arrays, and how segments are merged and wiped."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +14,16 @@ from satchel_server.store.sqlite.segments.vectors import Vectors
 MOST_ROWS = 65_535  # So that a row, and the spare one after the last, is numbered in 16 bits.
 
 # The lines of `Segment.fields`.
-PASSAGE, MEMORY, THREAD, SAID_AT, START, CHARS, TRAITS = range(7)
+PASSAGE, MEMORY, THREAD, SAID_AT, START, CHARS, TRAITS, CHAT = range(8)
 # The lines of `Segment.highlights`: its number, and the row of its memory's first passage.
 NUMBER, HOLDER = range(2)
 # The bits of `Segment.flags`. From `TYPE_SHIFT` up they hold the place of the type in `TYPES`.
 PRESENT, ACTIVE, TURN, ESSAY = 1, 2, 4, 8
 TYPE_SHIFT = 4
+UNEMBEDDED = 1 << 15  # In place of the labels of a highlight that has no vector, so that no scan finds it.
 TYPES = ("fact", "preference", "emotion", "episode", "knowledge", "profile")  # Stored by position: only append.
+
+HighlightArrays = tuple[Integers, Integers, NDArray[np.uint16], Floats, Vectors]  # The last five of a segment.
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,11 @@ class Segment:
     terms: Postings
     threads: Postings  # By the low half of the thread's number.
     words: Postings  # The `subject.signs` of a whole memory, under its first passage. Only a file has them.
-    highlights: Integers
+    # A memory's first passage, under its number, under that of each memory that it replaces a highlight of, and under
+    # the key of its chat if it amends that.
+    related: Postings
+    highlights: Integers  # In order of their holders.
+    records: Integers  # A `highlight_set.record` in each row.
     labels: NDArray[np.uint16]  # The `label_bits` of each highlight, or 0 if it is erased or hidden.
     confidence: Floats
     highlight_vectors: Vectors
@@ -59,17 +67,23 @@ class Segment:
 
         Flags and labels go last, so that a wipe that was cut short is seen to be unfinished.
         """
-        self.confidence[highlights] = 0
+        self.confidence[highlights] = self.records[highlights] = 0
         self.highlight_vectors.wipe(highlights)
         if len(rows):
             gone = self.flags == 0
             gone[rows] = True
             self.fields[MEMORY:, rows] = 0
             self.vectors.wipe(rows)
-            for postings in (self.terms, self.threads, self.words):
+            for postings in (self.terms, self.threads, self.words, self.related):
                 postings.wipe(gone, spare_row=len(self))
         self.flags[rows] = 0
         self.labels[highlights] = 0
+
+
+def chat_keys(chats: Integers) -> Integers:
+    """The keys of these chats in `Segment.related`. They are above the number of any memory."""
+    keys: Integers = (chats[chats != 0] & 0xFFFFFFFF) | (1 << 31)
+    return keys
 
 
 def merged(parts: Sequence[Segment]) -> Segment:
@@ -94,6 +108,7 @@ def merged(parts: Sequence[Segment]) -> Segment:
         _merged_postings([part.terms for part in parts], moves),
         _merged_postings([part.threads for part in parts], moves),
         _merged_postings([part.words for part in parts], moves),
+        _merged_postings([part.related for part in parts], moves),
         *_merged_highlights(parts, moves),
     )
 
@@ -108,16 +123,21 @@ def _merged_postings(parts: list[Postings], moves: list[NDArray[np.int32]]) -> P
     return Postings.of(np.concatenate(all_keys), np.concatenate(all_rows))
 
 
-def _merged_highlights(
-    parts: Sequence[Segment], moves: list[NDArray[np.int32]]
-) -> tuple[Integers, NDArray[np.uint16], Floats, Vectors]:
+def _merged_highlights(parts: Sequence[Segment], moves: list[NDArray[np.int32]]) -> HighlightArrays:
+    kept = [(part, np.flatnonzero(part.labels)) for part in parts]
+    holders = np.concatenate(
+        [moved[part.highlights[HOLDER, own]] for (part, own), moved in zip(kept, moves, strict=True)]
+    )
+    order = holders.argsort(kind="stable")
+
+    def joined(array_of: Callable[[Segment], NDArray[Any]]) -> NDArray[Any]:
+        return np.concatenate([array_of(part)[own] for part, own in kept])[order]
+
     dimension = max(part.highlight_vectors.dimension for part in parts)
-    tables, labels, confidence, values = [], [], [], []
-    for part, moved in zip(parts, moves, strict=True):
-        kept = np.flatnonzero(part.labels)
-        tables.append(np.stack([part.highlights[NUMBER, kept], moved[part.highlights[HOLDER, kept]]]))
-        labels.append(part.labels[kept])
-        confidence.append(part.confidence[kept])
-        values.append(part.highlight_vectors.values[kept].reshape(len(kept), dimension))
-    table = np.concatenate(tables, axis=1)
-    return table, np.concatenate(labels), np.concatenate(confidence), Vectors.of(np.concatenate(values))
+    return (
+        np.stack([joined(lambda part: part.highlights[NUMBER]), holders[order]]),
+        joined(lambda part: part.records),
+        joined(lambda part: part.labels),
+        joined(lambda part: part.confidence),
+        Vectors.of(joined(lambda part: part.highlight_vectors.values_in(dimension))),
+    )

@@ -46,6 +46,10 @@ class Vectors:
     def dimension(self) -> int:
         return int(self.values.shape[1])
 
+    def values_in(self, dimension: int) -> NDArray[np.int16]:
+        """`values`, with this many columns even if all are absent."""
+        return self.values if self.dimension else np.zeros((len(self.values), dimension), dtype=np.int16)
+
     def floats(self, rows: Integers, dimension: int) -> Floats:
         if dimension != self.dimension:
             return np.zeros((len(rows), dimension), dtype=np.float32)
