@@ -57,6 +57,8 @@ class Filler:
             draft.rename(kept)
         else:
             self.corpus.skip(size)
+            with closing(open_store(str(kept / "memory.db"))) as store:
+                list(store.index.upkeep())  # The index files may be of an earlier version.
         shutil.copytree(kept, folder, dirs_exist_ok=True)
 
     def fill(self, store, size, space):

@@ -71,7 +71,7 @@ class Marker:
         vectors = self._embed(texts)
         readings = [self._classifiers.sentences.chances(*each) for each in zip(texts, vectors, strict=True)]
         chances = _with_clauses(readings[0], readings[1:])
-        highlight = _with_kind(memory, text, self._with_vector(sentence, vectors[0]), chances)
+        highlight = _with_kind(memory, text, sentence.with_vector(self._embedder.name, vectors[0]), chances)
         # What an agent saved, or a page says, must not revoke what the user said.
         may_amend = memory.type == "episode" or speaks_for_the_user(memory)
         if may_amend:
@@ -92,16 +92,13 @@ class Marker:
 
     def _cue(self, highlight: Highlight, vector: Vectors) -> Highlight:
         cue = replace(highlight, cue=True, effect=None, always=False, replaces_memory=None, replaces_start=None)
-        return self._with_vector(cue, vector)
+        return cue.with_vector(self._embedder.name, vector)
 
     def _is_denial(self, reply: str) -> bool:
         if len(reply) > _LONGEST_DENIAL or words_only().replies.chances(reply, None)["denial"] < _MAY_DENY:
             return False  # Most replies are, and need no vector to tell.
         (vector,) = self._embedder.embed_passages([reply])
         return self._classifiers.replies.chances(reply, vector)["denial"] >= _DENIAL
-
-    def _with_vector(self, highlight: Highlight, vector: Vectors) -> Highlight:
-        return replace(highlight, model=self._embedder.name, vector=vector.astype("<f2").tobytes())
 
     def _with_effect(self, waiting: Unmarked, highlight: Highlight, chances: Chances) -> Highlight:
         effect = next((name for name, (label, needed) in _EFFECTS.items() if chances[label] >= needed), None)

@@ -65,11 +65,9 @@ class Merging:
         cues = [*mark.cues, f"{mark.about}: {text}"] if mark.about else mark.cues
         vector, *cue_vectors = self._embedder.embed_passages([text, *cues])
         sentence = _Sentence(text, vector, own, mark)
-        highlight = replace(
-            self._with_kind(waiting.memory, sentence), model=self._embedder.name, vector=_packed(vector)
-        )
+        highlight = self._with_kind(waiting.memory, sentence).with_vector(self._embedder.name, vector)
         bare = replace(highlight, effect=None, always=False, since=None, replaces_memory=None, replaces_start=None)
-        rows = [replace(bare, cue=True, vector=_packed(each)) for each in cue_vectors if mark.kind]
+        rows = [replace(bare, cue=True).with_vector(self._embedder.name, each) for each in cue_vectors if mark.kind]
         effect: Effect = "changes" if mark.kind else "closes"
         for number, start in self._replaced(sentence, earlier):
             if highlight.replaces_memory is None:
@@ -120,7 +118,3 @@ class Merging:
             return True
         cosines = np.asarray(self._embedder.embed_passages([old])) @ new.vector
         return bool(self._embedder.calibration.standardise(cosines)[0] >= _RELATED)
-
-
-def _packed(vector: Vectors) -> bytes:
-    return vector.astype("<f2").tobytes()

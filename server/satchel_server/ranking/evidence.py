@@ -27,11 +27,12 @@ class Bearing:
     ) -> None:
         self.highlights = highlights
         self.classifiers = classifiers
+        self.bridged = None if vector is None else classifiers.bridged(vector)
         self.likeness: Floats = np.zeros(len(highlights), dtype=np.float32)
         self.relevance: Floats = self.likeness
-        if vector is not None:
+        if vector is not None and self.bridged is not None:
             self.likeness = scale.standardise(highlights.vectors @ vector, english=english)
-            self.relevance = scale.standardise(highlights.vectors @ classifiers.bridged(vector), english=english)
+            self.relevance = scale.standardise(highlights.vectors @ self.bridged, english=english)
 
 
 class Evidence:
@@ -65,10 +66,8 @@ class Evidence:
             cosines = calibration.standardise(pool.vectors @ vector, english=question.english)
             self.meaning = np.where(self.embedded, cosines, self.meaning)
         self.bridged = self.meaning
-        if vector is not None:
-            cosines = calibration.standardise(
-                pool.vectors @ bearing.classifiers.bridged(vector), english=question.english
-            )
+        if bearing.bridged is not None:
+            cosines = calibration.standardise(pool.vectors @ bearing.bridged, english=question.english)
             self.bridged = np.where(self.embedded, cosines, self.meaning)
 
         # Each pair of a passage and a highlight that stands in it.

@@ -4,12 +4,13 @@ A highlight points at a span of a memory and holds none of its text.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Literal, get_args
 
 from satchel.models import HighlightKind, Memory
+from satchel_server.index.base import Floats
 from satchel_server.store.sql import rows
 from satchel_server.store.sql.connection import Connection
 
@@ -44,6 +45,9 @@ class Highlight:
     by_model: bool = False  # A language model marked it, or wrote this cue.
     model: str = ""  # The embedding model that made `vector`.
     vector: bytes = b""  # 16-bit floats.
+
+    def with_vector(self, model: str, vector: Floats) -> "Highlight":
+        return replace(self, model=model, vector=vector.astype("<f2").tobytes())
 
 
 @dataclass(frozen=True)
