@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from satchel import DeadlineError, Memory, NotFoundError, Origin, UnavailableError, internal
-from satchel.models import DISMISSED_TAG, Changes, Highlight
+from satchel import DeadlineError, Memory, NotFoundError, Origin, UnavailableError, dismissals, internal
+from satchel.models import Changes, Highlight
 from satchel.validation import validated
 from satchel.wire import MAX_HIGHLIGHTS, HighlightsRequest
 from satchel_hermes.engine.live_config import LiveConfig
@@ -59,19 +59,21 @@ class About:
     def dismiss(self, highlight: Highlight, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Take a highlight back for good. Its source stays, with a tag that says so."""
         source, highlight = self._locate(highlight, deadline, seen)
-        return self._change(source, deadline, tags=[*source.tags, _dismissal_of(highlight)])
+        return self._change(source, deadline, tags=[*source.tags, dismissals.tag_for(highlight.start)])
 
     def restore(self, highlight: Highlight, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Undo `dismiss`."""
         source, highlight = self._locate(highlight, deadline, seen)
-        return self._change(source, deadline, tags=[tag for tag in source.tags if tag != _dismissal_of(highlight)])
+        return self._change(
+            source, deadline, tags=[tag for tag in source.tags if tag != dismissals.tag_for(highlight.start)]
+        )
 
     def pin(self, highlight: Highlight, pinned: bool, deadline: Deadline, seen: Memory | None = None) -> Saved:
         """Pin or unpin its source. From a long one, only the sentence is pinned, since the brief is small."""
         source, highlight = self._locate(highlight, deadline, seen)
         if not pinned or len(source.text) <= max(_LONGEST_PINNED_WHOLE, len(highlight.text)):
             return self._change(source, deadline, pinned=pinned)
-        self._change(source, deadline, tags=[*source.tags, _dismissal_of(highlight)])
+        self._change(source, deadline, tags=[*source.tags, dismissals.tag_for(highlight.start)])
         # The copy cites its source, so that forgetting the source erases it too.
         return self._save_apart(highlight, highlight.text, deadline, [source.id], pinned=True, said_at=source.said_at)
 
@@ -89,12 +91,12 @@ class About:
         is_saved_apart = source.type == "episode" and highlight.kind in ("rule", "fact") and not source.pinned
         # An edit drops the tags that dismiss other sentences, because they name places in the old text.
         growth = len(text) - len(highlight.text)
-        dismissed = [place + growth if place >= stop else place for place in _dismissed_in(source)]
+        dismissed = [place + growth if place >= stop else place for place in dismissals.places_in(source.tags)]
         if is_saved_apart:
             dismissed.append(start)
         if dismissed:
-            others = [tag for tag in source.tags if not tag.startswith(DISMISSED_TAG)]
-            self._change(source, deadline, tags=[*others, *(f"{DISMISSED_TAG}{place}" for place in dismissed)])
+            tags = [*dismissals.other_tags(source.tags), *map(dismissals.tag_for, dismissed)]
+            self._change(source, deadline, tags=tags)
         return self._save_apart(highlight, text, deadline) if is_saved_apart else saved
 
     def _locate(self, highlight: Highlight, deadline: Deadline, seen: Memory | None) -> tuple[Memory, Highlight]:
@@ -128,17 +130,8 @@ class About:
         )
 
 
-def _dismissed_in(memory: Memory) -> list[int]:
-    places = [tag.removeprefix(DISMISSED_TAG) for tag in memory.tags if tag.startswith(DISMISSED_TAG)]
-    return [int(place) for place in places if place.isdecimal()]
-
-
 def _id_of(highlight: Highlight) -> str:
     return digest(highlight.space, highlight.source, str(highlight.start))[:_ID_CHARS]
-
-
-def _dismissal_of(highlight: Highlight) -> str:
-    return f"{DISMISSED_TAG}{highlight.start}"
 
 
 def _is_taken_back(highlight: Highlight, queued: Queued) -> bool:
@@ -147,4 +140,4 @@ def _is_taken_back(highlight: Highlight, queued: Queued) -> bool:
     if highlight.source in queued.gone or "text" in changes or changes.get("status", "active") != "active":
         return True
     tags = changes.get("tags")
-    return isinstance(tags, Sequence) and _dismissal_of(highlight) in tags
+    return isinstance(tags, Sequence) and dismissals.tag_for(highlight.start) in tags

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from satchel import Capability, Memory, Origin
-from satchel.models import DISMISSED_TAG, Changes
+from satchel import Capability, Memory, Origin, dismissals
+from satchel.models import Changes
 from satchel.validation import validated
 from satchel_hermes.engine.holding import Author
 from satchel_hermes.engine.live_config import LiveConfig
@@ -41,7 +41,7 @@ class Saving:
             with validated():
                 changes = Changes(text=screened(text, config))
             return self.follow([self._writer.update(old.id, old.space, changes, author)], seconds)[0]
-        tags = [tag for tag in old.tags if not tag.startswith(DISMISSED_TAG)]  # Those name places in the old text.
+        tags = dismissals.other_tags(old.tags)  # Dismissals name places in the old text.
         kept = {"space": old.space, "pinned": old.pinned, "tags": tags, "depends_on": old.depends_on}
         kind = "fact" if old.type == "episode" else old.type
         return self.store(text, author, seconds, type=kind, origin=origin, supersedes=[old.id], **kept)

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from typing import get_args
 
-from satchel.models import CUE_TAG, DISMISSED_TAG, HighlightKind, Memory, in_profile
+from satchel import dismissals
+from satchel.models import CUE_TAG, HighlightKind, Memory, in_profile
 from satchel.text import pieces
 from satchel_server.classifiers.bundle import Classifiers, words_only
 from satchel_server.classifiers.linear import Chances
@@ -174,12 +175,8 @@ def markable_sentences(memory: Memory) -> list[sentences.Span]:
         opening = memory.text[slice(*spans[0])]
         if _COLON.search(opening) and words_only().messages.chances(opening, None)["supplied"] >= _SUPPLIED:
             return []
-    return [span for span in spans if not _is_dismissed(memory, *span)]
-
-
-def _is_dismissed(memory: Memory, start: int, stop: int) -> bool:
-    places = (tag.removeprefix(DISMISSED_TAG) for tag in memory.tags if tag.startswith(DISMISSED_TAG))
-    return any(place.isdecimal() and start <= int(place) < stop for place in places)
+    dismissed = dismissals.places_in(memory.tags)
+    return [(start, stop) for start, stop in spans if not any(start <= place < stop for place in dismissed)]
 
 
 def due_of(text: str, memory: Memory) -> int | None:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from satchel.models import DISMISSED_TAG, Changes, Memory, Model, Receipt
+from satchel import dismissals
+from satchel.models import Changes, Memory, Model, Receipt
 from satchel.wire import ForgetRequest, Forgotten, Receipts, StoreRequest
 from satchel_server.errors import no_such_memory
 from satchel_server.store.transaction import Transaction
@@ -92,7 +93,7 @@ def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -
 
 def _as_edited(memory: Memory, edited_at: datetime) -> Memory:
     """What was dismissed in the old text says nothing of the new. A saved memory is as recent as its last edit."""
-    fields: dict[str, object] = {"tags": [tag for tag in memory.tags if not tag.startswith(DISMISSED_TAG)]}
+    fields: dict[str, object] = {"tags": dismissals.other_tags(memory.tags)}
     if memory.type != "episode":  # A message keeps its place in its chat.
         fields["said_at"] = max(memory.said_at, edited_at.astimezone(memory.said_at.tzinfo))
     return memory.model_copy(update=fields)
