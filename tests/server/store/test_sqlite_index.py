@@ -22,7 +22,7 @@ from satchel_server.operations.preview import preview_forget
 from satchel_server.ranking.question import read
 from satchel_server.store import open_store
 from satchel_server.store.highlights import Highlight
-from satchel_server.store.sqlite.segments import files, flushing, ranges, reading, vectors, wiping
+from satchel_server.store.sqlite.segments import files, flushing, nearest, ranges, reading, vectors, wiping
 
 ACCOUNT = 1
 WORDS = ["kiln", "loom", "boat", "tent", "piano", "router", "glaze", "shed"]
@@ -334,8 +334,10 @@ def test_the_bits_find_the_nearest_vectors():
     table, found = vectors.Vectors.of_packed(list(map(bytes, points[50:].astype("<f2")))), 0
 
     for query in points[:50]:
-        rows, cosines = vectors.Scan(table, query).nearest(np.ones(6000, dtype=bool), 160)
-        assert len(rows) < 640
+        search = nearest.Nearest(depth=20, total=6000)
+        search.add(table, nearest.Scan(table, query), np.ones(6000, dtype=bool))
+        ((_, rows, cosines),) = search.scored()
+        assert len(rows) <= 120
         assert np.allclose(cosines, points[50:][rows] @ query, atol=1e-3)
         found += np.isin(np.argsort(points[50:] @ query)[-10:], rows).sum()
 

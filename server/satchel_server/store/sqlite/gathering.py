@@ -1,7 +1,7 @@
 """Gathers a query's candidates from the segments of its spaces, as `SearchIndex` describes."""
 
-from collections.abc import Iterator, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from satchel_server.index.passages import Trait, chat_number, checksum
 from satchel_server.store.highlights import label_bits
 from satchel_server.store.sql.rows import spans_of, to_micros
 from satchel_server.store.sqlite.segments.loaded import Snapshot
+from satchel_server.store.sqlite.segments.nearest import Nearest, Scan, start_scans
 from satchel_server.store.sqlite.segments.postings import Keys
 from satchel_server.store.sqlite.segments.segment import (
     ACTIVE,
@@ -42,17 +43,14 @@ from satchel_server.store.sqlite.segments.segment import (
     TYPES,
     Segment,
 )
-from satchel_server.store.sqlite.segments.vectors import Scan, scans
 
-# How many vectors are scored exactly for each one that is wanted: in all, and at least in each segment.
-_RESCORED = 16
-_RESCORED_IN_EACH = 2
+_IN_PERIODS = 2  # The place of that group.
 
 
 class _View:
     """A segment as one query sees it."""
 
-    def __init__(self, segment: Segment, visible: Flags, terms: Keys) -> None:
+    def __init__(self, segment: Segment, visible: Flags, terms: Keys, lookup: Lookup) -> None:
         self.segment = segment
         self.visible = visible[:-1]
         rows, counts = segment.terms.find(terms)
@@ -62,15 +60,7 @@ class _View:
             self.holders, self.held = rows[seen], self.held[seen]
             counts = np.bincount(self.held, minlength=len(terms))
         self.frequencies = counts
-
-    def groups(self, lookup: Lookup) -> list[Flags]:
-        essay = self.segment.flags[:-1] & ESSAY != 0
-        groups = [self.visible & ~essay, self.visible & essay]
-        if lookup.periods:
-            said_at = self.segment.fields[SAID_AT]
-            spans = [(said_at >= start) & (said_at < end) for start, end in spans_of(lookup.periods)]
-            groups.append(groups[0] & np.any(spans, axis=0))
-        return groups
+        self.groups = _groups(segment, self.visible, lookup)
 
     def describe(self, rows: Integers, term_count: int, dimension: int) -> list[NDArray[Any]]:
         places = np.full(len(self.segment), len(rows), dtype=np.int32)  # Other rows go to a spare place.
@@ -105,19 +95,29 @@ class _Best:
 
 
 def gather(
-    spaces: dict[str, Snapshot], visibility: Visibility, lookup: Lookup, vector: Floats | None, sourced: Integers
+    spaces: dict[str, Snapshot],
+    visibility: Visibility,
+    lookup: Lookup,
+    vector: Floats | None,
+    sourced: Callable[[], Integers],
 ) -> Pool | None:
-    """`sourced` has the numbers and the threads of the passages that the `Sources` call for."""
+    """`sourced` gives the numbers and the threads of the passages that the `Sources` call for."""
     terms = np.array([checksum(term) for term in lookup.terms], dtype=np.uint32)
     # The newest come first, since they win ties.
     segments = [(space, segment) for space, snapshot in spaces.items() for segment in reversed(snapshot.segments)]
-    scanning = repeat(None) if vector is None else scans([segment.vectors for _, segment in segments], vector)
-    views = [_View(segment, _visible(space, segment, visibility), terms) for space, segment in segments]
+    scans = None if vector is None else start_scans([segment.vectors for _, segment in segments], vector)
+    seeds = [sourced()]
+    views = [_View(segment, _visible(space, segment, visibility), terms, lookup) for space, segment in segments]
     if not (total := sum(int(np.count_nonzero(view.visible)) for view in views)):
         return None
     frequencies = np.sum([view.frequencies for view in views], axis=0)
-    seeds = _seeds(views, lookup, lookup.weights * rarity(frequencies, total), scanning)
-    chosen = _with_neighbours(views, np.concatenate([*seeds, sourced], axis=1))
+    depths = [DEPTH, ESSAY_DEPTH, PERIOD_DEPTH] if lookup.periods else [DEPTH, ESSAY_DEPTH]
+    seeds += _by_words(views, depths, lookup.weights * rarity(frequencies, total))
+    if scans:
+        seeds += _by_meaning(views, depths, scans())
+    if lookup.periods:
+        seeds.append(_latest_in_periods(views))
+    chosen = _with_neighbours(views, np.concatenate(seeds, axis=1))
     dimension = 0 if vector is None else len(vector)
     parts = [[*view.describe(rows, len(terms), dimension), previous] for view, rows, previous in chosen]
     if not parts:
@@ -144,20 +144,29 @@ def gather(
 def nearest_highlights(spaces: dict[str, Snapshot], vector: Floats, wanted: Sequence[Wanted]) -> list[list[int]]:
     segments = [segment for space in spaces.values() for segment in space.segments if len(segment.confidence)]
     total = sum(len(segment.confidence) for segment in segments)
-    labels = [label_bits(*each.labels) for each in wanted]
-    found: list[list[tuple[Integers, Floats]]] = [[] for _ in wanted]
-    for segment, scan in zip(segments, scans([each.highlight_vectors for each in segments], vector), strict=True):
-        holders = segment.highlights[HOLDER]
-        for each, bits, parts in zip(wanted, labels, found, strict=True):
-            among = segment.labels & bits != 0
-            rows, cosines = scan.nearest(among, _rescored(each.depth, len(holders) / total))
-            parts.append((segment.fields[MEMORY, holders[rows]], cosines + each.boost * segment.confidence[rows]))
-    nearest = []
-    for each, parts in zip(wanted, found, strict=True):
-        memories, scores = map(np.concatenate, zip(*parts, strict=True)) if parts else np.zeros((2, 0))
-        best = np.argpartition(scores, -each.depth)[-each.depth :] if len(scores) > each.depth else slice(None)
-        nearest.append(sorted(set(memories[best].tolist())))
-    return nearest
+    searches = [Nearest[Segment](each.depth, total) for each in wanted]
+    for segment in segments:
+        scan = Scan(segment.highlight_vectors, vector)
+        for each, search in zip(wanted, searches, strict=True):
+            among = segment.labels & label_bits(*each.labels) != 0
+            search.add(segment, scan, among, partial(_bonus, segment, each.boost))
+    return [_best_memories(search, each.depth) for each, search in zip(wanted, searches, strict=True)]
+
+
+def _bonus(segment: Segment, boost: float, highlights: Integers) -> Floats:
+    return boost * segment.confidence[highlights]
+
+
+def _best_memories(search: Nearest[Segment], depth: int) -> list[int]:
+    parts = [
+        (segment.fields[MEMORY, segment.highlights[HOLDER, highlights]], scores)
+        for segment, highlights, scores in search.scored()
+    ]
+    if not parts:
+        return []
+    memories, scores = map(np.concatenate, zip(*parts, strict=True))
+    best = np.argpartition(scores, -depth)[-depth:] if len(scores) > depth else slice(None)
+    return sorted(set(memories[best].tolist()))
 
 
 def may_mention(space: str, snapshot: Snapshot, visibility: Visibility, signs: list[set[str]]) -> Iterator[list[int]]:
@@ -174,29 +183,48 @@ def may_mention(space: str, snapshot: Snapshot, visibility: Visibility, signs: l
         yield segment.fields[MEMORY, is_first & _visible(space, segment, visibility)[:-1]].tolist()
 
 
-def _seeds(views: list[_View], lookup: Lookup, worth: Floats, scanning: Iterator[Scan | None]) -> list[Integers]:
-    """The numbers and threads of the first few passages of each group, in each order."""
-    depths = [DEPTH, ESSAY_DEPTH]
+def _groups(segment: Segment, visible: Flags, lookup: Lookup) -> dict[int, Flags]:
+    """The rows of each group that has any, by its place: other passages, essays, and the first group in the periods."""
+    essay = segment.flags[:-1] & ESSAY != 0
+    groups = [visible & ~essay, visible & essay]
     if lookup.periods:
-        depths.append(PERIOD_DEPTH)
-    by_words = [_Best(depth, least=np.finfo(float).tiny) for depth in depths]
-    by_meaning = [_Best(depth) for depth in depths]
-    latest = _Best(PERIOD_DEPTH)
+        said_at = segment.fields[SAID_AT]
+        spans = [(said_at >= start) & (said_at < end) for start, end in spans_of(lookup.periods)]
+        groups.append(groups[0] & np.any(spans, axis=0))
+    return {place: group for place, group in enumerate(groups) if group.any()}
+
+
+def _by_words(views: list[_View], depths: list[int], worth: Floats) -> list[Integers]:
+    """The numbers and threads of the first few passages of each group, by the worth of the terms that they hold."""
+    best = [_Best(depth, least=np.finfo(float).tiny) for depth in depths]
+    for view in views:
+        scores = np.bincount(view.holders, worth[view.held], minlength=len(view.segment))
+        for place, group in view.groups.items():
+            rows = np.flatnonzero(group & (scores >= best[place].least))
+            best[place].add(view.segment, rows, scores[rows])
+    return [each.found for each in best]
+
+
+def _by_meaning(views: list[_View], depths: list[int], scans: list[Scan]) -> list[Integers]:
     total = sum(len(view.segment) for view in views)
-    for view, scan in zip(views, scanning, strict=False):
-        segment, groups = view.segment, view.groups(lookup)
-        words = np.bincount(view.holders, worth[view.held], minlength=len(segment))
-        for group, best_words, best_meaning in zip(groups, by_words, by_meaning, strict=True):
-            if not group.any():
-                continue
-            rows = np.flatnonzero(group & (words >= best_words.least))
-            best_words.add(segment, rows, words[rows])
-            if scan:
-                best_meaning.add(segment, *scan.nearest(group, _rescored(best_meaning.depth, len(segment) / total)))
-        if lookup.periods:
-            rows = np.flatnonzero(groups[2])
-            latest.add(segment, rows, segment.fields[SAID_AT, rows])
-    return [best.found for best in (*by_words, *by_meaning, latest)]
+    searches = [Nearest[Segment](depth, total) for depth in depths]
+    for view, scan in zip(views, scans, strict=True):
+        for place, group in view.groups.items():
+            searches[place].add(view.segment, scan, group)
+    best = [_Best(depth) for depth in depths]
+    for search, each in zip(searches, best, strict=True):
+        for segment, rows, cosines in search.scored():
+            each.add(segment, rows, cosines)
+    return [each.found for each in best]
+
+
+def _latest_in_periods(views: list[_View]) -> Integers:
+    latest = _Best(PERIOD_DEPTH)
+    for view in views:
+        if _IN_PERIODS in view.groups:
+            rows = np.flatnonzero(view.groups[_IN_PERIODS])
+            latest.add(view.segment, rows, view.segment.fields[SAID_AT, rows])
+    return latest.found
 
 
 def _with_neighbours(views: list[_View], seeds: Integers) -> list[tuple[_View, Integers, Integers]]:
@@ -228,10 +256,6 @@ def _threads_in_order(views: list[_View], threads: Integers) -> Integers:
     table = np.concatenate(parts, axis=1)
     numbers, own_threads, *_, said_at = table
     return table[:-1, np.lexsort((numbers, said_at // 10**6, own_threads))]
-
-
-def _rescored(depth: int, share: float) -> int:
-    return round(depth * max(_RESCORED * share, _RESCORED_IN_EACH))
 
 
 def _visible(space: str, segment: Segment, visibility: Visibility) -> Flags:

@@ -18,6 +18,7 @@ from satchel_server.index.base import (
     SOURCE_DEPTH,
     Excerpt,
     Floats,
+    Integers,
     Lookup,
     Pool,
     SearchIndex,
@@ -137,15 +138,14 @@ class SqliteIndex(SearchIndex):
     def gather(
         self, account: int, visibility: Visibility, lookup: Lookup, vector: Floats | None, sources: Sources = tuple
     ) -> Pool | None:
-        sourced = []
-        if memories := sources():
-            sql = (
-                f"SELECT passage, thread FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
-            )
-            with self._database.read() as db:
-                sourced = db.run(sql, list(memories))
         spaces = self.loaded.of(account, visibility.spaces)
-        return gathering.gather(spaces, visibility, lookup, vector, np.array(sourced, dtype=np.int64).reshape(-1, 2).T)
+        return gathering.gather(spaces, visibility, lookup, vector, lambda: self._last_passages(sources()))
+
+    def _last_passages(self, memories: Sequence[int]) -> Integers:
+        """The numbers and the threads of the last few passages of these memories."""
+        sql = f"SELECT passage, thread FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
+        with self._database.read() as db:
+            return np.array(db.run(sql, list(memories)), dtype=np.int64).reshape(-1, 2).T
 
     def nearest_highlights(
         self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
