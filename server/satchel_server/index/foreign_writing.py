@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection
 
 from satchel.text import fold
+from satchel_server.embedding import foreground
 from satchel_server.embedding.model_files import DEFAULT_MODEL, cached_files
 from satchel_server.index.language import is_latin, language_of
 from satchel_server.index.lexicon import FUNCTION_WORDS
@@ -39,6 +40,8 @@ class ForeignWriting:
             texts = set(left.values())
             if len(texts) < enough:
                 return False
+            if suspects is not _lacking_function_words:
+                foreground.await_first_search()
             foreign = suspects(texts)
             self._ruled_out |= {number for number, text in left.items() if text not in foreign}
         return len(foreign) >= enough

@@ -113,6 +113,7 @@ class SearchEngine:
         try:
             with foreground.searching():
                 matches = self._search(account, embedder).matches(query, situation)
+                still_serves = self._serves(embedder)
         except ModelError as error:
             self._failure = (time.monotonic(), f"The last search was by keyword only. {error}")
             logger.warning("%s", self._failure[1])
@@ -124,7 +125,7 @@ class SearchEngine:
         self._failure = None
         if self.host:
             self._indexer.review()
-        return matches if self._serves(embedder) else None
+        return matches if still_serves else None
 
     def _serves(self, embedder: Embedder) -> bool:
         return self._indexer.fits() and self._indexer.serving is embedder

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
 from typing import Any
 
 from satchel.text import fold, written_words
@@ -246,6 +245,8 @@ def _finder_for(language: str) -> _PhraseFinder:
 
 
 def _dateparser_data(language: str) -> dict[str, Any]:
+    from importlib.metadata import distribution  # Slow to import, and English never needs it.
+
     # The file is one dictionary. To import it would load all of dateparser first, which takes 13 MB and 0.2 s.
     path = distribution("dateparser").locate_file(f"dateparser/data/date_translation_data/{language}.py")
     data: dict[str, Any] = runpy.run_path(str(path))["info"]

@@ -156,7 +156,7 @@ class Notes:
         cosines = (np.array([note.vector for note in notes]) @ vectors.T) * is_later
         nearest = np.argsort(-cosines)[:, :_MOST_COMPARED]
         cosines = np.take_along_axis(cosines, nearest, axis=1)
-        quoted = self.quoting(np.unique(rows[nearest][cosines >= weights.REVISION_COSINE_WITH_NUMBER]).tolist())
+        quoted = self.quoting(sorted(set(rows[nearest][cosines >= weights.REVISION_COSINE_WITH_NUMBER].tolist())))
         found = {}
         for note, own_rows, own_cosines in zip(notes, rows[nearest].tolist(), cosines.tolist(), strict=True):
             pairs = zip(own_rows, own_cosines, strict=True)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from satchel.distilling import MAX_ABOUT, MAX_CUE, MAX_CUES, MAX_MARKS, MAX_REPLACED, Mark, Sentence
+from satchel.models import Model
 from satchel.text import is_unspaced, keywords, pieces, written_words
 from satchel_server.highlights.distill.replies import object_in
 from satchel_server.highlights.distill.stretches import FIRST_OPEN
@@ -24,7 +25,7 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
-class Layout(BaseModel):
+class Layout(Model):
     """What the numbers of a request stand for."""
 
     messages: list[str]
@@ -32,7 +33,7 @@ class Layout(BaseModel):
     open: list[Sentence]
 
 
-class _Written(BaseModel):
+class _Written(Model):
     """One mark as a model writes it. A fault in an optional field costs only that field."""
 
     n: Annotated[int, BeforeValidator(_not_a_flag)]
@@ -43,11 +44,11 @@ class _Written(BaseModel):
     replaces: Annotated[list[Any], BeforeValidator(_listed)] = []
 
 
-class _Reply(BaseModel):
+class _Reply(Model):
     marks: list[Any]
 
 
-class _Asked(BaseModel):
+class _Asked(Model):
     n: int
     kind: Literal["rule", "fact", "todo", "event", "done"]
     cues: list[str] = Field(max_length=MAX_CUES)
@@ -56,7 +57,7 @@ class _Asked(BaseModel):
     replaces: list[int] = Field([], max_length=MAX_REPLACED)
 
 
-class Marks(BaseModel):
+class Marks(Model):
     """The reply as it is asked for, for an endpoint that can hold its model to a schema."""
 
     marks: list[_Asked] = Field(max_length=MAX_MARKS)

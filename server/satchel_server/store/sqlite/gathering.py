@@ -235,7 +235,7 @@ def _with_neighbours(views: list[_View], seeds: Integers) -> list[tuple[_View, I
         return []
     linked = threads[1:] == threads[:-1]  # Whether each passage and the next are in one thread.
     previous = np.append(0, numbers[:-1] * linked)
-    near = np.isin(numbers, seed_numbers) & (visible == 1)
+    near = np.isin(numbers, _distinct(seed_numbers), assume_unique=True) & (visible == 1)
     for _ in range(REACH):
         near = near | np.append(near[1:] & linked, False) | np.append(False, near[:-1] & linked)
     chosen = np.flatnonzero(near & (visible == 1))
@@ -246,7 +246,7 @@ def _with_neighbours(views: list[_View], seeds: Integers) -> list[tuple[_View, I
 
 def _threads_in_order(views: list[_View], threads: Integers) -> Integers:
     """A column for each passage of these threads: its number, thread, view and row, and 1 if it is visible."""
-    keys = np.unique(threads.astype(np.uint32))
+    keys = _distinct(threads & 0xFFFFFFFF).astype(np.uint32)
     parts = [np.zeros((6, 0), dtype=np.int64)]
     for place, view in enumerate(views):
         if len(rows := view.segment.threads.find_latest(keys)):
@@ -256,6 +256,11 @@ def _threads_in_order(views: list[_View], threads: Integers) -> Integers:
     table = np.concatenate(parts, axis=1)
     numbers, own_threads, *_, said_at = table
     return table[:-1, np.lexsort((numbers, said_at // 10**6, own_threads))]
+
+
+def _distinct(numbers: Integers) -> Integers:
+    # The first call of `np.unique` imports `numpy.ma`, which takes as long as a search.
+    return np.array(sorted(set(numbers.tolist())), dtype=np.int64)
 
 
 def _visible(space: str, segment: Segment, visibility: Visibility) -> Flags:

@@ -12,6 +12,9 @@ SCANNED_EXACTLY = 2048  # Up to this many vectors need no bits.
 SCALE = 32767  # NumPy turns integers into floats ten times faster than it widens 16-bit floats.
 _CENTRE_STEP = 128  # The mean is rounded to this, or a forgotten vector could be worked out from it and the others.
 _AT_ONCE = 4096
+# Each 16-bit float as an integer, by its bits. Looking them up is several times quicker than converting.
+_FLOATS = np.nan_to_num(np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32))
+_SCALED = np.rint(_FLOATS.clip(-1, 1) * SCALE).astype(np.int16)
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,7 @@ class Vectors:
     def of_packed(cls, packed: list[bytes | None]) -> "Vectors":
         """From little-endian 16-bit floats."""
         absent = bytes(max(map(len, filter(None, packed)), default=0))
-        floats = np.frombuffer(b"".join(vector or absent for vector in packed), dtype="<f2").astype(np.float32)
-        values = np.rint(floats.clip(-1, 1) * SCALE).astype(np.int16)
+        values = _SCALED.take(np.frombuffer(b"".join(vector or absent for vector in packed), dtype="<u2"))
         return cls.of(values.reshape(len(packed), len(absent) // 2))
 
     @property
