@@ -20,7 +20,7 @@ from satchel_hermes.engine.holding import Author
 from satchel_hermes.engine.live_config import LiveConfig
 from satchel_hermes.engine.mirror import Mirror
 from satchel_hermes.engine.reader import Found, Listed, Reader
-from satchel_hermes.engine.recall import Conversation, Recall, Recalled
+from satchel_hermes.engine.recall import Conversation, Recall, RecallResult
 from satchel_hermes.engine.review import Review
 from satchel_hermes.engine.saving import Saved, Saving
 from satchel_hermes.engine.undo import Undo
@@ -76,7 +76,7 @@ __all__ = [
     "Pause",
     "PluginCheck",
     "Preview",
-    "Recalled",
+    "RecallResult",
     "Report",
     "Review",
     "Saved",

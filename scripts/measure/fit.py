@@ -16,7 +16,7 @@ import numpy as np
 
 from measure import conversations
 from satchel.models import Query, Turn
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.highlights.marking import Marking
 from satchel_server.index.base import Floats
 from satchel_server.index.loaded_model import identify
@@ -127,7 +127,7 @@ def fit_ranker(everything):
 
 def fit_gate(everything):
     """Each data set counts the same."""
-    signs = [scoring.signs(example.evidence, scoring.support(example.evidence)) for example in everything]
+    signs = [scoring.gate_features(example.evidence, scoring.support(example.evidence)) for example in everything]
     table = np.array([list(found.values()) for found in signs])
     wanted = np.array([example.target is not None for example in everything])
     groups = list(zip((example.data_set for example in everything), wanted, strict=True))
@@ -149,7 +149,7 @@ def as_source(name, fitted):
 def main():
     parser = argparse.ArgumentParser(prog="scripts/fit-weights", description=__doc__)
     parser.add_argument("data", type=Path, nargs="+", help="conversations, or folders of them")
-    embedder, everything = Choice({}).load(), []
+    embedder, everything = ModelChoice({}).load(), []
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stores:
         for conversation in [*conversations.load(parser.parse_args().data), *small_stores()]:
             store = stores.enter_context(closing(open_store(str(Path(folder, f"{conversation.name}.db")))))

@@ -5,7 +5,7 @@ import statistics
 from collections import defaultdict
 
 from satchel_server.classifiers import bundle, data, fitting
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL
 
 # For each classifier, the decision that matters most: the labels on one side of it.
@@ -40,7 +40,7 @@ def main():
     argparse.ArgumentParser("scripts/fit-classifiers", description=__doc__).parse_args()
     ship(bundle.WORDS_ONLY, None)
     for model in (DEFAULT_MODEL, MULTILINGUAL_MODEL):
-        embedder = Choice({"SATCHEL_EMBEDDING_MODEL": model}).load()
+        embedder = ModelChoice({"SATCHEL_EMBEDDING_MODEL": model}).load()
         ship(embedder.name, embedder.embed_passages)
 
 

@@ -22,7 +22,7 @@ from satchel.models import (
     Status,
     Turn,
 )
-from satchel.services.base import Flow, Service, Write
+from satchel.services.base import Flow, Service, WriteOptions
 from satchel.validation import validated
 from satchel.wire import ForgetRequest, SpacesRequest
 
@@ -78,7 +78,7 @@ class Operations:
     def __init__(self, service: Service) -> None:
         self.service = service
 
-    def store(self, text: str, fields: MemoryFields, write: Write) -> Flow[Memory]:
+    def store(self, text: str, fields: MemoryFields, write: WriteOptions) -> Flow[Memory]:
         memory = _build(Memory, {"text": text, **fields})
         if "id" not in fields:  # So that the same call under the same key names the same memory.
             minted = uuid5(NAMESPACE_OID, f"{write.key}\n{memory.space}\n{memory.text}")
@@ -88,7 +88,7 @@ class Operations:
             raise InvalidRequestError(f"The memory {memory.id} was forgotten. Store the text under a new id.")
         return memory.model_copy(update={"id": receipt.stored_as or memory.id})
 
-    def capture(self, turns: Iterable[Turn], write: Write) -> Flow[list[Receipt]]:
+    def capture(self, turns: Iterable[Turn], write: WriteOptions) -> Flow[list[Receipt]]:
         with validated():
             memories = [memory for turn in turns for memory in turn.memories()]
         return self.service.store(memories, False, write)
@@ -105,17 +105,19 @@ class Operations:
     def get(self, memory_id: str, spaces: Sequence[str]) -> Flow[Memory]:
         return self.service.get(memory_id, _addressed([memory_id], spaces))
 
-    def update(self, memory_id: str, spaces: Sequence[str], fields: ChangeFields, write: Write) -> Flow[Memory]:
+    def update(self, memory_id: str, spaces: Sequence[str], fields: ChangeFields, write: WriteOptions) -> Flow[Memory]:
         return self.service.update(memory_id, _build(Changes, fields), _addressed([memory_id], spaces), write)
 
-    def delete(self, memory_id: str, spaces: Sequence[str], write: Write) -> Flow[None]:
+    def delete(self, memory_id: str, spaces: Sequence[str], write: WriteOptions) -> Flow[None]:
         if not (yield from self.forget([memory_id], spaces, None, write)):
             raise NotFoundError(f"There is no memory {memory_id} in the spaces named.")
 
     def preview_forget(self, subject: str, spaces: Sequence[str]) -> Flow[list[Memory]]:
         return self.service.preview_forget(_build(Query, {"text": subject, "spaces": spaces, "limit": MAX_BATCH}))
 
-    def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
+    def forget(
+        self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: WriteOptions
+    ) -> Flow[list[str]]:
         return self.service.forget(ids, _addressed(ids, spaces), subject, write)
 
     def profile(self, spaces: Sequence[str]) -> Flow[list[Memory]]:

@@ -10,7 +10,7 @@ from satchel._operations import ChangeFields, ListingFields, MemoryFields, Opera
 from satchel._transport import AsyncTransport, Transport
 from satchel.errors import InvalidRequestError
 from satchel.models import DEFAULT_SPACE, Account, Match, Memory, Page, Receipt, Space, Turn, new_id
-from satchel.services.base import Access, Capability, Flow, Write
+from satchel.services.base import Access, Capability, Flow, WriteOptions
 from satchel.validation import fits_header
 
 T = TypeVar("T")
@@ -78,8 +78,8 @@ class _BaseClient(Generic[AnyTransport]):
         view._resend = resend or (self._resend and not idempotency_key)
         return view
 
-    def _write(self) -> Write:
-        return Write(self._key or new_id(), self._resend)
+    def _write(self) -> WriteOptions:
+        return WriteOptions(self._key or new_id(), self._resend)
 
 
 class Client(_BaseClient[Transport]):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.errors import ModelError
 from satchel_server.index import which_model
 from satchel_server.index.loaded_model import BATCH, LoadedModel
@@ -19,7 +19,7 @@ class Reindexing:
     def __init__(self, store: Store, settings: Mapping[str, str]) -> None:
         self._store = store
         recorded, staged = store.index.model(), store.staging.model()
-        self._loaded = LoadedModel(which_model.wanted(Choice(settings), recorded, staged))
+        self._loaded = LoadedModel(which_model.wanted(ModelChoice(settings), recorded, staged))
         self.model = self._loaded.identity
         if not self.model.fits(store.index.model()):
             store.staging.begin(self.model)

@@ -8,7 +8,7 @@ from satchel_cli.viewer.showing import SECONDS, Json, shown
 from satchel_cli.viewer.wording import explain, problem
 from satchel_hermes.hermes.chat import OUTAGE_NOTICE
 from satchel_hermes.hermes.rehearsal import near_misses, rehearse
-from satchel_hermes.memory import HomeMemory, Recalled
+from satchel_hermes.memory import HomeMemory, RecallResult
 from satchel_hermes.screen.labels import size_of
 
 
@@ -69,5 +69,5 @@ def tokens_in(block: str) -> int:
     return math.ceil(size_of(block) / 4)
 
 
-def _with_notice(recalled: Recalled) -> str:
+def _with_notice(recalled: RecallResult) -> str:
     return "\n".join(filter(None, [OUTAGE_NOTICE if recalled.error else "", recalled.block]))

@@ -7,7 +7,7 @@ from satchel.models import Query
 from satchel.visibility import Visibility
 from satchel.wire import NearMiss, RecallRequest
 from satchel_hermes.engine.reader import Reader
-from satchel_hermes.engine.recall import Recalled
+from satchel_hermes.engine.recall import RecallResult
 from satchel_hermes.screen.fingerprint import Fingerprint, adds_nothing, fingerprint
 from satchel_hermes.service.connection import Connection, Deadline
 
@@ -19,7 +19,7 @@ class NearMissFinder:
         self._connection = connection
         self._reader = reader
 
-    def of(self, recalled: Recalled, builtin: Sequence[Fingerprint], deadline: Deadline) -> list[NearMiss]:
+    def of(self, recalled: RecallResult, builtin: Sequence[Fingerprint], deadline: Deadline) -> list[NearMiss]:
         """The near misses of a recall, one for each memory. `builtin` is what Hermes's own memory files say."""
         if recalled.request is None or recalled.request.query is None:
             return []
@@ -46,7 +46,7 @@ class NearMissFinder:
         return [NearMiss(match=match, reason=visibility.objection(match) or "not told") for match in found]
 
 
-def _left_out(match: Match, recalled: Recalled, builtin: Sequence[Fingerprint]) -> NearMiss:
+def _left_out(match: Match, recalled: RecallResult, builtin: Sequence[Fingerprint]) -> NearMiss:
     """Why the block did not take a match that the service gave."""
     words = fingerprint(match.text)
     if any(adds_nothing(words, known) for known in builtin):

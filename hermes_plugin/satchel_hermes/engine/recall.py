@@ -49,7 +49,7 @@ class Conversation:
 
 
 @dataclass(frozen=True)
-class Recalled:
+class RecallResult:
     block: str = ""
     notes: list[tuple[Memory, Fingerprint]] = field(default_factory=list)  # What stands in the block.
     matches: list[Match] = field(default_factory=list)  # What the search found, in the block or not.
@@ -94,13 +94,13 @@ class Recall:
             self._is_warm = True
             self._tasks.start(screen_a_message)
 
-    def for_turn(self, message: str, visible: VisibleSpaces, conversation: Conversation) -> Recalled:
+    def for_turn(self, message: str, visible: VisibleSpaces, conversation: Conversation) -> RecallResult:
         """The block for a message in a chat. What it shows is recorded, so that the chat is not shown it again."""
         seconds = self._config().settings.recall_deadline
         deadline = Deadline(max(seconds / 2, seconds - _WRAP_UP_SECONDS))
         context = self._contexts.load(conversation.session) if conversation.session else Context()
         recalled = self._recall(message, visible, conversation, context, deadline)
-        kept = recalled if conversation.keeps_blocks else Recalled()
+        kept = recalled if conversation.keeps_blocks else RecallResult()
         outcome = recalled.outcome if recalled.searched else None
         self._contexts.record_recall(conversation.session, kept.notes, kept.has_brief, outcome, deadline.spent())
         return recalled
@@ -113,7 +113,7 @@ class Recall:
         *,
         builtin_targets: Collection[str] = (),
         session: str = "",
-    ) -> Recalled:
+    ) -> RecallResult:
         """The block that `for_turn` would give in the chat `session`, or else in a new one. Nothing is recorded."""
         self._briefs.renew(visible.reads, wait=True)  # A chat has done this by the time that anyone has typed.
         context = self._contexts.load(session) if session else Context()
@@ -139,7 +139,7 @@ class Recall:
 
     def _recall(
         self, message: str, visible: VisibleSpaces, conversation: Conversation, context: Context, deadline: Deadline
-    ) -> Recalled:
+    ) -> RecallResult:
         config = self._config()
         settings = config.settings
         message = screened_query(on_record(message), config)
@@ -182,7 +182,7 @@ class Recall:
         from_brief = len(block.notes)
         block.add(_with_own_rules(found.matches, visible))
 
-        return Recalled(
+        return RecallResult(
             block=block.text(),
             notes=block.notes,
             matches=found.matches,

@@ -9,7 +9,7 @@ from satchel_hermes.engine.writer import Writer
 from satchel_hermes.home.transcripts import TranscriptMessage
 from satchel_hermes.screen.screening import screened_query
 from satchel_hermes.state.transaction import State, Transaction
-from satchel_hermes.state.turns import Turn, checksum
+from satchel_hermes.state.turns import CapturedTurn, checksum
 
 
 class Undo:
@@ -47,7 +47,7 @@ class Undo:
                 self._erase(tx, turn, "")
         self._finish()
 
-    def _erase(self, tx: Transaction, turn: Turn, message: str) -> None:
+    def _erase(self, tx: Transaction, turn: CapturedTurn, message: str) -> None:
         config = self._config()
         keeps_our_ids = config.can(Capability.BATCH)
         for memory_id, space in turn.memories:

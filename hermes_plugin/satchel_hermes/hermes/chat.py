@@ -10,7 +10,7 @@ from typing import Any
 from satchel_hermes.hermes.undo import follow_undoing
 from satchel_hermes.hermes.wrappers import UnwrappedMessage, read_message, without_recall
 from satchel_hermes.home import transcripts
-from satchel_hermes.memory import Conversation, HomeMemory, Recalled
+from satchel_hermes.memory import Conversation, HomeMemory, RecallResult
 from satchel_hermes.screen.filler import is_filler
 from satchel_hermes.screen.fingerprint import Fingerprint
 from satchel_hermes.screen.private import PrivateWords, on_record
@@ -270,7 +270,7 @@ class Chat:
         has_private_text = latest.has_private_text or (is_reworded and self._private_words(self.session).hear(message))
         return replace(latest, off_record=any(turn.off_record for turn in alike), has_private_text=has_private_text)
 
-    def _outage_notice(self, recalled: Recalled) -> str:
+    def _outage_notice(self, recalled: RecallResult) -> str:
         """Record a failed recall, and return the sentence that tells the model of it, once for each outage."""
         if recalled.error is None:
             self._told_of_outage = False

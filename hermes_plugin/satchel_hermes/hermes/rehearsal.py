@@ -2,12 +2,12 @@
 
 from satchel.wire import NearMiss
 from satchel_hermes.hermes.wrappers import read_message
-from satchel_hermes.memory import Deadline, HomeMemory, Recalled
+from satchel_hermes.memory import Deadline, HomeMemory, RecallResult
 from satchel_hermes.setup import hermes_config
 from satchel_hermes.spaces import OWNER
 
 
-def rehearse(memory: HomeMemory, message: str, seconds: float, session: str = "") -> Recalled:
+def rehearse(memory: HomeMemory, message: str, seconds: float, session: str = "") -> RecallResult:
     """The block for the next message of the chat `session`, or for the first of a new one."""
     return memory.recall.preview(
         read_message(message, memory.home).request,
@@ -18,6 +18,6 @@ def rehearse(memory: HomeMemory, message: str, seconds: float, session: str = ""
     )
 
 
-def near_misses(memory: HomeMemory, recalled: Recalled, seconds: float) -> list[NearMiss]:
+def near_misses(memory: HomeMemory, recalled: RecallResult, seconds: float) -> list[NearMiss]:
     builtin = memory.contexts.builtin(hermes_config.builtin_targets_in_prompt(memory.home))
     return memory.near_misses.of(recalled, builtin, Deadline(seconds))

@@ -15,7 +15,7 @@ _MOST_SESSIONS = 200
 Target = tuple[str, str]  # A memory's id and space.
 
 
-class Turn(NamedTuple):
+class CapturedTurn(NamedTuple):
     seq: int
     memories: list[Target]
 
@@ -36,13 +36,13 @@ class Turns:
             (storable(session), checksum(message) if message else None, json.dumps(memories), time.time()),
         )
 
-    def of(self, session: str, message: str | None = None) -> list[Turn]:
+    def of(self, session: str, message: str | None = None) -> list[CapturedTurn]:
         """The turns of a session, or those with this message, oldest first."""
         query = "SELECT seq, memories FROM turns WHERE session = ?1 AND (?2 IS NULL OR checksum = ?2) ORDER BY seq"
         rows = self._connection.execute(query, (storable(session), None if message is None else checksum(message)))
-        return [Turn(row["seq"], [tuple(pair) for pair in json.loads(row["memories"])]) for row in rows]
+        return [CapturedTurn(row["seq"], [tuple(pair) for pair in json.loads(row["memories"])]) for row in rows]
 
-    def drop(self, turn: Turn) -> None:
+    def drop(self, turn: CapturedTurn) -> None:
         self._connection.execute("DELETE FROM turns WHERE seq = ?", (turn.seq,))
 
     def latest_sessions(self) -> list[str]:

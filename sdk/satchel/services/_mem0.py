@@ -11,7 +11,7 @@ from satchel.models import Changes, Match, Memory, Receipt, in_profile
 from satchel.services import _mapping as mapping
 from satchel.services._matching import scored
 from satchel.services._records import RecordService, captured
-from satchel.services.base import Capability, Flow, Reply, Request, Write, batches
+from satchel.services.base import Capability, Flow, Reply, Request, WriteOptions, batches
 
 Record = Mapping[str, Any]
 
@@ -61,7 +61,7 @@ class Mem0Base(RecordService):
         self.user(mapping.owner_space(self.access))
         self.agent(mapping.owner_space(self.access))
 
-    def add(self, memory: Memory, write: Write) -> Flow[str]:
+    def add(self, memory: Memory, write: WriteOptions) -> Flow[str]:
         records = yield from self.post(self._body([memory], mapping.mark(memory), infer=False), memory)
         if records:
             return str(records[0]["id"])
@@ -71,7 +71,7 @@ class Mem0Base(RecordService):
         """The id of the record that made Mem0 drop this one as a repeat."""
         raise UnavailableError("Mem0 accepted the memory but stored nothing. Check its log.", status=200)
 
-    def capture(self, turn: Sequence[Memory], write: Write) -> Flow[list[Receipt]]:
+    def capture(self, turn: Sequence[Memory], write: WriteOptions) -> Flow[list[Receipt]]:
         new = False
         for number, batch in enumerate(batches(mapping.parts(turn, self.max_chars), 50, self.max_chars)):
             mark = f"{mapping.mark(turn[0])}-{number}"
@@ -92,7 +92,7 @@ class Mem0Base(RecordService):
         record = reply.json()  # Null, where a self-hosted server has no such id.
         return next(iter(self.memories([record] if record else [], spaces)), None)
 
-    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: Write) -> Flow[Memory]:
+    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: WriteOptions) -> Flow[Memory]:
         if changes.status not in (None, "active"):
             raise self.cannot("archive a memory")
         if changes.text and len(changes.text) > self.max_chars:

@@ -9,7 +9,7 @@ from satchel.errors import InvalidRequestError, NotFoundError
 from satchel.models import Listing, Match, Memory, Page, Query, Receipt, new_id
 from satchel.services._mapping import is_turn, parts, writes
 from satchel.services._matching import select
-from satchel.services.base import Access, Flow, Service, Write
+from satchel.services.base import Access, Flow, Service, WriteOptions
 from satchel.subject import Subject
 
 
@@ -21,11 +21,11 @@ class RecordService(Service):
         self._listed: tuple[str, list[Memory]] = ("", [])
 
     @abstractmethod
-    def add(self, memory: Memory, write: Write) -> Flow[str]:
+    def add(self, memory: Memory, write: WriteOptions) -> Flow[str]:
         """Store the text as it is, and return its id."""
 
     @abstractmethod
-    def capture(self, turn: Sequence[Memory], write: Write) -> Flow[list[Receipt]]:
+    def capture(self, turn: Sequence[Memory], write: WriteOptions) -> Flow[list[Receipt]]:
         """Store the messages of one turn."""
 
     @abstractmethod
@@ -46,7 +46,7 @@ class RecordService(Service):
     def everything(self, spaces: Sequence[str]) -> Flow[list[Memory]]:
         raise self.cannot("list memories")
 
-    def store(self, memories: Sequence[Memory], replace: bool, write: Write) -> Flow[list[Receipt]]:
+    def store(self, memories: Sequence[Memory], replace: bool, write: WriteOptions) -> Flow[list[Receipt]]:
         if any(memory.status != "active" for memory in memories):
             raise self.cannot("archive a memory")
         receipts = []
@@ -57,7 +57,7 @@ class RecordService(Service):
                 receipts.append((yield from self.save(group[0], replace, write)))
         return receipts
 
-    def save(self, memory: Memory, replace: bool, write: Write) -> Flow[Receipt]:
+    def save(self, memory: Memory, replace: bool, write: WriteOptions) -> Flow[Receipt]:
         replacing = replace or memory.label is not None
         earlier = (yield from self.copies(memory)) if replacing or write.resend else []
         known = {copy.text.strip(): copy.id for copy in earlier}
@@ -83,7 +83,9 @@ class RecordService(Service):
             raise NotFoundError(f"There is no memory {memory_id} in the spaces named.")
         return memory
 
-    def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
+    def forget(
+        self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: WriteOptions
+    ) -> Flow[list[str]]:
         gone = []
         for memory_id in ids:
             with suppress(NotFoundError):

@@ -84,7 +84,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Write:
+class WriteOptions:
     """How to send a write. `resend` says that an earlier attempt may have arrived."""
 
     key: str = field(default_factory=new_id)
@@ -132,14 +132,16 @@ class Service(ABC):
     def check(self) -> Flow[Account]: ...
 
     @abstractmethod
-    def store(self, memories: Sequence[Memory], replace: bool, write: Write) -> Flow[list[Receipt]]:
+    def store(self, memories: Sequence[Memory], replace: bool, write: WriteOptions) -> Flow[list[Receipt]]:
         """One receipt for each memory, in order."""
 
     @abstractmethod
     def search(self, query: Query) -> Flow[list[Match]]: ...
 
     @abstractmethod
-    def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
+    def forget(
+        self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: WriteOptions
+    ) -> Flow[list[str]]:
         """Delete those of `ids` that are in `spaces`, and return them. `subject` is what they were previewed by."""
 
     @abstractmethod
@@ -152,7 +154,7 @@ class Service(ABC):
     def get(self, memory_id: str, spaces: Sequence[str]) -> Flow[Memory]:
         raise self.cannot("fetch a memory by its id")
 
-    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: Write) -> Flow[Memory]:
+    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: WriteOptions) -> Flow[Memory]:
         raise self.cannot("change a memory")
 
     def profile(self, spaces: Sequence[str]) -> Flow[list[Memory]]:

@@ -9,7 +9,7 @@ from satchel.models import Account, Changes, Match, Memory, MemoryType, Origin, 
 from satchel.services import _mapping as mapping
 from satchel.services._matching import floor, scored
 from satchel.services._records import RecordService, captured
-from satchel.services.base import Capability, Flow, Reply, Request, Write, batches
+from satchel.services.base import Capability, Flow, Reply, Request, WriteOptions, batches
 from satchel.visibility import Visibility
 
 Record = Mapping[str, Any]
@@ -49,13 +49,13 @@ class HyMemory(RecordService):
             raise ValueError("the reply is not a sign of life")
         return Account(version=(yield Request("GET", "/info")).json()["version"])
 
-    def add(self, memory: Memory, write: Write) -> Flow[str]:
+    def add(self, memory: Memory, write: WriteOptions) -> Flow[str]:
         # Each route's records are searchable in one mode only.
         lite = yield from self._is_lite()
         route, content = ("add", {"text": memory.text}) if lite else ("add_extracted", {"contents": [memory.text]})
         return (yield from self._write(route, content, memory))
 
-    def capture(self, turn: Sequence[Memory], write: Write) -> Flow[list[Receipt]]:
+    def capture(self, turn: Sequence[Memory], write: WriteOptions) -> Flow[list[Receipt]]:
         new = False
         for batch in batches(mapping.parts(turn, self.max_chars), 50, self.max_chars):
             if not (write.resend and (yield from self._has_turn(batch))):
@@ -85,7 +85,7 @@ class HyMemory(RecordService):
     def fetch(self, memory_id: str, spaces: Sequence[str]) -> Flow[Memory | None]:
         return self._memory((yield Request("GET", f"/api/v1/memories/{memory_id}")).json(), spaces)
 
-    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: Write) -> Flow[Memory]:
+    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: WriteOptions) -> Flow[Memory]:
         memory = yield from self.get(memory_id, spaces)
         changed = memory.model_copy(update=changes.model_dump(exclude_none=True))
         if changed != memory.model_copy(update={"text": changed.text}):

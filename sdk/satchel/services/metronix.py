@@ -12,7 +12,7 @@ from satchel.services._login import LoginService, credential
 from satchel.services._matching import by_rank, floor, scored
 from satchel.services._metronix_records import Record
 from satchel.services._records import RecordService
-from satchel.services.base import Access, Capability, Flow, Reply, Request, Write
+from satchel.services.base import Access, Capability, Flow, Reply, Request, WriteOptions
 from satchel.subject import Subject
 from satchel.text import keywords
 from satchel.visibility import Visibility
@@ -66,7 +66,7 @@ class Metronix(LoginService, RecordService):
             raise errors.UnsupportedError(f"{_NO_KEYS} The new key has been revoked.") from None
         return key
 
-    def add(self, memory: Memory, write: Write) -> Flow[str]:
+    def add(self, memory: Memory, write: WriteOptions) -> Flow[str]:
         body = records.to_record(self.access, memory)
         if body["scope"] == "session":  # These alone are not deduplicated.
             earlier = yield from self._list(memory.space)
@@ -83,13 +83,13 @@ class Metronix(LoginService, RecordService):
                 record = yield from self._create(body)
         return str(record["id"])
 
-    def capture(self, turn: Sequence[Memory], write: Write) -> Flow[list[Receipt]]:
+    def capture(self, turn: Sequence[Memory], write: WriteOptions) -> Flow[list[Receipt]]:
         receipts = []
         for message in turn:
             receipts.append((yield from self.save(message, False, write)))
         return receipts
 
-    def save(self, memory: Memory, replace: bool, write: Write) -> Flow[Receipt]:
+    def save(self, memory: Memory, replace: bool, write: WriteOptions) -> Flow[Receipt]:
         # Documents go to the knowledge base too, for Metronix's own answers; a memory search never looks there.
         receipt = yield from super().save(memory, replace, write)
         if receipt.outcome == "stored" or write.resend:
@@ -147,7 +147,9 @@ class Metronix(LoginService, RecordService):
         if (yield from self._call("DELETE", f"/memory/records/{memory.id}", agent_id=agent)).status != 204:
             raise ValueError("the reply does not confirm the deletion")
 
-    def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
+    def forget(
+        self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: WriteOptions
+    ) -> Flow[list[str]]:
         gone = []
         for memory_id in ids:
             with suppress(errors.NotFoundError):

@@ -21,7 +21,7 @@ from satchel.models import (
     Receipt,
     Space,
 )
-from satchel.services.base import Capability, Flow, M, Reply, Request, Service, Write, batches
+from satchel.services.base import Capability, Flow, M, Reply, Request, Service, WriteOptions, batches
 
 # A character takes up to six bytes of JSON; the rest is room for the other fields.
 _BATCH_CHARS = MAX_REQUEST_BYTES // 8
@@ -41,7 +41,7 @@ class Satchel(Service):
             raise ValueError("the reply names no account")
         return account
 
-    def store(self, memories: Sequence[Memory], replace: bool, write: Write) -> Flow[list[Receipt]]:
+    def store(self, memories: Sequence[Memory], replace: bool, write: WriteOptions) -> Flow[list[Receipt]]:
         receipts: list[Receipt] = []
         for number, batch in enumerate(batches(memories, MAX_BATCH, _BATCH_CHARS)):
             imported = [memory.id for memory in batch if memory.id in write.imported]
@@ -60,7 +60,9 @@ class Satchel(Service):
         reply = yield _post("/v1/forget/preview", query)
         return wire.Memories.model_validate_json(reply.content).memories
 
-    def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
+    def forget(
+        self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: WriteOptions
+    ) -> Flow[list[str]]:
         gone: list[str] = []
         for start in range(0, len(ids), MAX_BATCH):
             body = wire.ForgetRequest(ids=list(ids[start : start + MAX_BATCH]), spaces=list(spaces))
@@ -76,7 +78,7 @@ class Satchel(Service):
         reply = yield Request("GET", f"/v1/memories/{memory_id}", params={"space": spaces})
         return Memory.model_validate_json(reply.content)
 
-    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: Write) -> Flow[Memory]:
+    def update(self, memory_id: str, changes: Changes, spaces: Sequence[str], write: WriteOptions) -> Flow[Memory]:
         body = changes.model_dump(mode="json", exclude_none=True)
         headers = {"Idempotency-Key": write.key}
         if write.made_at:  # In a header, since an older service refuses a field that it does not know.

@@ -10,7 +10,7 @@ from satchel.models import SHARED, WORKSPACE, Account, Match, Memory, MemoryType
 from satchel.services import _mapping as mapping
 from satchel.services._matching import by_rank, floor, scored, select
 from satchel.services._records import captured
-from satchel.services.base import Capability, Flow, Reply, Request, Service, Write, batches
+from satchel.services.base import Capability, Flow, Reply, Request, Service, WriteOptions, batches
 from satchel.text import keywords
 
 _CHANNEL = "hermes"  # Vity names a conversation by channel and session, and its own plugin uses this one.
@@ -39,7 +39,7 @@ class Vity(Service):
             meetings = reply.json() is True or bool((reply.json() or {}).get("enabled"))
         return Account(meetings=meetings)
 
-    def store(self, memories: Sequence[Memory], replace: bool, write: Write) -> Flow[list[Receipt]]:
+    def store(self, memories: Sequence[Memory], replace: bool, write: WriteOptions) -> Flow[list[Receipt]]:
         for memory in memories:
             if memory.space != SHARED:  # Only the owner reads the vault, which is narrower than asked.
                 self._require_owner([memory.space])
@@ -75,7 +75,9 @@ class Vity(Service):
         unshown = "(Vity would erase a memory whose text it does not show.)"
         return [shown.get(i) or Memory(id=i, text=unshown, space=mapping.owner_space(self.access)) for i in ids]
 
-    def forget(self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: Write) -> Flow[list[str]]:
+    def forget(
+        self, ids: Sequence[str], spaces: Sequence[str], subject: str | None, write: WriteOptions
+    ) -> Flow[list[str]]:
         self._require_owner(spaces)
         if not ids:
             return []

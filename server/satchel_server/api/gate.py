@@ -20,7 +20,7 @@ from satchel_server.api.rate import RateLimit
 from satchel_server.api.routing import in_thread
 from satchel_server.errors import Refusal
 from satchel_server.operations.service import Service
-from satchel_server.store.accounts import Caller
+from satchel_server.store.accounts import KeyHolder
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ class Gate:
 
             await self._app(request.scope, replay, send)
 
-    async def _authenticate(self, headers: Headers) -> Caller:
+    async def _authenticate(self, headers: Headers) -> KeyHolder:
         scheme, _, key = headers.get("authorization", "").partition(" ")
         challenge = {"WWW-Authenticate": "Bearer"}
         if scheme.lower() != "bearer":

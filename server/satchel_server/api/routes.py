@@ -14,7 +14,7 @@ from satchel_server.highlights.distill import carrying
 from satchel_server.operations import listing, preview, recall, scanning
 from satchel_server.operations.service import Service
 from satchel_server.store import writes
-from satchel_server.store.accounts import Caller
+from satchel_server.store.accounts import KeyHolder
 
 MAX_PROFILE = 100
 
@@ -123,7 +123,7 @@ def _add_reads(routes: Routes, service: Service) -> None:
     @routes.add("GET /v1/account")
     def account(request: Request) -> Account:
         """What the key opens, and the state of search."""
-        caller: Caller = request.scope["caller"]
+        caller: KeyHolder = request.scope["caller"]
         service.search.review()
         return Account(
             id=caller.account_id,
@@ -204,7 +204,7 @@ def _add_distilling(routes: Routes, service: Service) -> None:
 
 
 def _account(request: Request) -> int:
-    caller: Caller = request.scope["caller"]
+    caller: KeyHolder = request.scope["caller"]
     return caller.account
 
 

@@ -25,7 +25,7 @@ class _Encoder(Protocol):
     def embed_passages(self, texts: Sequence[str]) -> Vectors: ...
 
 
-class Choice:
+class ModelChoice:
     """Checks the settings at once, and loads the model on request."""
 
     def __init__(self, settings: Mapping[str, str]) -> None:
@@ -50,7 +50,7 @@ class Choice:
         self.name = folder.name if folder else self._model
 
     @classmethod
-    def of(cls, model: str) -> "Choice":
+    def of(cls, model: str) -> "ModelChoice":
         """A model that runs on this machine."""
         return cls({"SATCHEL_EMBEDDING_MODEL": model})
 

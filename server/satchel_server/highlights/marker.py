@@ -14,7 +14,7 @@ from satchel_server.highlights import sentences
 from satchel_server.highlights.replacing import Replaced, find_replaced
 from satchel_server.ranking import dates, foreign_dates
 from satchel_server.store.base import Store
-from satchel_server.store.highlights import Effect, Highlight, Unmarked
+from satchel_server.store.highlights import Effect, HighlightRow, Unmarked
 from satchel_server.store.sql.rows import to_micros
 
 # Raise this with any change to what is marked. Stores are then marked again in the background.
@@ -51,12 +51,12 @@ class Marker:
         self._classifiers = classifiers
         self._vectors: dict[str, Vectors] = {}  # A memory may be marked twice within a batch.
 
-    def highlights(self, waiting: Unmarked) -> list[Highlight]:
+    def highlights(self, waiting: Unmarked) -> list[HighlightRow]:
         memory = waiting.memory
-        blank = Highlight(waiting.number, 0, len(memory.text), to_micros(memory.said_at), memory.origin.session)
+        blank = HighlightRow(waiting.number, 0, len(memory.text), to_micros(memory.said_at), memory.origin.session)
         if memory.origin.role == "assistant":
             return [replace(blank, effect="denies")] if self._is_denial(memory.text) else []
-        found: list[Highlight] = []
+        found: list[HighlightRow] = []
         for start, stop in markable_sentences(memory):
             found += self._of_sentence(waiting, replace(blank, start=start, chars=stop - start))
         cues = [tag.removeprefix(CUE_TAG) for tag in memory.tags if tag.startswith(CUE_TAG) and tag != CUE_TAG]
@@ -64,7 +64,7 @@ class Marker:
             found += [self._cue(found[0], vector) for vector in self._embedder.embed_passages(cues)]
         return found
 
-    def _of_sentence(self, waiting: Unmarked, sentence: Highlight) -> list[Highlight]:
+    def _of_sentence(self, waiting: Unmarked, sentence: HighlightRow) -> list[HighlightRow]:
         """Its highlight, if it is lasting or amends something; and a cue for each lasting clause of a run-on one."""
         memory = waiting.memory
         text = memory.text[sentence.start : sentence.start + sentence.chars]
@@ -91,7 +91,7 @@ class Marker:
             self._vectors.update(zip(new, self._embedder.embed_passages(new), strict=True))
         return [self._vectors[text] for text in texts]
 
-    def _cue(self, highlight: Highlight, vector: Vectors) -> Highlight:
+    def _cue(self, highlight: HighlightRow, vector: Vectors) -> HighlightRow:
         cue = replace(highlight, cue=True, effect=None, always=False, replaces_memory=None, replaces_start=None)
         return cue.with_vector(self._embedder.name, vector)
 
@@ -101,7 +101,7 @@ class Marker:
         (vector,) = self._embedder.embed_passages([reply])
         return self._classifiers.replies.chances(reply, vector)["denial"] >= _DENIAL
 
-    def _with_effect(self, waiting: Unmarked, highlight: Highlight, chances: Chances) -> Highlight:
+    def _with_effect(self, waiting: Unmarked, highlight: HighlightRow, chances: Chances) -> HighlightRow:
         effect = next((name for name, (label, needed) in _EFFECTS.items() if chances[label] >= needed), None)
         in_a_chat = waiting.memory.type == "episode" and waiting.memory.origin.session
         if effect in ("withdraws", "frames", "corrects") and not in_a_chat:
@@ -133,7 +133,7 @@ def _with_clauses(whole: Chances, clauses: list[Chances]) -> Chances:
     return found
 
 
-def _with_kind(memory: Memory, text: str, sentence: Highlight, chances: Chances) -> Highlight:
+def _with_kind(memory: Memory, text: str, sentence: HighlightRow, chances: Chances) -> HighlightRow:
     confidence = _lasting(chances)
     if memory.type != "episode":
         confidence = max(confidence, _SAVED)
@@ -148,7 +148,7 @@ def _with_kind(memory: Memory, text: str, sentence: Highlight, chances: Chances)
     return replace(sentence, kind=kind, confidence=confidence, always=always, due=due)
 
 
-def _in_place_of(replaced: Replaced, new: Highlight, due: int | None, readings: list[Chances]) -> Highlight:
+def _in_place_of(replaced: Replaced, new: HighlightRow, due: int | None, readings: list[Chances]) -> HighlightRow:
     """`new`, pointing at what it replaces, which may also settle its kind. `readings` are of it and its clauses."""
     effect = replaced.effect
     new = replace(new, effect=new.effect or effect, replaces_memory=replaced.memory, replaces_start=replaced.start)

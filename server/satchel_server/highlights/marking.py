@@ -6,7 +6,7 @@ from satchel_server.highlights import marker
 from satchel_server.highlights.merging import Merging
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.store.base import Store
-from satchel_server.store.highlights import Highlight, Unmarked
+from satchel_server.store.highlights import HighlightRow, Unmarked
 
 _BATCH = 32
 
@@ -36,7 +36,7 @@ class Marking:
         return len(batch)
 
     def _mark(self, built_in: marker.Marker, merging: Merging, batch: list[Unmarked]) -> None:
-        unsaved: list[tuple[Unmarked, list[Highlight]]] = []
+        unsaved: list[tuple[Unmarked, list[HighlightRow]]] = []
         for waiting in batch:
             found = _highlights(built_in, merging, waiting)
             may_replace = any(highlight.effect or highlight.always for highlight in found)
@@ -46,14 +46,14 @@ class Marking:
             unsaved.append((waiting, found))
         self._save(unsaved)
 
-    def _save(self, unsaved: list[tuple[Unmarked, list[Highlight]]]) -> None:
+    def _save(self, unsaved: list[tuple[Unmarked, list[HighlightRow]]]) -> None:
         with self._store.transaction(unsaved[0][0].account) as transaction:
             for waiting, found in unsaved:
                 transaction.mark(waiting, found)
         unsaved.clear()
 
 
-def _highlights(built_in: marker.Marker, merging: Merging, waiting: Unmarked) -> list[Highlight]:
+def _highlights(built_in: marker.Marker, merging: Merging, waiting: Unmarked) -> list[HighlightRow]:
     try:
         return merging.with_marks(waiting, built_in.highlights(waiting))
     except UnusableError:  # The model refuses this text, which must not hold up the rest.

@@ -16,7 +16,7 @@ from satchel_server.classifiers.bundle import Classifiers
 from satchel_server.embedding.embedder import Embedder, Vectors
 from satchel_server.highlights import marker
 from satchel_server.store.base import Store
-from satchel_server.store.highlights import Effect, Highlight, Unmarked
+from satchel_server.store.highlights import Effect, HighlightRow, Unmarked
 from satchel_server.store.sql.rows import to_micros
 
 _CONFIDENCE = 0.9
@@ -31,7 +31,7 @@ class _Sentence:
 
     text: str
     vector: Vectors
-    own: Highlight
+    own: HighlightRow
     mark: Mark
 
 
@@ -41,7 +41,7 @@ class Merging:
         self._embedder = embedder
         self._classifiers = classifiers
 
-    def with_marks(self, waiting: Unmarked, built_in: list[Highlight]) -> list[Highlight]:
+    def with_marks(self, waiting: Unmarked, built_in: list[HighlightRow]) -> list[HighlightRow]:
         memory = waiting.memory
         if memory.origin.role != "user":
             return built_in
@@ -54,12 +54,16 @@ class Merging:
         found = list(built_in)
         for start, stop in marker.markable_sentences(memory):  # None that the user has dismissed since.
             if mark := next((mark for mark in marks if start <= mark.start + mark.chars // 2 < stop), None):
-                blank = Highlight(waiting.number, start, stop - start, to_micros(memory.said_at), memory.origin.session)
+                blank = HighlightRow(
+                    waiting.number, start, stop - start, to_micros(memory.said_at), memory.origin.session
+                )
                 own = next((each for each in found if each.start == start and not each.cue), blank)
                 found = [each for each in found if each is not own] + self._merged(waiting, own, mark, earlier)
         return found
 
-    def _merged(self, waiting: Unmarked, own: Highlight, mark: Mark, earlier: Mapping[int, Memory]) -> list[Highlight]:
+    def _merged(
+        self, waiting: Unmarked, own: HighlightRow, mark: Mark, earlier: Mapping[int, Memory]
+    ) -> list[HighlightRow]:
         """The sentence's highlight, a row for each of its cues, and one for each further highlight that it replaces."""
         text = waiting.memory.text[own.start : own.start + own.chars]
         cues = [*mark.cues, f"{mark.about}: {text}"] if mark.about else mark.cues
@@ -78,7 +82,7 @@ class Merging:
                 rows.append(replace(further, replaces_memory=number, replaces_start=start))
         return [highlight, *rows] if highlight.kind or highlight.effect else []
 
-    def _with_kind(self, memory: Memory, sentence: _Sentence) -> Highlight:
+    def _with_kind(self, memory: Memory, sentence: _Sentence) -> HighlightRow:
         """The model's kind counts, unless the built-in marker is as sure of its own."""
         own, kind = sentence.own, sentence.mark.kind
         if kind is None:

@@ -13,7 +13,7 @@ from satchel_server.index.terms import terms
 from satchel_server.ranking.question import unusual_terms
 from satchel_server.store.base import Store
 from satchel_server.store.highlight_set import SURE
-from satchel_server.store.highlights import Effect, Highlight, Unmarked
+from satchel_server.store.highlights import Effect, HighlightRow, Unmarked
 
 _NEAREST = 64  # Of these, some are too weak, too new or replaced already.
 _COMPARED = 16
@@ -37,7 +37,7 @@ class Replaced(NamedTuple):
 
 
 def find_replaced(
-    store: Store, waiting: Unmarked, new: Highlight, text: str, vector: Vectors, chances: Chances
+    store: Store, waiting: Unmarked, new: HighlightRow, text: str, vector: Vectors, chances: Chances
 ) -> Replaced | None:
     """The open highlight most like `new`, if that is like enough."""
     effect: Effect = "closes" if chances["closes"] > chances["changes"] else "changes"

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from satchel.errors import SatchelError
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.embedder import Embedder
 from satchel_server.errors import Refusal
 from satchel_server.index import which_model
@@ -26,7 +26,7 @@ _VERIFIED_SECONDS = 5  # How long an endpoint is trusted to give the same vector
 class Indexer:
     """`mark_batch` finds the highlights of some waiting memories, and returns how many those were."""
 
-    def __init__(self, index: SearchIndex, staging: Staging, messages: LatestMessages, choice: Choice) -> None:
+    def __init__(self, index: SearchIndex, staging: Staging, messages: LatestMessages, choice: ModelChoice) -> None:
         self.mark_batch: Callable[[Embedder], int] = lambda embedder: 0
         self.change = ModelChange(index, staging, messages, choice, done=self.wake)
         self.serving: Embedder | None = None  # The embedder, if it fitted the store when that was last checked.
@@ -38,7 +38,7 @@ class Indexer:
         self._staging = staging
         self._choice = choice
         self._model: LoadedModel | None = None
-        self._loading: Choice | None = None
+        self._loading: ModelChoice | None = None
         self._suspect = False  # Whether an endpoint has failed since it was loaded, and so may have another model.
         self._verified_at = time.monotonic()
         self._failures = 0  # In a row.

@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.embedder import Embedder, Vectors
 from satchel_server.embedding.probes import SIGNATURE
 from satchel_server.errors import ModelError
@@ -28,7 +28,7 @@ def identify(embedder: Embedder) -> VectorModel:
 
 
 class LoadedModel:
-    def __init__(self, choice: Choice) -> None:
+    def __init__(self, choice: ModelChoice) -> None:
         self.host = choice.host
         self.embedder = choice.load()
         self.identity = identify(self.embedder)

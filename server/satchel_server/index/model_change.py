@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from satchel.errors import SatchelError
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_DOWNLOAD_MB, MULTILINGUAL_MODEL
 from satchel_server.errors import ModelError
 from satchel_server.index import which_model
@@ -39,9 +39,14 @@ class ModelChange:
     """`done` is called when a change is over."""
 
     def __init__(
-        self, index: SearchIndex, staging: Staging, messages: LatestMessages, choice: Choice, done: Callable[[], None]
+        self,
+        index: SearchIndex,
+        staging: Staging,
+        messages: LatestMessages,
+        choice: ModelChoice,
+        done: Callable[[], None],
     ) -> None:
-        self.target: Choice | None = None
+        self.target: ModelChoice | None = None
         self.model: LoadedModel | None = None  # The target's, once it has loaded.
         self.problem: str | None = None
         self.is_over = False
@@ -98,7 +103,7 @@ class ModelChange:
         recorded, target = self._index.model(), self.target
         return bool(recorded and target and recorded.name == target.name and not self._staging.model())
 
-    def _due(self) -> Choice | None:
+    def _due(self) -> ModelChoice | None:
         recorded, staged = self._index.model(), self._staging.model()
         wanted = which_model.wanted(self._choice, recorded, staged)
         if staged and staged.name == wanted.name:
@@ -106,10 +111,10 @@ class ModelChange:
         if self._choice.is_named or recorded is None or recorded.name != DEFAULT_MODEL:
             return None
         if wanted.name == MULTILINGUAL_MODEL or (self._choice.is_automatic and self._foreign_writing.is_found()):
-            return Choice.of(MULTILINGUAL_MODEL)
+            return ModelChoice.of(MULTILINGUAL_MODEL)
         return None
 
-    def _run(self, target: Choice) -> None:
+    def _run(self, target: ModelChoice) -> None:
         logger.info("Changing the embedding model to %s.", target.name)
         pause = _FIRST_PAUSE_SECONDS
         while not self._closing:
@@ -125,7 +130,7 @@ class ModelChange:
         self.is_over = True
         self._done()
 
-    def _change(self, target: Choice) -> None:
+    def _change(self, target: ModelChoice) -> None:
         self.model = model = LoadedModel(target)
         if not self._choice.is_named and target.name == MULTILINGUAL_MODEL and not self._has_arrived():
             self._staging.begin(model.identity)
@@ -138,6 +143,6 @@ class ModelChange:
                 return
 
 
-def _explain(target: Choice, error: Exception) -> str:
+def _explain(target: ModelChoice, error: Exception) -> str:
     cause = str(error) if isinstance(error, SatchelError) else f"{type(error).__name__}: check the service's disk."
     return f"The change to {target.name} is held up, and the service keeps trying. {cause}"

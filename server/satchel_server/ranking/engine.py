@@ -8,7 +8,7 @@ from typing import Literal
 from satchel.models import Match, Query
 from satchel.wire import NearMiss
 from satchel_server.embedding import foreground
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.embedder import Embedder
 from satchel_server.errors import ModelError, Refusal
 from satchel_server.index.indexer import Indexer
@@ -29,9 +29,9 @@ class SearchEngine:
         self.classifiers = ClassifierSource(store.rebuilding, on_fitted=self.wake)
         self.misconfigured: str | None = None
         try:
-            choice = Choice(settings)
+            choice = ModelChoice(settings)
         except ModelError as error:
-            choice, self.misconfigured = Choice({}), f"Search by meaning cannot start. {error}"
+            choice, self.misconfigured = ModelChoice({}), f"Search by meaning cannot start. {error}"
         self.host = choice.host
         self._indexer = Indexer(store.index, store.staging, store.latest_messages, choice)
         self._failure: tuple[float, str] | None = None
@@ -58,10 +58,10 @@ class SearchEngine:
 
     def near_misses(self, account: int, query: Query, situation: Situation) -> list[NearMiss]:
         """What `search` leaves out of a recall, and why."""
-        from satchel_server.ranking.near_misses import NearMisses  # Only the viewer asks.
+        from satchel_server.ranking.near_misses import NearMissExplainer  # Only the viewer asks.
 
         embedder = None if self._failed_within(_REST_SECONDS) else self._indexer.serving
-        misses = NearMisses(self._store, account, self._search(account, embedder), self.classifiers.of(embedder))
+        misses = NearMissExplainer(self._store, account, self._search(account, embedder), self.classifiers.of(embedder))
         try:
             return misses.of(query, situation)
         except ModelError as error:

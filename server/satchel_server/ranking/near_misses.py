@@ -18,7 +18,7 @@ from satchel_server.ranking.evidence import Evidence
 from satchel_server.ranking.notes import Note, Notes, as_matches
 from satchel_server.ranking.recalling import Recalling
 from satchel_server.ranking.search import Search, Situation
-from satchel_server.ranking.selection import Choice, select
+from satchel_server.ranking.selection import ChosenPassage, select
 from satchel_server.store.base import Store
 
 _MOST_MISSES = 12
@@ -28,7 +28,7 @@ _MOST_SEARCHED = 20
 _Key = tuple[str, str]
 
 
-class NearMisses:
+class NearMissExplainer:
     def __init__(self, store: Store, account: int, search: Search, classifiers: Classifiers) -> None:
         self._store = store
         self._account = account
@@ -102,7 +102,7 @@ class _Replay:
         if not self._scores[row]:
             return self._why_unscored(row), None
         if not any(_key(choice.excerpt.memory) == key for choice in self._selected):
-            choice = Choice(row, excerpt, int(self._evidence.pool.traits[row]))
+            choice = ChosenPassage(row, excerpt, int(self._evidence.pool.traits[row]))
             return "copy", next((other.excerpt.text for other in self._selected if choice.repeats(other)), None)
         notes = [note for note in self._notes if _key(note.memory) == key]
         if not notes:
@@ -131,7 +131,7 @@ class _Replay:
         return as_matches([Note(excerpt.memory, excerpt.start, excerpt.stop, float(self._without_floor[row]))])[0]
 
     @cached_property
-    def _selected(self) -> list[Choice]:
+    def _selected(self) -> list[ChosenPassage]:
         rows, lengths = np.flatnonzero(self._scores), self._evidence.pool.chars
         return select(self._store.index, self._evidence, rows, self._merits, lengths, self._roomy)
 

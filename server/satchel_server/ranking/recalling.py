@@ -14,7 +14,7 @@ from satchel_server.ranking import weights
 from satchel_server.ranking.evidence import Evidence
 from satchel_server.ranking.notes import SHORT_MESSAGE, Note
 from satchel_server.ranking.question import unusual_terms
-from satchel_server.ranking.selection import Choice, select
+from satchel_server.ranking.selection import ChosenPassage, select
 from satchel_server.store.base import Store
 
 _SHORTEST_QUOTATION = 40
@@ -67,7 +67,7 @@ class Recalling:
         narrowed &= evidence.meaning < weights.ON_SUBJECT
         return np.where(narrowed, starts, pool.starts), np.where(narrowed, stops - starts, pool.chars)
 
-    def _note(self, choice: Choice, score: float, starts: Integers, lengths: Integers) -> Note:
+    def _note(self, choice: ChosenPassage, score: float, starts: Integers, lengths: Integers) -> Note:
         row = choice.row if choice.copy_row is None else choice.copy_row
         pool, start = self._evidence.pool, int(starts[row])
         number, vector = int(pool.memories[row]), pool.vectors[row]
@@ -79,7 +79,7 @@ class Recalling:
         is_elsewhere = self._evidence.question.follows_up and on_project.any() and not on_project[row]
         return bool(is_elsewhere and unusual_terms(note.text))
 
-    def _complete(self, note: Note, choice: Choice, chosen: set[int]) -> bool:
+    def _complete(self, note: Note, choice: ChosenPassage, chosen: set[int]) -> bool:
         """Give a note the context that it needs. False if it is better left out."""
         evidence, row, role = self._evidence, choice.row, note.memory.origin.role
         before, after = int(evidence.before[row]), int(evidence.after[row])

@@ -29,7 +29,7 @@ _LABELS = ("resume", "period")
 _ASKING_ODDS = 0.6
 
 
-class Chats:
+class PastChats:
     def __init__(self, store: Store, account: int, query: Query) -> None:
         self._store = store
         self._account = account

@@ -100,7 +100,7 @@ def support(evidence: Evidence, *, with_cues: bool = True) -> Floats:
     return np.where(exact, 1, found)
 
 
-def signs(evidence: Evidence, supports: Floats) -> dict[str, float]:
+def gate_features(evidence: Evidence, supports: Floats) -> dict[str, float]:
     """What speaks for the query bearing on memory at all. `weights.GATE` says how much each sign counts."""
     pool, question = evidence.pool, evidence.question
     # A long answer touches on many things, so it counts for less.
@@ -130,7 +130,7 @@ def confidence(evidence: Evidence, supports: Floats) -> float:
     """The chance that the query bears on memory at all."""
     if _is_unmistakable(evidence):
         return 1
-    odds = sum(weights.GATE[name] * value for name, value in signs(evidence, supports).items())
+    odds = sum(weights.GATE[name] * value for name, value in gate_features(evidence, supports).items())
     if evidence.is_readable and not evidence.question.english:
         odds += weights.GATE_ABOUT_NOT_IN_ENGLISH * evidence.question.intent["about"]
     odds += _odds_from_cues(evidence)

@@ -20,7 +20,7 @@ from satchel_server.ranking.evidence import Bearing, Evidence
 from satchel_server.ranking.notes import Note, Notes, as_matches
 from satchel_server.ranking.question import Question, read
 from satchel_server.ranking.recalling import Recalling, room_for
-from satchel_server.ranking.resuming import Chats
+from satchel_server.ranking.resuming import PastChats
 from satchel_server.ranking.selection import select
 from satchel_server.store.base import Store
 from satchel_server.store.highlight_set import HighlightSet
@@ -148,7 +148,7 @@ class Search:
             if not found:
                 return [], 0
             return found, (intent["open"] + intent["period"] if question.coming else intent["open"])
-        chats = Chats(self._store, self._account, query)
+        chats = PastChats(self._store, self._account, query)
         if question.periods:
             subject = set(compress(question.terms, chats.naming(evidence) & (evidence.pool.frequencies > 0)))
             if subject and intent["period"] < _SURE_INTENT:

@@ -23,7 +23,7 @@ _DETAIL = re.compile(r"\d+|\b(?:not?|never|without)\b|n['’]t\b|[不没沒]|な
 
 
 @dataclass
-class Choice:
+class ChosenPassage:
     """A row of the pool, with its text."""
 
     row: int
@@ -40,7 +40,7 @@ class Choice:
         """Numbers, initials and negations, which change a meaning while hardly moving its vector."""
         return set(_DETAIL.findall(fold(self.excerpt.text))) | initials(self.excerpt.text)
 
-    def repeats(self, other: "Choice") -> bool:
+    def repeats(self, other: "ChosenPassage") -> bool:
         answers_it = other.traits & ~self.traits & Trait.ASKS
         adds_little = len(self.terms - other.terms) <= weights.REPEAT_NEW_TERMS * len(self.terms)
         if answers_it or not adds_little or self.details != other.details:
@@ -54,18 +54,18 @@ class Choice:
 
 def select(
     index: SearchIndex, evidence: Evidence, rows: Integers, merits: Floats, lengths: Integers, query: Query
-) -> list[Choice]:
+) -> list[ChosenPassage]:
     """Take these rows, the most deserving first, while they fit. `lengths` is how much of each would be shown."""
     pool, room = evidence.pool, query.max_chars or np.inf
     waiting = _priority(evidence, rows, merits, lengths, query)
     costs, numbers, traits = (lengths + LABEL_CHARS).tolist(), pool.numbers.tolist(), pool.traits.tolist()
-    chosen: list[Choice] = []
+    chosen: list[ChosenPassage] = []
     memories: set[tuple[str, str]] = set()
     while batch := _take(waiting, costs, room, query.limit - len(memories)):
         excerpts = index.excerpts([numbers[row] for row in batch])
         twins = _twins(evidence, batch, [choice.row for choice in chosen])
         for row in (row for row in batch if numbers[row] in excerpts):
-            choice = Choice(row, excerpts[numbers[row]], traits[row])
+            choice = ChosenPassage(row, excerpts[numbers[row]], traits[row])
             memory = (choice.excerpt.memory.space, choice.excerpt.memory.id)
             # A search shows every memory, but only one passage of each.
             if not (memory in memories if query.purpose == "search" else _absorbed(choice, chosen, twins[row])):
@@ -119,7 +119,7 @@ def _twins(evidence: Evidence, rows: list[int], chosen: list[int]) -> dict[int, 
     return {row: set(compress(others, flags)) for row, flags in zip(rows, alike.tolist(), strict=True)}
 
 
-def _absorbed(choice: Choice, chosen: list[Choice], twins: set[int]) -> bool:
+def _absorbed(choice: ChosenPassage, chosen: list[ChosenPassage], twins: set[int]) -> bool:
     """Whether a passage already chosen says the same. If this is the better copy, it takes that one's place."""
     for other in chosen:
         if other.row in twins and choice.repeats(other):

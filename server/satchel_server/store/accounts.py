@@ -12,7 +12,7 @@ _KEYS = "keys JOIN accounts ON number = account"
 
 
 @dataclass(frozen=True)
-class Caller:
+class KeyHolder:
     """The account and the key behind a request. The store knows an account by its number, and clients by its id."""
 
     account: int
@@ -42,11 +42,11 @@ class Accounts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def authenticate(self, key_digest: bytes) -> Caller | None:
+    def authenticate(self, key_digest: bytes) -> KeyHolder | None:
         sql = f"SELECT number, accounts.id, name, keys.id, read_only FROM {_KEYS} WHERE digest = ?"
         with self._database.read() as db:
             for number, account_id, name, key_id, read_only in db.run(sql, key_digest):
-                return Caller(number, account_id, name, key_id, bool(read_only))
+                return KeyHolder(number, account_id, name, key_id, bool(read_only))
         return None
 
     def add_key(

@@ -14,7 +14,7 @@ from satchel_server.store import ids
 from satchel_server.store.accounts import Accounts
 from satchel_server.store.highlight_finder import HighlightFinder
 from satchel_server.store.jobs import Jobs
-from satchel_server.store.readings import Readings
+from satchel_server.store.readings import ReadingStore
 from satchel_server.store.rebuilding import Rebuilding
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Database
@@ -40,7 +40,7 @@ class Store(ABC):
         self._database = database
         self.accounts = Accounts(database)
         self.jobs = Jobs(database)
-        self.readings = Readings(database)
+        self.readings = ReadingStore(database)
         self.rebuilding = Rebuilding(database)
 
     @abstractmethod

@@ -10,7 +10,7 @@ import numpy as np
 from satchel.models import HighlightKind
 from satchel_server.index.base import Flags, Floats, Integers
 from satchel_server.index.passages import chat_number
-from satchel_server.store.highlights import Highlight, label_bits
+from satchel_server.store.highlights import HighlightRow, label_bits
 
 # Weaker highlights help ranking, but are not listed, and are never taken for the user's wish or plan.
 SURE = 0.6
@@ -32,7 +32,7 @@ class Column(IntEnum):
     LABELS = 9
 
 
-def record(highlight: Highlight, space: str) -> tuple[int, ...]:
+def record(highlight: HighlightRow, space: str) -> tuple[int, ...]:
     """A highlight as a number for each `Column`."""
     flags = [name for name in ("always", "cue", "by_model") if getattr(highlight, name)]
     return (

@@ -25,7 +25,7 @@ _MARKABLE = "status = 'active' AND type <> 'knowledge' AND kind <> 'derived'"
 
 
 @dataclass(slots=True)  # Not frozen, which would make it five times slower to build.
-class Highlight:
+class HighlightRow:
     """Times are microseconds since 1970. A highlight without a `kind` is kept only for its `effect`."""
 
     memory: int  # The number of its source.
@@ -46,7 +46,7 @@ class Highlight:
     model: str = ""  # The embedding model that made `vector`.
     vector: bytes = b""  # 16-bit floats.
 
-    def with_vector(self, model: str, vector: Floats) -> "Highlight":
+    def with_vector(self, model: str, vector: Floats) -> "HighlightRow":
         return replace(self, model=model, vector=vector.astype("<f2").tobytes())
 
 
@@ -60,7 +60,7 @@ class Unmarked:
     memory: Memory
 
 
-COLUMNS = [field.name for field in fields(Highlight)]
+COLUMNS = [field.name for field in fields(HighlightRow)]
 
 
 @cache
@@ -125,10 +125,10 @@ def _is_old(memory: Memory) -> bool:
     return memory.said_at < datetime.now(UTC) - timedelta(days=1)
 
 
-def without_cues(db: Connection, number: int) -> list[Highlight]:
+def without_cues(db: Connection, number: int) -> list[HighlightRow]:
     """The highlights of a memory, less the rows of their cues."""
     sql = f"SELECT {', '.join(COLUMNS[:-1])}, {db.kept('vector')} FROM highlights WHERE memory = ? AND NOT cue"
-    return [Highlight(*row) for row in db.run(sql, number)]
+    return [HighlightRow(*row) for row in db.run(sql, number)]
 
 
 def enqueue_behind_older(db: Connection, waiting: Unmarked) -> None:
@@ -160,7 +160,7 @@ def dequeue(db: Connection, waiting: Unmarked) -> bool:
     return bool(db.run("DELETE FROM unmarked WHERE ticket = ? RETURNING 1", waiting.ticket))
 
 
-def add(db: Connection, account: int, space: str, highlights: Sequence[Highlight]) -> None:
+def add(db: Connection, account: int, space: str, highlights: Sequence[HighlightRow]) -> None:
     columns = ["account", "space", *COLUMNS]
     sql = f"INSERT INTO highlights ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
     for highlight in highlights:

@@ -19,7 +19,7 @@ _READY = f"""due <= ? AND {_OPEN} AND NOT EXISTS (
 
 
 @dataclass(frozen=True)
-class Job:
+class JobRow:
     """A turn to mark, or a session to mark or summarise from `since` on. It holds no text."""
 
     account: int
@@ -40,7 +40,7 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def claim(self, model: str, after_account: int, now: float, until: float) -> Job | None:
+    def claim(self, model: str, after_account: int, now: float, until: float) -> JobRow | None:
         """Lease the longest-due job of the next account that has one. Each space has one leased job at a time."""
         sql = f"SELECT account FROM jobs WHERE account > ? AND {_READY} ORDER BY account LIMIT 1"
         with self._database.read() as db:
@@ -56,15 +56,15 @@ class Jobs:
             sql = f"""UPDATE jobs SET lease = ?, due = ?, attempts = CASE WHEN gave_up IS NULL THEN attempts ELSE 0 END
                       WHERE number = ({first}) RETURNING space, kind, subject, since, attempts"""
             for space, kind, subject, since, attempts in db.run(sql, lease, until, account, now, model, now):
-                return Job(account, space, kind, subject, from_micros(since), attempts, lease)
+                return JobRow(account, space, kind, subject, from_micros(since), attempts, lease)
         return None
 
-    def renew(self, job: Job, until: float) -> bool:
+    def renew(self, job: JobRow, until: float) -> bool:
         """Extend a lease, and return whether it still held."""
         with self._database.write() as db:
             return bool(db.run(f"UPDATE jobs SET due = ? WHERE {_HELD} RETURNING 1", until, job.account, job.lease))
 
-    def release(self, job: Job, due: float, gave_up: str | None = None) -> None:
+    def release(self, job: JobRow, due: float, gave_up: str | None = None) -> None:
         """Put a job back with its `attempts`, if the lease still holds."""
         sql = f"UPDATE jobs SET lease = NULL, due = ?, attempts = ?, gave_up = ? WHERE {_HELD}"
         with self._database.write() as db:
@@ -81,7 +81,7 @@ class Jobs:
             return int(db.run(f"SELECT count(*) FROM jobs WHERE account = ? AND {_OPEN}", account, model)[0][0])
 
 
-def add(db: Connection, job: Job, due: float) -> None:
+def add(db: Connection, job: JobRow, due: float) -> None:
     """Queue a job. One with the same kind and subject restarts from the earlier `since`, and loses its lease."""
     sql = """INSERT INTO jobs (account, space, kind, subject, since, due) VALUES (?, ?, ?, ?, ?, ?)
              ON CONFLICT (account, space, kind, subject) DO UPDATE SET
@@ -90,6 +90,6 @@ def add(db: Connection, job: Job, due: float) -> None:
     db.run(sql, job.account, job.space, job.kind, job.subject, to_micros(job.since), due)
 
 
-def finish(db: Connection, job: Job) -> bool:
+def finish(db: Connection, job: JobRow) -> bool:
     """Remove a job, and return whether its lease still held."""
     return bool(db.run(f"DELETE FROM jobs WHERE {_HELD} RETURNING 1", job.account, job.lease))

@@ -190,7 +190,7 @@ class AccountReadings:
         return self._db.keep(_MARKS.dump_json(list(marks), exclude_defaults=True))
 
 
-class Readings:
+class ReadingStore:
     """Reading outside a transaction."""
 
     def __init__(self, database: Database) -> None:

@@ -12,8 +12,8 @@ from satchel.distilling import Mark
 from satchel.models import MAX_BATCH, Memory
 from satchel_server.index.passages import Passage, PreparedPassages
 from satchel_server.store import highlights, jobs
-from satchel_server.store.highlights import Highlight, Unmarked
-from satchel_server.store.jobs import Job
+from satchel_server.store.highlights import HighlightRow, Unmarked
+from satchel_server.store.jobs import JobRow
 from satchel_server.store.readings import AccountReadings
 from satchel_server.store.sql import rows, schema
 from satchel_server.store.sql.connection import Connection
@@ -107,7 +107,7 @@ class Transaction(ABC):
         if old.text != memory.text:
             highlights.enqueue_replacing(self._db, number, memory)
 
-    def mark(self, waiting: Unmarked, found: Sequence[Highlight]) -> None:
+    def mark(self, waiting: Unmarked, found: Sequence[HighlightRow]) -> None:
         """Give a memory these highlights in place of those it had, unless it has changed since it was read."""
         if highlights.dequeue(self._db, waiting):
             self._replace_highlights(waiting.number, waiting.memory.space, found)
@@ -176,10 +176,10 @@ class Transaction(ABC):
         self._db.run("INSERT INTO replies VALUES (?, ?, ?, ?)", self._account, serial, request, reply)
         self._db.run("DELETE FROM replies WHERE account = ? AND serial <= ?", self._account, serial - REPLIES_KEPT)
 
-    def add_job(self, job: Job, due: float) -> None:
+    def add_job(self, job: JobRow, due: float) -> None:
         jobs.add(self._db, job, due)
 
-    def finish_job(self, job: Job) -> bool:
+    def finish_job(self, job: JobRow) -> bool:
         """Remove a job, and return whether its lease still held."""
         return jobs.finish(self._db, job)
 
@@ -208,7 +208,7 @@ class Transaction(ABC):
                 self._replace_highlights(number, space, highlights.without_cues(self._db, number))
                 highlights.enqueue(self._db, number, memory)
 
-    def _replace_highlights(self, number: int, space: str, found: Sequence[Highlight]) -> None:
+    def _replace_highlights(self, number: int, space: str, found: Sequence[HighlightRow]) -> None:
         self._remove_highlights([number])
         highlights.add(self._db, self._account, space, found)
         if any(highlight.vector for highlight in found):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from satchel_server.classifiers import bundle, data
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL
 
 
@@ -26,7 +26,7 @@ def test_they_were_fitted_from_todays_examples(model):
 )
 def test_each_decision_holds_on_held_out_examples(name, labels, least):
     examples = [example for example in data.labelled(name) if example.held_out and example.language == "en"][::2]
-    vectors = Choice({}).load().embed_passages([example.text for example in examples])
+    vectors = ModelChoice({}).load().embed_passages([example.text for example in examples])
     classifier = getattr(bundle.shipped(DEFAULT_MODEL), name)
 
     chances = [classifier.chances(example.text, vector) for example, vector in zip(examples, vectors, strict=True)]

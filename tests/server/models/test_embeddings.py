@@ -12,7 +12,7 @@ from huggingface_hub import hf_hub_download
 
 from satchel import Memory
 from satchel_server.embedding.bert import BertEmbedder
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.embedder import OnnxEmbedder
 from satchel_server.embedding.model_files import DEFAULT_MODEL, model_files
 from satchel_server.embedding.runtime import save_optimised
@@ -57,7 +57,7 @@ def test_another_model_mixes_nothing_and_deletes_nothing_until_it_is_told_to(sto
 
 
 def test_a_batch_of_the_old_model_is_not_saved_after_a_reindex(store, model):
-    old = identify(Choice(endpoint(model, "old")).load())
+    old = identify(ModelChoice(endpoint(model, "old")).load())
     store.index.adopt(old)
     numbers = list(store.index.unembedded(5))
     store.staging.swap(Reindexing(store, endpoint(model, "new")).model)
@@ -72,7 +72,7 @@ def test_a_model_that_does_not_work_is_refused(model, reply):
     model.embed = lambda text: reply
 
     with pytest.raises(ModelError, match=model.host):
-        Choice(endpoint(model)).load()
+        ModelChoice(endpoint(model)).load()
 
 
 @pytest.mark.parametrize("refusal", [400, 413, 500, [float("nan")] * 48], ids=["400", "413", "500", "NaN"])
@@ -127,16 +127,16 @@ def test_recall_keeps_its_floor_with_a_model_that_finds_everything_alike(start, 
 @pytest.mark.parametrize(("most", "status"), [(10, 400), (10, 413), (1, 422), (25, 400), (10, 500)])
 def test_an_endpoint_may_take_only_a_few_texts_in_a_request(model, most, status):
     texts = [f"{fact} {question}" for fact, question in PAIRS] * 2
-    expected = Choice(endpoint(model)).load().embed_passages(texts)
+    expected = ModelChoice(endpoint(model)).load().embed_passages(texts)
     model.admit = lambda sent: status if len(sent) > most else None
 
-    assert np.allclose(Choice(endpoint(model)).load().embed_passages(texts), expected)
+    assert np.allclose(ModelChoice(endpoint(model)).load().embed_passages(texts), expected)
 
 
 def test_an_endpoint_is_not_asked_again_for_more_texts_than_it_takes(model):
     sizes = []
     model.admit = lambda sent: sizes.append(len(sent)) or (400 if len(sent) > 10 else None)
-    embedder = Choice(endpoint(model)).load()
+    embedder = ModelChoice(endpoint(model)).load()
     sizes.clear()
 
     embedder.embed_passages([CAR] * 32)
@@ -179,13 +179,13 @@ def test_a_folder_holds_the_same_model_wherever_it_lies(tmp_path):
     folder.mkdir(parents=True)
     shutil.copy(files.tokenizer, folder)
     with pytest.raises(ModelError, match=r"onnx/model\.onnx"):
-        Choice({"SATCHEL_EMBEDDING_MODEL": str(folder)}).load()
+        ModelChoice({"SATCHEL_EMBEDDING_MODEL": str(folder)}).load()
     shutil.copy(files.weights, folder / "model.onnx")
-    here = identify(Choice({"SATCHEL_EMBEDDING_MODEL": str(folder)}).load())
+    here = identify(ModelChoice({"SATCHEL_EMBEDDING_MODEL": str(folder)}).load())
 
     folder.parent.rename(tmp_path / "b")
 
-    assert identify(Choice({"SATCHEL_EMBEDDING_MODEL": str(tmp_path / "b" / "mini")}).load()).fits(here)
+    assert identify(ModelChoice({"SATCHEL_EMBEDDING_MODEL": str(tmp_path / "b" / "mini")}).load()).fits(here)
 
 
 def test_a_model_published_without_onnx_gives_the_vectors_of_its_export():

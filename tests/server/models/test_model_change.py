@@ -14,7 +14,7 @@ import pytest
 from satchel import Memory
 from satchel.models import Origin
 from satchel_hermes.service.private_service import PrivateService
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL, hub_cache, model_files
 from satchel_server.errors import ModelError
 from satchel_server.index import indexer, which_model
@@ -98,7 +98,7 @@ def test_a_service_whose_new_endpoint_fails_searches_with_the_model_it_had(store
 def test_what_is_written_erased_or_archived_during_a_change_is_so_after_it(store, start, model):
     model.embed = knows_cars(64)
     gone, archived = add(store, "The zither is in the attic", "The loom has eight shafts")
-    reindexing, embedder = Reindexing(store, endpoint(model)), Choice(endpoint(model)).load()
+    reindexing, embedder = Reindexing(store, endpoint(model)), ModelChoice(endpoint(model)).load()
     while texts := store.staging.take(100):
         store.staging.save(list(texts), embedder.embed_passages(list(texts.values())), reindexing.model)
     with store.transaction(1) as transaction:
@@ -203,7 +203,7 @@ def test_reindex_gives_the_cause_at_once_and_goes_on_later(private, model):
 def test_the_model_that_a_store_should_have(settings, recorded, staged, expected):
     models = (name and VectorModel(name, b"") for name in (recorded, staged))
 
-    assert which_model.wanted(Choice(settings), *models).name == expected
+    assert which_model.wanted(ModelChoice(settings), *models).name == expected
 
 
 @on_sqlite

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from satchel_server.embedding import multilingual, probes
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.embedding.model_files import MULTILINGUAL_DOWNLOAD_MB, MULTILINGUAL_MODEL, model_files
 from satchel_server.index.loaded_model import identify
 
@@ -24,7 +24,7 @@ QUESTIONS = [
 
 @pytest.fixture(scope="module")
 def embedder():
-    return Choice({"SATCHEL_EMBEDDING_MODEL": MULTILINGUAL_MODEL}).load()
+    return ModelChoice({"SATCHEL_EMBEDDING_MODEL": MULTILINGUAL_MODEL}).load()
 
 
 def test_what_was_said_in_one_language_is_nearest_to_a_question_in_another(embedder):

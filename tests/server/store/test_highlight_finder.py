@@ -10,7 +10,7 @@ from satchel.models import Memory, Origin
 from satchel_server.index.base import VectorModel
 from satchel_server.store import open_store
 from satchel_server.store.highlight_set import AMENDING
-from satchel_server.store.highlights import Highlight
+from satchel_server.store.highlights import HighlightRow
 from satchel_server.store.sqlite.segments import flushing
 
 MODEL = VectorModel("test", bytes(16))
@@ -25,7 +25,7 @@ def any_highlights(chance, waiting, earlier):
         made_by = chance.choice([MODEL.name, MODEL.name, "another"])
         place = (waiting.number, start, 1, waiting.number, waiting.memory.origin.session)
         links = {"replaces_memory": replaced, "replaces_start": replaced and 0}
-        found.append(Highlight(*place, "fact", effect, confidence=1, model=made_by, vector=VECTOR, **links))
+        found.append(HighlightRow(*place, "fact", effect, confidence=1, model=made_by, vector=VECTOR, **links))
     return found
 
 

@@ -10,7 +10,7 @@ import pytest
 from satchel import Memory
 from satchel.models import Query
 from satchel_server.classifiers import data
-from satchel_server.embedding.choice import Choice
+from satchel_server.embedding.choice import ModelChoice
 from satchel_server.highlights import marker
 from satchel_server.index import passages, terms
 from satchel_server.operations.service import Service
@@ -96,7 +96,7 @@ def test_another_model_gets_classifiers_of_its_own_once(place, monkeypatch):
         with caught_up(place, settings):
             first_start = len(model.shown("embed"))
         with caught_up(place, settings) as service:
-            assert service.search.classifiers.of(Choice(settings).load()).use_vectors
+            assert service.search.classifiers.of(ModelChoice(settings).load()).use_vectors
             assert len(model.shown("embed")) - first_start < first_start / 3
 
 

@@ -21,7 +21,7 @@ from satchel_server.index.passages import checksum
 from satchel_server.operations.preview import preview_forget
 from satchel_server.ranking.question import read
 from satchel_server.store import open_store
-from satchel_server.store.highlights import Highlight
+from satchel_server.store.highlights import HighlightRow
 from satchel_server.store.sqlite.segments import files, flushing, nearest, ranges, reading, vectors, wiping
 
 ACCOUNT = 1
@@ -70,7 +70,7 @@ def mark(store, limit=10_000):
     with store.transaction(ACCOUNT) as transaction:
         for waiting in store.rebuilding.unmarked(limit):
             vector = vector_of(f"highlight of {waiting.memory.text}").tobytes()
-            found = Highlight(waiting.number, 0, 1, 0, None, "fact", confidence=1, model=MODEL.name, vector=vector)
+            found = HighlightRow(waiting.number, 0, 1, 0, None, "fact", confidence=1, model=MODEL.name, vector=vector)
             transaction.mark(waiting, [found])
 
 

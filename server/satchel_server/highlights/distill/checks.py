@@ -38,10 +38,10 @@ class _Written(Model):
 
     n: Annotated[int, BeforeValidator(_not_a_flag)]
     kind: Annotated[Literal["rule", "fact", "todo", "event", "done"], BeforeValidator(lambda kind: str(kind).lower())]
-    cues: Annotated[list[Any], BeforeValidator(_listed)] = []
+    cues: Annotated[list[Any], BeforeValidator(_listed)] = Field([])
     about: Any = None
     always: Any = None
-    replaces: Annotated[list[Any], BeforeValidator(_listed)] = []
+    replaces: Annotated[list[Any], BeforeValidator(_listed)] = Field([])
 
 
 class _Reply(Model):

@@ -19,7 +19,7 @@ from satchel_server.highlights.distill.replies import Shape
 from satchel_server.ranking.engine import SearchEngine
 from satchel_server.store import writes
 from satchel_server.store.base import Store
-from satchel_server.store.jobs import Job
+from satchel_server.store.jobs import JobRow
 from satchel_server.store.transaction import Transaction
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Distiller:
         self._store = store
         self._search = search
         self._leasing = Leasing(store, has_model=True)
-        self._job: Job | None = None
+        self._job: JobRow | None = None
         self._last_account = 0
         self._failure: SatchelError | None = None
         self._failures = 0  # In a row.
@@ -64,17 +64,17 @@ class Distiller:
             return
         if session := memory.origin.session:
             quiet_at = time.time() + self._quiet_seconds
-            transaction.add_job(Job(account, memory.space, "marks", session, memory.said_at), quiet_at)
-            transaction.add_job(Job(account, memory.space, "summary", session, memory.said_at), quiet_at)
+            transaction.add_job(JobRow(account, memory.space, "marks", session, memory.said_at), quiet_at)
+            transaction.add_job(JobRow(account, memory.space, "summary", session, memory.said_at), quiet_at)
         elif memory.origin.turn:
-            transaction.add_job(Job(account, memory.space, "facts", memory.origin.turn, memory.said_at), time.time())
+            transaction.add_job(JobRow(account, memory.space, "facts", memory.origin.turn, memory.said_at), time.time())
 
     def queue(self, transaction: Transaction, account: int, request: Messages) -> int:
         """Have chats marked now, from the first of these messages on. Returns how many messages those are."""
         messages = transaction.readings.messages(request.space, request.ids).values()
         for message in messages:
             if session := message.origin.session:
-                transaction.add_job(Job(account, message.space, "marks", session, message.said_at), time.time())
+                transaction.add_job(JobRow(account, message.space, "marks", session, message.said_at), time.time())
         return len(messages)
 
     def wake(self) -> None:
@@ -155,7 +155,7 @@ class Distiller:
             self._failure, self._failures = None, 0
         return True
 
-    def _put_back(self, job: Job, error: ModelError) -> None:
+    def _put_back(self, job: JobRow, error: ModelError) -> None:
         due = time.time()
         if _is_the_jobs_fault(error):
             job = replace(job, attempts=job.attempts + 1)
@@ -164,7 +164,7 @@ class Distiller:
         if error.retry_after:
             self._store.jobs.postpone(time.time() + self._pause(error))
 
-    def _do(self, job: Job) -> None:
+    def _do(self, job: JobRow) -> None:
         if job.kind == "facts":
             memories = self._store.turn(job.account, job.space, job.subject)[:MAX_BATCH]
         else:
@@ -178,7 +178,7 @@ class Distiller:
             self._mark(job, memories)
         self._search.wake()
 
-    def _mark(self, job: Job, memories: Sequence[Memory]) -> None:
+    def _mark(self, job: JobRow, memories: Sequence[Memory]) -> None:
         """Answer the job that a client with a model would claim for these memories."""
         claim = Claim(space=job.space, ids=[memory.id for memory in memories], reader=_READER)
         claimed = self._leasing.claim(job.account, claim)
@@ -202,7 +202,7 @@ class Distiller:
             elif len(memories) == MAX_BATCH and job.kind == "marks":
                 transaction.add_job(_after(job, memories), time.time())
 
-    def _summarise(self, job: Job, sources: Sequence[Memory]) -> None:
+    def _summarise(self, job: JobRow, sources: Sequence[Memory]) -> None:
         found = summaries.summarise(partial(self._ask, job), sources)
         with self._store.transaction(job.account) as transaction:
             if not transaction.finish_job(job):
@@ -215,11 +215,11 @@ class Distiller:
             if sources:
                 transaction.add_job(_after(job, sources), time.time())
 
-    def _ask(self, job: Job, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
+    def _ask(self, job: JobRow, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
         self._renew(job)
         return self.model.ask(instructions, prompt, shape)
 
-    def _renew(self, job: Job) -> None:
+    def _renew(self, job: JobRow) -> None:
         """Extend the lease, just before the model is asked."""
         if self._closing.is_set() or not self._store.jobs.renew(job, self._lease_end()):
             raise _LeaseLostError
@@ -239,5 +239,5 @@ def _is_the_jobs_fault(error: SatchelError) -> bool:
     return isinstance(error, UnusableError | SlowModelError) or error.status in (500, 504)
 
 
-def _after(job: Job, done: Sequence[Memory]) -> Job:
+def _after(job: JobRow, done: Sequence[Memory]) -> JobRow:
     return replace(job, since=done[-1].said_at + timedelta(microseconds=1))

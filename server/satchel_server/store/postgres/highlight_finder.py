@@ -7,7 +7,7 @@ import numpy as np
 
 from satchel_server.store.highlight_finder import MOST_AMENDMENTS, HighlightFinder
 from satchel_server.store.highlight_set import HighlightSet, record
-from satchel_server.store.highlights import AMENDS_A_CHAT, COLUMNS, Highlight
+from satchel_server.store.highlights import AMENDS_A_CHAT, COLUMNS, HighlightRow
 from satchel_server.store.sql.connection import Connection, Database, Row
 
 _MOST_CACHED = 10_000
@@ -63,7 +63,7 @@ class PostgresHighlightFinder(HighlightFinder):
         if missing := [key[0] for key in keys if key not in cache]:
             sql = f"SELECT {', '.join(COLUMNS)}, space, number FROM highlights WHERE number IN ? AND account + 0 = ?"
             for *values, space, number in db.run(sql, missing, account):
-                highlight = Highlight(*values)
+                highlight = HighlightRow(*values)
                 packed = np.array(record(highlight, space), dtype=np.int64).tobytes()
                 widened = np.frombuffer(highlight.vector, dtype="<f2").astype(np.float32).tobytes()
                 cache[number, highlight.memory] = _Cached(packed, highlight.confidence, space, highlight.model, widened)

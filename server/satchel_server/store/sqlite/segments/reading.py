@@ -10,7 +10,7 @@ from satchel import subject
 from satchel_server.index.base import Integers, VectorModel
 from satchel_server.index.passages import Trait, chat_number, checksum
 from satchel_server.store.highlight_set import AMENDING, Column, record
-from satchel_server.store.highlights import COLUMNS, Highlight, label_bits
+from satchel_server.store.highlights import COLUMNS, HighlightRow, label_bits
 from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.segments.postings import Postings
@@ -105,7 +105,7 @@ def _highlights(db: sqlite3.Connection, holders: dict[int, int], model: VectorMo
     places, records, labels, confidences, vectors = [], [], [], [], []
     found = db.execute(_HIGHLIGHTS, (rows.array(holders),))
     for *values, space, number in sorted(found, key=lambda row: holders[row[0]]):
-        highlight = Highlight(*values)
+        highlight = HighlightRow(*values)
         is_embedded = model and (highlight.model, len(highlight.vector)) == (model.name, len(model.signature))
         places.append((number, holders[highlight.memory]))
         records.append(record(highlight, space))
