@@ -37,6 +37,13 @@ def test_a_danger_that_i_mentioned_in_passing_is_shown(busy_me, message):
     assert "shellfish puts me in hospital" in busy_me.shown(message)
 
 
+@pytest.mark.parametrize("said", ["I'm allergic to walnuts.", "im allergic to amoxicillin", "I'm vegan"])
+def test_a_plain_word_on_what_i_must_avoid_opens_every_chat(me, said):
+    me.chat((said, "Understood."), ("my neighbour is allergic to nuts", "Noted."))
+
+    assert me.briefed() == said
+
+
 @pytest.mark.parametrize(
     "message",
     [
