@@ -71,15 +71,14 @@ class PostgresHighlightFinder(HighlightFinder):
 
 
 def _with_amending(db: Connection, account: int, numbers: set[int], sessions: list[str]) -> set[int]:
-    in_chats = f"""SELECT memory FROM highlights WHERE account = ? AND session IN ? AND {AMENDS_A_CHAT}
-                   ORDER BY said_at DESC LIMIT {MOST_AMENDMENTS}"""
-    replacing = "SELECT memory FROM highlights WHERE replaces_memory IN ?"
+    """These memories, and those that replace one of their highlights or amend one of their chats or of `sessions`."""
+    chats = "?::text[] || ARRAY(SELECT DISTINCT session FROM memories WHERE number IN ?)"
+    sql = f"""(SELECT memory FROM highlights WHERE account = ? AND session = ANY({chats}) AND {AMENDS_A_CHAT}
+               ORDER BY said_at DESC LIMIT {MOST_AMENDMENTS})
+              UNION ALL SELECT memory FROM highlights WHERE replaces_memory IN ?"""
     added = numbers
-    seen: set[str] = set()
     while added or sessions:  # What amends may have been amended in turn.
-        chats = db.run("SELECT DISTINCT session FROM memories WHERE number IN ?", list(added))
-        unseen = {*sessions, *(session for (session,) in chats if session)} - seen
-        found = db.run(replacing, list(added)) + (db.run(in_chats, account, list(unseen)) if unseen else [])
+        found = db.run(sql, account, sessions, list(added), list(added))
         added = {number for (number,) in found} - numbers
-        numbers, seen, sessions = numbers | added, seen | unseen, []
+        numbers, sessions = numbers | added, []
     return numbers

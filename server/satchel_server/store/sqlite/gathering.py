@@ -1,7 +1,6 @@
 """Gathers a query's candidates from the segments of its spaces, as `SearchIndex` describes."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,9 @@ from satchel_server.index.base import (
     Integers,
     Lookup,
     Pool,
-    Wanted,
     rarity,
 )
 from satchel_server.index.passages import Trait, chat_number, checksum
-from satchel_server.store.highlights import label_bits
 from satchel_server.store.sql.rows import spans_of, to_micros
 from satchel_server.store.sqlite.segments.loaded import Snapshot
 from satchel_server.store.sqlite.segments.nearest import Nearest, Scan, start_scans
@@ -31,7 +28,6 @@ from satchel_server.store.sqlite.segments.segment import (
     ACTIVE,
     CHARS,
     ESSAY,
-    HOLDER,
     MEMORY,
     PASSAGE,
     SAID_AT,
@@ -139,34 +135,6 @@ def gather(
         frequencies=frequencies,
         total=total,
     )
-
-
-def nearest_highlights(spaces: dict[str, Snapshot], vector: Floats, wanted: Sequence[Wanted]) -> list[list[int]]:
-    segments = [segment for space in spaces.values() for segment in space.segments if len(segment.confidence)]
-    total = sum(len(segment.confidence) for segment in segments)
-    searches = [Nearest[Segment](each.depth, total) for each in wanted]
-    for segment in segments:
-        scan = Scan(segment.highlight_vectors, vector)
-        for each, search in zip(wanted, searches, strict=True):
-            among = segment.labels & label_bits(*each.labels) != 0
-            search.add(segment, scan, among, partial(_bonus, segment, each.boost))
-    return [_best_memories(search, each.depth) for each, search in zip(wanted, searches, strict=True)]
-
-
-def _bonus(segment: Segment, boost: float, highlights: Integers) -> Floats:
-    return boost * segment.confidence[highlights]
-
-
-def _best_memories(search: Nearest[Segment], depth: int) -> list[int]:
-    parts = [
-        (segment.fields[MEMORY, segment.highlights[HOLDER, highlights]], scores)
-        for segment, highlights, scores in search.scored()
-    ]
-    if not parts:
-        return []
-    memories, scores = map(np.concatenate, zip(*parts, strict=True))
-    best = np.argpartition(scores, -depth)[-depth:] if len(scores) > depth else slice(None)
-    return sorted(set(memories[best].tolist()))
 
 
 def may_mention(space: str, snapshot: Snapshot, visibility: Visibility, signs: list[set[str]]) -> Iterator[list[int]]:

@@ -30,6 +30,7 @@ from satchel_server.index.passages import Passage, chat_number, checksum, thread
 from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import cells, gathering, rows, staging
 from satchel_server.store.sqlite.database import Database
+from satchel_server.store.sqlite.nearest_highlights import nearest_highlights
 from satchel_server.store.sqlite.segments import wiping
 from satchel_server.store.sqlite.segments.files import Files
 from satchel_server.store.sqlite.segments.flushing import Flushing
@@ -150,7 +151,7 @@ class SqliteIndex(SearchIndex):
     def nearest_highlights(
         self, account: int, spaces: Sequence[str], vector: Floats, wanted: Sequence[Wanted]
     ) -> list[list[int]]:
-        return gathering.nearest_highlights(self.loaded.of(account, spaces), vector, wanted)
+        return nearest_highlights(self.loaded.of(account, spaces), vector, wanted)
 
     def may_mention(self, account: int, visibility: Visibility, signs: list[set[str]]) -> Iterator[list[int]]:
         """Lists of memories' numbers, among which are all visible memories that have one of each set of signs."""

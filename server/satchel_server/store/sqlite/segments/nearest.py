@@ -36,9 +36,8 @@ class Scan:
         if self.has_bits:
             centre = vectors.centre / np.float32(SCALE)
             offset = self._query - centre
-            self._distances: NDArray[np.uint16] = np.bitwise_count(vectors.bits ^ packed_bits(offset[None] > 0).T).sum(
-                axis=0, dtype=np.uint16
-            )
+            differing = vectors.bits ^ packed_bits(offset[None] > 0).T
+            self._distances: NDArray[np.uint16] = np.bitwise_count(differing).sum(axis=0, dtype=np.uint16)
             # A unit vector is taken to lie this far from the centre in each dimension, on the side that its bit gives.
             step = (max(0.0, 1 - float(centre @ centre)) / len(query) * np.pi / 2) ** 0.5
             self._worth_of_bits = 2 * step * offset
