@@ -211,7 +211,7 @@ class Transaction(ABC):
     def _replace_highlights(self, number: int, space: str, found: Sequence[HighlightRow]) -> None:
         self._remove_highlights([number])
         highlights.add(self._db, self._account, space, found)
-        if any(highlight.vector for highlight in found):
+        if found:
             self._index.change_highlights(self._db, self._account, number, space)
 
     def _remove_highlights(self, numbers: list[int]) -> None:

@@ -22,10 +22,11 @@ def any_highlights(chance, waiting, earlier):
     for start in range(chance.randrange(3)):
         effect = chance.choice([None] * 6 + ["corrects", "frames", "changes"])
         replaced = chance.choice(earlier) if effect == "changes" and earlier else None
-        made_by = chance.choice([MODEL.name, MODEL.name, "another"])
+        made_by = chance.choice([MODEL.name, MODEL.name, "another", ""])
         place = (waiting.number, start, 1, waiting.number, waiting.memory.origin.session)
         links = {"replaces_memory": replaced, "replaces_start": replaced and 0}
-        found.append(HighlightRow(*place, "fact", effect, confidence=1, model=made_by, vector=VECTOR, **links))
+        vector = VECTOR if made_by else b""
+        found.append(HighlightRow(*place, "fact", effect, confidence=1, model=made_by, vector=vector, **links))
     return found
 
 
@@ -53,9 +54,12 @@ def test_the_highlights_around_memories_include_all_that_amend_them(database, mo
             with store.transaction(1) as transaction:
                 transaction.insert(Memory(text=f"Note {count}", type=chance.choice(["episode", "fact"]), origin=origin))
             (waiting,) = store.rebuilding.unmarked(1)
+            store.highlights.around(1, ["default"], [waiting.number])  # A search may come before it is marked.
             found = any_highlights(chance, waiting, list(memories))
             with store.transaction(1) as transaction:
                 transaction.mark(waiting, found)
+            around = store.highlights.around(1, ["default"], [waiting.number])
+            assert around.memories.tolist().count(waiting.number) == len(found)
             memories[waiting.number] = waiting.memory
             highlights += found
             if chance.random() < 0.1:
