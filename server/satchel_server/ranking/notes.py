@@ -157,21 +157,23 @@ class Notes:
         nearest = np.argsort(-cosines)[:, :_MOST_COMPARED]
         cosines = np.take_along_axis(cosines, nearest, axis=1)
         quoted = self.quoting(sorted(set(rows[nearest][cosines >= weights.REVISION_COSINE_WITH_NUMBER].tolist())))
+        corrects = self._highlights.having("corrects")
         found = {}
         for note, own_rows, own_cosines in zip(notes, rows[nearest].tolist(), cosines.tolist(), strict=True):
-            pairs = zip(own_rows, own_cosines, strict=True)
-            revising = (row for row, cosine in pairs if row in quoted and _revises(quoted[row], note, cosine))
+            pairs = ((row, cosine) for row, cosine in zip(own_rows, own_cosines, strict=True) if row in quoted)
+            revising = (row for row, cosine in pairs if _revises(quoted[row], note, cosine, corrects=corrects[row]))
             chosen = list(islice(revising, _MOST_LIKELY_REVISIONS))
             # "Except for the printer" is understood only with the change that it corrects.
             found[note] = chosen + [other for row in chosen for other in self._highlights.changes_corrected_by(row)]
         return found
 
 
-def _revises(later: Note, note: Note, cosine: float) -> bool:
+def _revises(later: Note, note: Note, cosine: float, *, corrects: bool) -> bool:
     """Whether `later` seems to be about `note`. The lower the cosine, the rarer must be a word that they share."""
     if cosine >= weights.REVISION_COSINE_WITH_NUMBER and later.numbers and later.numbers & note.numbers:
         return True
-    if cosine < weights.REVISION_COSINE_WITH_NAME or len(note.text) > SHORT_MESSAGE:  # A long one is like too many.
+    least = weights.CORRECTION_COSINE_WITH_NAME if corrects else weights.REVISION_COSINE_WITH_NAME
+    if cosine < least or len(note.text) > SHORT_MESSAGE:  # A long one is like too many.
         return False
     if cosine >= weights.REVISION_COSINE:
         return True

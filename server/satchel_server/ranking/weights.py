@@ -122,8 +122,9 @@ ON_SUBJECT = 0.5
 # A later sentence that changes something goes with a note if their cosine is this high.
 REVISION_COSINE = 0.55
 # Or this high, if the two share a name; or a number, such as a port.
-REVISION_COSINE_WITH_NAME = 0.20
+REVISION_COSINE_WITH_NAME = 0.25
 REVISION_COSINE_WITH_NUMBER = 0.15
+CORRECTION_COSINE_WITH_NAME = 0.20  # A correction is terse, and so less like what it corrects.
 
 # A score falls by a factor of e for each SCORE_SPREAD of merit below the best. Recall shows nothing under FLOOR.
 SCORE_SPREAD = 7.0
