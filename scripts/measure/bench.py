@@ -124,7 +124,7 @@ def time_looking(installed):
     brief = wire.BriefRequest(spaces=[SPACE], own_spaces=[SPACE], max_chars=1200, now=datetime.now(UTC))
     with installed.client() as client:
         calls = {
-            "forget preview, a rare word": lambda: client.preview_forget("quillon", spaces=[SPACE]),
+            "forget preview, a rare word": lambda: client.preview_forget("zyxtrel", spaces=[SPACE]),
             "forget preview, a common word": lambda: client.preview_forget("see", spaces=[SPACE]),
             "list": lambda: list(islice(client.list(spaces=[SPACE]), 20)),
             "the brief": lambda: internal.recall(client, wire.RecallRequest(brief=brief)),

@@ -93,7 +93,7 @@ def time_looking(report, size, client, url):
         "list": lambda: list(islice(client.list(spaces=[SPACE]), 20)),
         "the brief": lambda: internal.recall(client, wire.RecallRequest(brief=_BRIEF)),
         "about": lambda: internal.highlights(client, about),
-        "forget preview, a rare word": lambda: client.preview_forget("quillon", spaces=[SPACE]),
+        "forget preview, a rare word": lambda: client.preview_forget("zyxtrel", spaces=[SPACE]),
         "forget preview, a common word": lambda: client.preview_forget("see", spaces=[SPACE]),
     }
     for name, call in calls.items():
