@@ -27,10 +27,11 @@ class Bearing:
     ) -> None:
         self.highlights = highlights
         self.classifiers = classifiers
-        self.bridged = None if vector is None else classifiers.bridged(vector)
+        self.bridged: Floats | None = None
         self.likeness: Floats = np.zeros(len(highlights), dtype=np.float32)
         self.relevance: Floats = self.likeness
-        if vector is not None and self.bridged is not None:
+        if vector is not None:
+            self.bridged = classifiers.bridged(vector)
             self.likeness = scale.standardise(highlights.vectors @ vector, english=english)
             self.relevance = scale.standardise(highlights.vectors @ self.bridged, english=english)
 

@@ -48,7 +48,7 @@ class HighlightFinder(ABC):
         spaces: Collection[str],
         memories: Iterable[int],
         *,
-        sessions: Iterable[str] = (),
+        sessions: Collection[str] = (),
         model: tuple[str, int] = ("", 0),
     ) -> HighlightSet:
         """The highlights of these memories, and of all that amend them or anything in their chats or in `sessions`.

@@ -10,11 +10,10 @@ import numpy as np
 from satchel.models import HighlightKind
 from satchel_server.index.base import Flags, Floats, Integers
 from satchel_server.index.passages import chat_number
-from satchel_server.store.highlights import HighlightRow, label_bits
+from satchel_server.store.highlights import AMENDING, HighlightRow, label_bits
 
 # Weaker highlights help ranking, but are not listed, and are never taken for the user's wish or plan.
 SURE = 0.6
-AMENDING = ("corrects", "withdraws", "frames")  # The effects that reach other messages of the chat.
 
 
 class Column(IntEnum):

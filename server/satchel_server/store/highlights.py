@@ -20,7 +20,8 @@ Effect = Literal["changes", "closes", "corrects", "frames", "withdraws", "denies
 
 # Index files hold their places.
 _LABELS = (*get_args(HighlightKind), *get_args(Effect), "always", "cue", "by_model")
-AMENDS_A_CHAT = "effect IN ('corrects', 'withdraws', 'frames')"
+AMENDING = ("corrects", "withdraws", "frames")  # The effects that reach other messages of the chat.
+AMENDS_A_CHAT = f"effect IN {AMENDING}"  # The schema has an index on this condition.
 _MARKABLE = "status = 'active' AND type <> 'knowledge' AND kind <> 'derived'"
 
 

@@ -9,8 +9,7 @@ import pytest
 from satchel.models import Memory, Origin
 from satchel_server.index.base import VectorModel
 from satchel_server.store import open_store
-from satchel_server.store.highlight_set import AMENDING
-from satchel_server.store.highlights import HighlightRow
+from satchel_server.store.highlights import AMENDING, HighlightRow
 from satchel_server.store.sqlite.segments import flushing
 
 MODEL = VectorModel("test", bytes(16))

@@ -33,7 +33,7 @@ class PostgresHighlightFinder(HighlightFinder):
         spaces: Collection[str],
         memories: Iterable[int],
         *,
-        sessions: Iterable[str] = (),
+        sessions: Collection[str] = (),
         model: tuple[str, int] = ("", 0),
     ) -> HighlightSet:
         name, dimension = model

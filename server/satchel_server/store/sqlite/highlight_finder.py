@@ -24,7 +24,7 @@ class SqliteHighlightFinder(HighlightFinder):
         spaces: Collection[str],
         memories: Iterable[int],
         *,
-        sessions: Iterable[str] = (),
+        sessions: Collection[str] = (),
         model: tuple[str, int] = ("", 0),
     ) -> HighlightSet:
         wanted, dimension = set(memories), model[1]
@@ -39,8 +39,10 @@ class SqliteHighlightFinder(HighlightFinder):
                 numbers.append(segment.highlights[NUMBER, own])
                 records.append(segment.records[own])
                 confidence.append(segment.confidence[own])
-                absent = np.zeros((len(own), dimension), dtype=np.float32)
-                vectors.append(segment.highlight_vectors.floats(own, dimension) if has_vectors else absent)
+                if has_vectors:
+                    vectors.append(segment.highlight_vectors.floats(own, dimension))
+                else:
+                    vectors.append(np.zeros((len(own), dimension), dtype=np.float32))
                 names += [space] * len(own)
         order = np.concatenate(numbers).argsort()
         return HighlightSet(

@@ -9,8 +9,8 @@ import numpy as np
 from satchel import subject
 from satchel_server.index.base import Integers, VectorModel
 from satchel_server.index.passages import Trait, chat_number, checksum
-from satchel_server.store.highlight_set import AMENDING, Column, record
-from satchel_server.store.highlights import COLUMNS, HighlightRow, label_bits
+from satchel_server.store.highlight_set import Column, record
+from satchel_server.store.highlights import AMENDING, COLUMNS, HighlightRow, label_bits
 from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite import cells, rows
 from satchel_server.store.sqlite.segments.postings import Postings
