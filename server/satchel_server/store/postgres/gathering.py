@@ -11,6 +11,7 @@ import numpy as np
 
 from satchel.visibility import Visibility
 from satchel_server.index.base import DEPTH, ESSAY_DEPTH, PERIOD_DEPTH, REACH, SOURCE_DEPTH, Floats, Lookup, Pool
+from satchel_server.store.half_floats import WIDENED
 from satchel_server.store.postgres import conditions, counts
 from satchel_server.store.postgres.conditions import Condition
 from satchel_server.store.postgres.database import Connection
@@ -20,8 +21,6 @@ from satchel_server.store.sql import rows
 from satchel_server.store.sql.connection import Row
 
 VECTORS = Table("vectors", key="passage", result="passage")
-# Each 16-bit float, by its bits. Looking them up is several times quicker than NumPy's conversion.
-_WIDENED = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -153,4 +152,4 @@ def _unpack(packed: tuple[bytes | None, ...], dimension: int) -> Floats:
     """pgvector sends two 16-bit words of header, and then 16-bit floats."""
     absent = bytes(2 * (2 + dimension))
     joined = b"".join(vector or absent for vector in packed)
-    return _WIDENED.take(np.frombuffer(joined, dtype=">u2").reshape(len(packed), -1)[:, 2:])
+    return WIDENED.take(np.frombuffer(joined, dtype=">u2").reshape(len(packed), -1)[:, 2:])

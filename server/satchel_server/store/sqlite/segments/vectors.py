@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satchel_server.index.base import Flags, Floats, Integers
+from satchel_server.store.half_floats import WIDENED
 
 SCANNED_EXACTLY = 2048  # Up to this many vectors need no bits.
 
 SCALE = 32767  # NumPy turns integers into floats ten times faster than it widens 16-bit floats.
 _CENTRE_STEP = 128  # The mean is rounded to this, or a forgotten vector could be worked out from it and the others.
 _AT_ONCE = 4096
-# Each 16-bit float as an integer, by its bits. Looking them up is several times quicker than converting.
-_FLOATS = np.nan_to_num(np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32))
-_SCALED = np.rint(_FLOATS.clip(-1, 1) * SCALE).astype(np.int16)
+_SCALED = np.rint(np.nan_to_num(WIDENED).clip(-1, 1) * SCALE).astype(np.int16)  # Each 16-bit float, by its bits.
 
 
 @dataclass(frozen=True)
