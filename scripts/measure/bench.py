@@ -171,7 +171,8 @@ def time_capture(report, installed, manager):
     provider, times, floors = manager.get_provider("satchel"), [], []
     with closing(sqlite3.connect(installed.home.state / "floor.db", isolation_level=None)) as db:
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE turns (user, assistant)")
-        for turn in installed.corpus.turns(PROMPTS):
+        for number, turn in enumerate(installed.corpus.turns(PROMPTS), 1):
+            manager.on_turn_start(number, turn.user)
             floors.append(milliseconds(db.execute, "INSERT INTO turns VALUES (?, ?)", (turn.user, turn.assistant)))
             time.sleep(0.03)
             times.append(milliseconds(provider.sync_turn, turn.user, turn.assistant, session_id="timed"))

@@ -198,7 +198,7 @@ class Chat:
             return
         was_paused = turn.began_paused or memory.pause.is_on() or memory.pause.span() != turn.last_pause
         has_enclosures = bool(message.files or message.quotation or message.images) and not turn.has_private_text
-        public = on_record(user)
+        public = on_record(user) if turn.has_private_text else user
         if turn.off_record or was_paused or not (public or has_enclosures):
             memory.capture.keep(session, "", [], turn.stored)
             return
