@@ -8,6 +8,7 @@ import { facts } from "./facts.js";
 import { action, attempt, notice, tellFate } from "./feedback.js";
 import { forgetInDialog, offerOutdated } from "./forgetting.js";
 import { can } from "./profile.js";
+import { formatTags, parseTags } from "./tags.js";
 import { TYPES, excerpt, memoryText } from "./text.js";
 
 const LONGEST_SHOWN = 700;
@@ -58,7 +59,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
       name: "tags",
       "aria-label": "Tags",
       placeholder: "Tags, with commas",
-      value: seen.labels.join(", "),
+      value: formatTags(seen.labels),
     });
     const fields = can("pin") ? [type, tags] : [];
     const save = (values) => (Object.keys(values).length ? attempt(entry, () => change(seen, values)) : redraw());
@@ -76,7 +77,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
   }
 
   async function change(seen, { text, type, tags }) {
-    const changes = { text: text?.trim(), type, tags: tags === undefined ? undefined : splitAtCommas(tags) };
+    const changes = { text: text?.trim(), type, tags: tags === undefined ? undefined : parseTags(tags) };
     const saved = await ask("change", { seen, changes });
     if (saved.conflict) return showConflict(saved.conflict);
     dropDraft(key());
@@ -96,9 +97,4 @@ export function memoryEntry(memory, { inChat = false } = {}) {
   entry.dataset.memory = memory.id;
   entry.addEventListener("sent", () => (memory.queued = false));
   return draftOf(key()) ? edit({ quietly: true }) : draw();
-}
-
-function splitAtCommas(text) {
-  const parts = text.split(",").map((part) => part.trim());
-  return parts.filter(Boolean);
 }

@@ -60,6 +60,22 @@ def test_a_long_memory_is_shown_in_part_and_keeps_its_text_when_its_type_changes
 
 
 @on("sqlite")
+def test_editing_tags_keeps_those_with_commas_quotes_and_spaces_whole(you, page, store, profile):
+    tags = ["Okafor, Ada", '12" wheel', '"raku"', " padded ", ","]
+    store.save(KILN, tags=tags)
+    you.open("memories")
+
+    you.click("Edit")
+    field = page.get_by_label("Tags")
+    field.fill(f'{field.input_value()}, clay,, "Linz, Austria" , 6" tile, 8" tile')
+    you.click("Save")
+
+    expect(you.toast).to_have_text("Saved.")
+    (kept,) = profile.ok("list", "--json").json()
+    assert kept["tags"] == [*tags, "clay", "Linz, Austria", '6" tile', '8" tile']
+
+
+@on("sqlite")
 def test_a_draft_outlives_filters_other_views_escape_and_a_reload(you, page, store, profile):
     store.save(KILN)
     you.open("memories")
