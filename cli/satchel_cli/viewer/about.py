@@ -7,9 +7,9 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from satchel import Capability, InvalidRequestError, SatchelError, UnsupportedError
+from satchel import Capability, NotFoundError, SatchelError, UnsupportedError
 from satchel.models import Highlight, HighlightKind, Memory, Model, Text
-from satchel_cli.viewer.editing import Editing, still_in_file
+from satchel_cli.viewer.editing import Editing, check_text_remains, still_in_file
 from satchel_cli.viewer.recall import cautions_about, tokens_in
 from satchel_cli.viewer.showing import SAVE_SECONDS, SECONDS, Json, all_shown, shown
 from satchel_cli.viewer.spaces import Spaces
@@ -27,6 +27,7 @@ _POLL_SECONDS = 0.1
 class KindWanted(Model):
     kind: HighlightKind | None = None
     most: Annotated[int, Field(ge=1, le=100_000)] = 8
+    after_change: bool = False
 
 
 class BriefWanted(Model):
@@ -52,6 +53,9 @@ class AboutView:
 
     def highlights(self, wanted: KindWanted) -> Json:
         """The highlights by kind. Where the service has none, `saved` has its pins and preferences instead."""
+        has_queued = self._memory.delivery.has_queued()  # Asked first, since it may be delivered meanwhile.
+        if wanted.after_change:
+            self._wait_for_marking()
         memory, deadline = self._memory, Deadline(SECONDS)
         visible = memory.access.visible_to(OWNER)
         try:
@@ -71,19 +75,19 @@ class AboutView:
                 each.model_dump(mode="json") | {"pinned": each.source in pinned} for each in of_kind[: wanted.most]
             ]
             kinds[kind] = {"items": items, "has_more": len(of_kind) > wanted.most}
-        return {"kinds": kinds, "is_reading": self._is_marking()}
+        return {"kinds": kinds, "is_reading": self._is_marking(), "has_queued": has_queued}
 
     def brief(self, wanted: BriefWanted) -> Json:
         """The block for a chat that begins with nothing to search for."""
-        memory, waiting = self._memory, Deadline(_SETTLE_SECONDS if wanted.after_change else 0)
-        while waiting.left() and self._is_marking():
-            time.sleep(_POLL_SECONDS)
+        memory = self._memory
+        if wanted.after_change:
+            self._wait_for_marking()
         recalled = rehearse(memory, "", SECONDS)
         cautions = cautions_about(memory)
         if not memory.config().settings.profile_warmup:
             cautions.append("`profile_warmup` is off, so there is no brief.")
         elif memory.briefs.is_enabled() and not recalled.has_brief:
-            cautions.append("The service did not give the brief in time.")
+            cautions.append("The service did not give the brief. Health says whether it is working.")
         return {"block": recalled.block, "tokens": tokens_in(recalled.block), "cautions": cautions}
 
     def source(self, quotation: Quotation) -> Json:
@@ -93,8 +97,15 @@ class AboutView:
     def amend(self, amendment: Amendment) -> Json:
         highlight = amendment.highlight
         self._spaces.only(highlight.space)
+        check_text_remains(amendment.text, self._memory.config())
         text = screened(amendment.text or highlight.text, self._memory.config()).strip()
-        saved = self._apply(amendment, text)
+        try:
+            saved = self._apply(amendment, text)
+        except NotFoundError:
+            if amendment.action != "correct":
+                raise
+            # The sentence was changed elsewhere. If its whole source is gone, asking for that raises again.
+            return {"conflict": self.source(Quotation(highlight=highlight))}
         now = highlight.model_dump(mode="json")
         if amendment.action == "correct":
             now["text"] = text
@@ -111,20 +122,22 @@ class AboutView:
 
     def _apply(self, amendment: Amendment, text: str) -> Saved:
         about, highlight, deadline = self._memory.about, amendment.highlight, Deadline(2 * SAVE_SECONDS)
-        is_its_source = amendment.seen and (amendment.seen.id, amendment.seen.space) == (
-            highlight.source,
-            highlight.space,
-        )
-        seen = amendment.seen if is_its_source else None
+        seen = amendment.seen
+        if seen and (seen.id, seen.space) != (highlight.source, highlight.space):
+            seen = None
         if amendment.action == "dismiss":
             return about.dismiss(highlight, deadline, seen)
         if amendment.action == "restore":
             return about.restore(highlight, deadline, seen)
         if amendment.action in ("pin", "unpin"):
             return about.pin(highlight, amendment.action == "pin", deadline, seen)
-        if not text:
-            raise InvalidRequestError("Write something, or cancel.")
         return about.correct(highlight, text, deadline, seen)
+
+    def _wait_for_marking(self) -> None:
+        """Give the service a moment to read what has just changed."""
+        deadline = Deadline(_SETTLE_SECONDS)
+        while deadline.left() and self._is_marking():
+            time.sleep(_POLL_SECONDS)
 
     def _is_marking(self) -> bool:
         """Whether the service has memories that it has yet to read for highlights."""

@@ -8,7 +8,7 @@ from satchel_cli.viewer.about import AboutView, Amendment, BriefWanted, KindWant
 from satchel_cli.viewer.chats import ChatPlace, ChatsView, ChatsWanted, Edge
 from satchel_cli.viewer.editing import Editing, MemoryEdit
 from satchel_cli.viewer.finding import MemoriesView, MemoriesWanted
-from satchel_cli.viewer.forgetting import Doomed, ForgetView, MoreOfPreview, Reworded, Ticked
+from satchel_cli.viewer.forgetting import ForgetView, MoreOfPreview, Reworded, Ticked, WhatToForget
 from satchel_cli.viewer.health import HealthView
 from satchel_cli.viewer.recall import RecallView, TrialMessage
 from satchel_cli.viewer.review import ReviewView, ShownWrites, Verdict
@@ -38,12 +38,13 @@ def routes(memory: HomeMemory) -> dict[str, Route]:
         "/api/chat/more": (Edge, chats.more),
         "/api/find": (MemoriesWanted, MemoriesView(memory, spaces, editing).find),
         "/api/change": (MemoryEdit, editing.change),
-        "/api/forget/preview": (Doomed, forgetting.preview),
+        "/api/forget/preview": (WhatToForget, forgetting.preview),
         "/api/forget/outdated": (Reworded, forgetting.outdated),
         "/api/forget/more": (MoreOfPreview, forgetting.more),
         "/api/forget": (Ticked, forgetting.erase),
         "/api/recall": (TrialMessage, RecallView(memory).rehearse),
         "/api/review": (ShownWrites, verdicts.waiting),
+        "/api/undelivered": (Model, verdicts.undelivered),
         "/api/approve": (Verdict, verdicts.approve),
         "/api/reject": (Verdict, verdicts.reject),
     }

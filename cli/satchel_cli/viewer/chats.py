@@ -85,8 +85,8 @@ class ChatsView:
         title = None
         can_list = self._memory.config().can(Capability.LIST)
         if place.session and can_list and (opening := self._memory.chats.opening(place.space, place.session, deadline)):
-            first, telling = opening
-            title = _line_of(telling)
+            first, title_message = opening
+            title = _line_of(title_message)
             near = near or self._memory.browse.around(first, _EACH_SIDE, deadline)
         if near is None:
             return {"messages": []}

@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Sequence
 
-from satchel import Capability, Memory, NotFoundError, Origin
+from satchel import Capability, InvalidRequestError, Memory, NotFoundError, Origin
 from satchel.models import Changes, Model
 from satchel_cli.viewer.showing import SAVE_SECONDS, Json, shown
 from satchel_cli.viewer.spaces import Spaces
 from satchel_cli.viewer.wording import fate
+from satchel_hermes.home.config import Config
 from satchel_hermes.memory import Deadline, HomeMemory
 from satchel_hermes.screen.labels import plain_tags
-from satchel_hermes.screen.screening import screened_changes
+from satchel_hermes.screen.screening import screened, screened_changes
 
 
 class MemoryEdit(Model):
@@ -30,14 +31,16 @@ class Editing:
     def change(self, change: MemoryEdit) -> Json:
         """Correct a memory in place, or replace its text where the service cannot do that."""
         config = self._memory.config()
+        check_text_remains(change.changes.text, config)
         changes = screened_changes(change.changes, config)
         with self._saving:
             current = self._current(change.seen)
             if _is_conflict(change.seen, current, changes):
                 return {"conflict": shown(current)}
             if changes.tags is not None:
-                for_marker = [tag for tag in current.tags if tag not in plain_tags(current.tags)]
-                changes = Changes(**dict(changes) | {"tags": [*changes.tags, *for_marker]})
+                # Dismissals and cues are tags too, which the page neither shows nor sends back.
+                hidden_tags = [tag for tag in current.tags if tag not in plain_tags(current.tags)]
+                changes = Changes(**dict(changes) | {"tags": [*changes.tags, *hidden_tags]})
             fields = changes.model_dump(exclude_none=True)
             if config.can(Capability.UPDATE) or fields.keys() != {"text"}:
                 saved = self._memory.correct(current.id, current.space, changes, SAVE_SECONDS)
@@ -71,6 +74,15 @@ class Editing:
         if not amended:
             raise NotFoundError("That memory has been forgotten.")
         return amended[0]
+
+
+def check_text_remains(text: str | None, config: Config) -> None:
+    """Raise InvalidRequestError if screening would leave nothing of a new text."""
+    if text is not None and not screened(text, config).strip():
+        raise InvalidRequestError(
+            "Nothing would be left of that text, since what is in `<private>` tags is never kept. "
+            "Write something else, or cancel."
+        )
 
 
 def still_in_file(memory: HomeMemory, memory_id: str) -> str | None:

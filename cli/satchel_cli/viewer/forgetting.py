@@ -25,7 +25,7 @@ _MOST_REPLIES = 5
 _SHORTEST_COPY = 20  # Shorter texts, such as "Yes, please", recur by chance.
 
 
-class Doomed(Scope):
+class WhatToForget(Scope):
     """One of: a `subject`, a memory, or everything in a `session` or period. `words` stands in for a memory's text."""
 
     subject: str | None = None
@@ -72,20 +72,20 @@ class ForgetView:
         self._offers: dict[str, _Offer] = {}  # The latest last.
         self._lock = threading.Lock()
 
-    def preview(self, doomed: Doomed) -> Json:
+    def preview(self, what: WhatToForget) -> Json:
         forget, deadline = self._memory.forget, Deadline(SECONDS)
-        if doomed.memory:
-            return self._offer(self._with_repeats(doomed.memory, doomed.memory.text))
-        spaces = self._spaces.of(doomed, deadline)
-        if doomed.id:
-            source = self._memory.get(doomed.id, spaces, deadline)
-            return self._offer(self._with_repeats(source, doomed.words or source.text))
-        if doomed.subject is not None:
-            return self._offer(_Offer(forget.preview(doomed.subject, spaces, deadline), doomed.subject, doomed.subject))
-        selection = Selection(session=doomed.session, since=doomed.since, until=doomed.until)
+        if what.memory:
+            return self._offer(self._with_repeats(what.memory, what.memory.text))
+        spaces = self._spaces.of(what, deadline)
+        if what.id:
+            source = self._memory.get(what.id, spaces, deadline)
+            return self._offer(self._with_repeats(source, what.words or source.text))
+        if what.subject is not None:
+            return self._offer(_Offer(forget.preview(what.subject, spaces, deadline), what.subject, what.subject))
+        selection = Selection(session=what.session, since=what.since, until=what.until)
         if selection == Selection():
             raise UsageError("Choose a first day, a last day, or both.")
-        if doomed.since and doomed.until and doomed.since >= doomed.until:
+        if what.since and what.until and what.since >= what.until:
             raise UsageError("The first day comes after the last.")
         return self._offer(_Offer(forget.preview_all(selection, spaces, deadline)))
 
@@ -119,9 +119,8 @@ class ForgetView:
             with self._lock:
                 self._offers.pop(choice.preview, None)
         gone = set(erasure.ids) if erasure.error else {memory.id for memory in chosen}
-        notes = (
-            forget.still_in_hermes(offer.subject, [memory for memory in chosen if memory.id in gone]) if gone else []
-        )
+        erased = [memory for memory in chosen if memory.id in gone]
+        notes = forget.still_in_hermes(offer.subject, erased) if gone else []
         if offer.found.may_have_more:
             notes.append(f"{self._memory.config().service_title} cannot list its memories, so there may be more.")
         notes += forget.out_of_reach()

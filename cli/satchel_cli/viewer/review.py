@@ -2,7 +2,7 @@
 
 from satchel import NotFoundError, SatchelError
 from satchel.models import CUE_TAG, SHARED, WORKSPACE, Model
-from satchel_cli.viewer.editing import still_in_file
+from satchel_cli.viewer.editing import check_text_remains, still_in_file
 from satchel_cli.viewer.showing import SAVE_SECONDS, Json
 from satchel_cli.viewer.wording import fate, plain
 from satchel_hermes.memory import Deadline, HomeMemory, Write
@@ -34,8 +34,14 @@ class ReviewView:
         new = [self._describe(write, deadline) for write in writes[:_MOST_SHOWN] if write.key not in known.keys]
         return {"new": new, "keys": [write.key for write in writes], "total": len(writes)}
 
+    def undelivered(self, _: Model) -> Json:
+        """The ids of the memories whose writes left the queue for Review, and not for the service."""
+        writes = self._memory.review.waiting()
+        return {"ids": [write.memory_id for write in writes if write.state == "refused" or write.stores]}
+
     def approve(self, verdict: Verdict) -> Json:
         write = self._write_of(verdict)
+        check_text_remains(verdict.text, self._memory.config())
         (saved,) = self._memory.review.approve([write], verdict.text, SAVE_SECONDS)
         return fate(saved) | {"elsewhere": still_in_file(self._memory, write.memory_id) if verdict.text else None}
 

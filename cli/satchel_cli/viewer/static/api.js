@@ -1,12 +1,15 @@
 // Talks to `satchel ui`. The token leaves the address bar at once and from then on travels only in a header.
 
 const OTHER_TAB_MILLISECONDS = 1500;
+const TOKEN_WANTED = "";
 
 let token = sessionStorage.getItem("token") ?? "";
 
 // A link opened in a new tab gets the token from a tab that has it. Only pages of this origin can hear the channel.
 const tabs = new BroadcastChannel("token");
-tabs.addEventListener("message", ({ data }) => data === "" && token && tabs.postMessage(token));
+tabs.addEventListener("message", ({ data }) => {
+  if (data === TOKEN_WANTED && token) tabs.postMessage(token);
+});
 
 export async function enter() {
   const offered = location.hash.match(/^#key=([\w-]+)$/)?.[1];
@@ -19,8 +22,10 @@ export async function enter() {
 
 function fromAnotherTab() {
   return new Promise((resolve) => {
-    tabs.addEventListener("message", ({ data }) => data && resolve(data));
-    tabs.postMessage("");
+    tabs.addEventListener("message", ({ data }) => {
+      if (data !== TOKEN_WANTED) resolve(data);
+    });
+    tabs.postMessage(TOKEN_WANTED);
     setTimeout(resolve, OTHER_TAB_MILLISECONDS, "");
   });
 }

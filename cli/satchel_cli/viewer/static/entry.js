@@ -47,6 +47,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
     if (saved.state !== "refused") {
       memory = { ...saved.memory, marks: saved.memory.text === memory.text ? memory.marks : [] };
       entry.dataset.memory = memory.id;
+      dispatchEvent(new Event("memorychange"));
     }
     redraw();
     tellFate(saved, done);
@@ -57,6 +58,7 @@ export function memoryEntry(memory, { inChat = false } = {}) {
     const type = Object.assign(select("Type", Object.entries(TYPES), seen.type), { name: "type" });
     const tags = h("input", {
       name: "tags",
+      dir: "auto",
       "aria-label": "Tags",
       placeholder: "Tags, with commas",
       value: formatTags(seen.labels),

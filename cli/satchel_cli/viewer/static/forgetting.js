@@ -14,8 +14,8 @@ const SOURCES = { user: "typed in a chat", assistant: "by Hermes" };
 
 const memories = (count) => counted(count, "memory", "memories");
 
-export async function forgetInDialog(question, doomed) {
-  const preview = await ask("forget/preview", doomed);
+export async function forgetInDialog(question, selection) {
+  const preview = await ask("forget/preview", selection);
   if (preview.total) return choiceDialog(question, preview);
   toast(preview.problem ?? "There is nothing left of it to forget.", preview.problem ? "bad" : "good");
 }

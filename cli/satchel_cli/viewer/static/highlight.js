@@ -6,11 +6,15 @@ import { button, fill, h, link } from "./dom.js";
 import { draftOf, dropDraft } from "./drafts.js";
 import { openEditor } from "./editor.js";
 import { pinnedBadge, queuedBadge } from "./facts.js";
-import { action, attempt, settle, tellFate } from "./feedback.js";
+import { action, attempt, notice, settle, tellFate } from "./feedback.js";
 import { forgetInDialog, offerOutdated } from "./forgetting.js";
-import { day, memoryText, visible } from "./text.js";
+import { day, excerpt, memoryText, visible } from "./text.js";
 
 const DAY_MILLISECONDS = 86_400_000;
+const LONGEST_SHOWN = 700;
+
+// In characters as Python counts them, like a highlight's `start`.
+const lengthOf = (text) => [...text].length;
 
 // The sources are fetched one by one in the background, so that a highlight can be changed while the service is down.
 const sources = new Map();
@@ -31,7 +35,7 @@ export function highlightEntry(highlight) {
 
   function draw() {
     const { text, source, space, session, start, pinned } = highlight;
-    const place = address("chat", { id: session, at: source, space, quote: `${start}-${start + [...text].length}` });
+    const place = address("chat", { id: session, at: source, space, quote: `${start}-${start + lengthOf(text)}` });
     const facts = [
       highlight.due && dueBadge(highlight.due),
       link(`${day(highlight.said_at)}, ${session ? "in a chat" : "saved"}`, place, { key: "Enter" }),
@@ -56,16 +60,31 @@ export function highlightEntry(highlight) {
 
   async function amend(verb, more = {}) {
     const saved = await ask("amend", { highlight, action: verb, seen: sources.get(highlight.source), ...more });
-    if (saved.state === "delivered") sources.delete(highlight.source); // It may now have another source.
-    if (saved.state !== "refused") highlight = { ...highlight, ...saved.highlight, queued: saved.state === "queued" };
-    if (saved.state === "delivered") fetchSource(highlight, entry);
+    if (saved.conflict || saved.state === "refused") return saved;
+    const before = highlight;
+    highlight = { ...before, ...saved.highlight, queued: saved.state === "queued" };
+    if (verb === "pin" || verb === "unpin") highlight.pinned = verb === "pin";
+    if (saved.state === "delivered") {
+      sources.delete(before.source); // It may now have another source.
+      fetchSource(highlight, entry);
+    }
+    for (const other of document.querySelectorAll(".quote")) {
+      if (other !== entry) other.dispatchEvent(new CustomEvent("amended", { detail: { before, after: highlight } }));
+    }
     dispatchEvent(new Event("memorychange"));
     return saved;
   }
 
+  // Quotations from one message share its pin, and a correction moves those that follow it.
+  function followSibling({ detail: { before, after } }) {
+    if (before.source !== highlight.source) return;
+    if (after.source === highlight.source) highlight.pinned = after.pinned;
+    if (before.start < highlight.start) highlight.start += lengthOf(after.text) - lengthOf(before.text);
+    if (!entry.matches(".settled") && !entry.querySelector(".editor")) draw();
+  }
+
   async function pin() {
     const saved = await amend(highlight.pinned ? "unpin" : "pin");
-    if (saved.state !== "refused") highlight.pinned = !highlight.pinned;
     redraw();
     tellFate(saved, highlight.pinned ? "Pinned" : "Unpinned");
   }
@@ -83,16 +102,17 @@ export function highlightEntry(highlight) {
     tellFate(saved, "Restored");
   }
 
-  function edit({ quietly } = {}) {
+  function edit({ quietly, note, cancel = redraw } = {}) {
     const save = ({ text }) => (text ? attempt(entry, () => correct(text)) : redraw());
     return openEditor(entry, {
       key: key(),
       kind: "highlight",
       item: highlight,
       text: highlight.text,
+      note,
       quietly,
       save,
-      cancel: redraw,
+      cancel,
     });
   }
 
@@ -100,12 +120,25 @@ export function highlightEntry(highlight) {
     const draft = key();
     const { source: id, space, text: old } = highlight;
     const saved = await amend("correct", { text });
+    if (saved.conflict) return showConflict(saved.conflict);
     dropDraft(draft);
     redraw();
     tellFate(saved, "Corrected");
     offerOutdated(saved, { id, space, old, new: highlight.text });
   }
 
+  // The sentence is no longer in its source, so there is nothing to overwrite.
+  function showConflict(source) {
+    const advice = "Nothing was saved. Copy what you want to keep, then cancel and correct it again. It now says:";
+    const now = h("blockquote", {}, excerpt({ ...source, passage_at: highlight.start }, LONGEST_SHOWN));
+    const cancel = () => {
+      redraw();
+      dispatchEvent(new Event("highlightstale"));
+    };
+    edit({ note: notice("bad", "This was changed elsewhere while you were editing.", advice, now), cancel });
+  }
+
+  entry.addEventListener("amended", followSibling);
   entry.addEventListener("sent", () => (highlight.queued = false));
   fetchSource(highlight, entry);
   draw();

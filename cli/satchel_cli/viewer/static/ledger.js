@@ -63,8 +63,16 @@ export function ledger({ route, items, keyOf, draw, order = (items) => items, ta
     days.lastChild.lastChild.append(draw(item));
   }
 
+  function retryIfFailed() {
+    if (retry && !isEditing()) retry();
+  }
+
+  function reloadIfEmptied() {
+    if (!days.querySelector(".entry")) reload();
+  }
+
   signal.addEventListener("abort", () => nearEnd.disconnect());
-  addEventListener("recovered", () => retry && !isEditing() && retry(), { signal });
-  addEventListener("memorychange", () => days.querySelector(".entry") || reload(), { signal });
+  addEventListener("recovered", retryIfFailed, { signal });
+  addEventListener("memorychange", reloadIfEmptied, { signal });
   return { elements: [summary, days, end], load };
 }

@@ -59,14 +59,19 @@ function rememberFilters() {
 }
 
 // Pasting a new launch's address into an open tab changes only the fragment.
-addEventListener("hashchange", () => location.hash.startsWith("#key=") && location.reload());
+const isLaunchAddress = () => location.hash.startsWith("#key=");
+addEventListener("hashchange", () => {
+  if (isLaunchAddress()) location.reload();
+});
 
 try {
   await enter();
   await loadProfile();
   navLink("chats").hidden = !can("list");
   history.scrollRestoration = "manual";
-  addEventListener("hashchange", () => location.hash.startsWith("#key=") || show());
+  addEventListener("hashchange", () => {
+    if (!isLaunchAddress()) show();
+  });
   addEventListener("filterschange", rememberFilters);
   main.addEventListener("click", noteLinkFollowed);
   listenForKeys();

@@ -1,6 +1,7 @@
 // Keeps the sidebar true, and tells the open view the same news with the events `pulse`, `health` and `recovered`.
 
 import { ask } from "./api.js";
+import { link } from "./dom.js";
 import { counted } from "./text.js";
 
 const PULSE_MILLISECONDS = 2000;
@@ -32,8 +33,8 @@ export async function takePulse() {
   const before = lastPulse;
   lastPulse = pulse;
   if (!pulse.stopped) showToReview(pulse.to_review);
-  if (pulse.pending === 0 && pulse.to_review <= before.to_review) clearQueuedBadges();
-  dispatchEvent(new Event("pulse"));
+  if (pulse.pending === 0) settleQueuedBadges();
+  dispatchEvent(new CustomEvent("pulse", { detail: pulse }));
   tellOfRecovery(pulse.answers ?? (!report || Boolean(report.reachable)));
   const hasChanged = JSON.stringify(pulse) !== JSON.stringify(before);
   if (hasChanged || Date.now() - lastReportAt > REPORT_MILLISECONDS) checkHealth();
@@ -85,9 +86,20 @@ function standing() {
   return report.pending ? ["wary", `${counted(report.pending, "write")} queued`] : ["good", "Healthy"];
 }
 
-function clearQueuedBadges() {
-  for (const badge of document.querySelectorAll(".queued")) {
-    badge.closest(".entry")?.dispatchEvent(new Event("sent"));
-    badge.remove();
+// The queue is empty, so each write that was shown as queued has either been delivered or gone to Review.
+async function settleQueuedBadges() {
+  const badges = document.querySelectorAll(".queued");
+  if (!badges.length) return;
+  const undelivered = await ask("undelivered").catch(() => null);
+  if (!undelivered) return; // The next pulse asks again.
+  for (const badge of badges) {
+    const entry = badge.closest(".entry");
+    if (!entry) continue; // It has been drawn anew meanwhile.
+    if (undelivered.ids.includes(entry.dataset.memory)) {
+      badge.replaceWith(link("Not delivered: see Review", "#review", { kind: "badge.bad" }));
+    } else {
+      entry.dispatchEvent(new Event("sent"));
+      badge.remove();
+    }
   }
 }

@@ -97,7 +97,12 @@ def test_a_correction_made_during_an_outage_arrives(you, page, store, profile, n
     you.click("Save")
 
     expect(you.toast).to_contain_text("Queued on disk")
-    network.mode = faults.PASS
+    page.reload()
+    you.see("Only what is queued")
+    with profile.memory.delivery.lock(30):  # The service is back before the queue is delivered.
+        network.mode = faults.PASS
+        expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.locator(".quote > .text")).to_have_text(["I am allergic to cashews."])
     store.settle()
     assert profile.texts()[0] == "Hello there. I am allergic to cashews."
     assert about(profile) == ["I am allergic to cashews."]
@@ -120,3 +125,44 @@ def test_without_highlights_it_shows_what_was_saved_and_the_other_views_work(you
     you.recall("When does my studio's kiln fire?")
     expect(page.locator("pre")).to_contain_text("Thursdays")
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+@on("sqlite")
+def test_quotations_from_one_message_share_its_pin_and_keep_their_places(you, page, store):
+    store.turn(f"{FACT} {RULE}")
+    store.settle()
+    you.open()
+
+    you.click("Pin", you.entry(FACT))
+    you.click("Unpin", you.entry(RULE))
+    expect(you.toast).to_have_text("Unpinned.")
+    expect(page.locator(".badge.pinned")).to_have_count(0)
+    you.click("Correct", you.entry(FACT))
+    you.editor.fill("I am allergic to 🥜 and to cashews.")
+    you.click("Save")
+    expect(you.toast).to_contain_text("Corrected.")
+    you.entry(RULE).get_by_role("link").click()
+
+    expect(page.locator(".target mark")).to_have_text(RULE)
+
+
+@on("sqlite")
+def test_correcting_from_a_stale_tab_shows_the_conflict(you, page, store, profile):
+    memory = store.save(FACT)
+    store.settle()
+    you.open()
+    you.click("Correct")
+    you.editor.fill("I am allergic to cashews.")
+    profile.ok("edit", memory.id, "I am allergic to pecans.")
+    store.settle()
+
+    you.click("Save")
+
+    expect(page.locator(".editor").get_by_role("alert")).to_contain_text("pecans")
+    expect(you.editor).to_have_value("I am allergic to cashews.")
+    you.click("Cancel")
+    you.click("Discard")
+    expect(you.texts).to_have_text(["I am allergic to pecans."])
+    you.click("Forget")
+    you.click("Forget 1 memory")
+    you.see("Nothing lasting yet")

@@ -193,3 +193,32 @@ def test_editing_the_copy_of_a_built_in_entry_says_that_the_file_still_has_it(yo
 
     expect(you.toast).to_contain_text("Hermes’s own file still has the original text")
     expect(you.toast).to_contain_text("MEMORY.md")
+
+
+@on("sqlite")
+def test_a_queued_edit_that_is_then_refused_does_not_pass_for_delivered(you, page, store, network):
+    store.save(KILN)
+    you.open("memories")
+    you.click("Edit")
+    you.editor.fill(TRAIN)
+    network.mode = faults.DOWN
+    you.click("Save")
+    expect(page.locator(".badge")).to_have_text("Queued")
+
+    network.mode = faults.status(422)
+
+    page.get_by_role("link", name="Not delivered: see Review").click()
+    expect(page.locator(".card")).to_contain_text(TRAIN)
+
+
+@on("sqlite")
+def test_an_edit_that_is_all_private_is_refused_with_the_cause(you, store, profile):
+    store.save(KILN)
+    you.open("memories")
+
+    you.click("Edit")
+    you.editor.fill(f"<private>{TRAIN}</private>")
+    you.click("Save")
+
+    expect(you.toast).to_contain_text("what is in <private> tags is never kept")
+    assert profile.texts() == [KILN]

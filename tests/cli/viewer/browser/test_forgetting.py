@@ -9,7 +9,7 @@ from support import faults
 from support.viewer import KILN, TRAIN, on
 
 
-def test_a_message_goes_with_the_reply_that_repeats_it(you, store, profile):
+def test_a_message_goes_with_the_reply_that_repeats_it(you, page, store, profile):
     store.turn("The shed code is 4417", "Got it: 4417.")
     store.turn(KILN)
     you.open("chat?id=a-chat")
@@ -19,6 +19,7 @@ def test_a_message_goes_with_the_reply_that_repeats_it(you, store, profile):
     you.click("Forget 2 memories")
 
     expect(you.texts).to_have_text([KILN, "Noted."])
+    expect(page.locator("h1")).to_have_text(KILN)
     assert "4417" not in profile.chat().ask("What is the shed code?") + str(profile.texts())
 
 
@@ -51,6 +52,9 @@ def test_a_subject_goes_whole_when_the_preview_lists_only_some(you, page, store,
     you.press("Enter")
 
     you.see("And 130 more")
+    page.get_by_label("Subject").fill("quillon")
+    expect(page.locator(".choice")).to_have_count(0)  # A preview never stands under another subject.
+    you.press("Enter")
     you.click("Show them")
     page.get_by_role("checkbox", name="Quillon 150").uncheck()
     you.click("Forget 229 memories")

@@ -46,7 +46,7 @@ def hold(page):
 
 
 def pulse(page):
-    page.evaluate("dispatchEvent(new Event('pulse'))")
+    page.evaluate("dispatchEvent(new CustomEvent('pulse', { detail: { pending: 0 } }))")
 
 
 def test_review_shows_an_answer_that_takes_longer_than_a_pulse(you, page, store, hold):

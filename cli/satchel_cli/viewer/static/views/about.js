@@ -32,13 +32,16 @@ export function aboutView(signal) {
   );
   let hasFailed = false;
   let isWaiting = false;
+  let awaitsDelivery = false; // A correction is not among the highlights while it is queued.
 
-  async function load(most) {
+  async function load({ most, after_change = false } = {}) {
     const kind = Object.hasOwn(KINDS, here().kind) ? here().kind : null;
     most ??= kind ? OF_ONE_KIND : OF_EACH_KIND;
     list.ariaBusy = true;
     isWaiting = false; // Or each pulse would ask again, and a slow answer would never be the latest.
-    const answer = await ask("about", { kind, most }).catch((error) => ({ queued: [], problem: error.message }));
+    awaitsDelivery = false;
+    const question = { kind, most, after_change };
+    const answer = await ask("about", question).catch((error) => ({ queued: [], problem: error.message }));
     list.ariaBusy = false;
     hasFailed = Boolean(answer.problem);
     noteService(!hasFailed);
@@ -47,13 +50,14 @@ export function aboutView(signal) {
     else if (answer.saved) fill(list, saved(answer.saved));
     else fill(list, highlights(answer, kind, most));
     isWaiting = answer.is_reading && !list.querySelector(".entry");
+    awaitsDelivery = Boolean(answer.has_queued);
     returnToEntry();
   }
 
   function highlights({ kinds, is_reading }, only, most) {
     const showMore = async (kind) => {
       if (!only) return filter.querySelector(`[value=${kind}]`).click();
-      await load(most + OF_ONE_KIND);
+      await load({ most: most + OF_ONE_KIND });
       list.querySelectorAll(".entry")[most]?.focus();
     };
     const sections = Object.entries(kinds)
@@ -103,9 +107,32 @@ export function aboutView(signal) {
     loadBrief();
   }
 
-  addEventListener("memorychange", () => loadBrief(true), { signal });
-  addEventListener("recovered", () => (hasFailed && !isEditing() ? reload() : loadBrief(true)), { signal });
-  addEventListener("pulse", () => isWaiting && reload(), { signal });
+  function reloadAfterChange() {
+    load({ after_change: true });
+    loadBrief(true);
+  }
+
+  function followRecovery() {
+    if (hasFailed && !isEditing()) reloadAfterChange();
+    else loadBrief(true);
+  }
+
+  function followPulse({ detail: { pending } }) {
+    if (isWaiting) reload();
+    else if (awaitsDelivery && pending === 0 && !isEditing()) reloadAfterChange();
+  }
+
+  // Forgetting takes entries off the page. Once it has emptied a list, what comes next is shown.
+  function followChange() {
+    const hasRunOut = list.querySelector(".kind:not(:has(.entry)) .more") || !list.querySelector(".entry");
+    if (hasRunOut) load();
+    loadBrief(true);
+  }
+
+  addEventListener("memorychange", followChange, { signal });
+  addEventListener("highlightstale", reload, { signal });
+  addEventListener("recovered", followRecovery, { signal });
+  addEventListener("pulse", followPulse, { signal });
   filter.hidden = true;
   reload();
   return [

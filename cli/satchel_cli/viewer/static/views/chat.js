@@ -1,7 +1,7 @@
 // One chat, read as a conversation. `at` names the message to open it at, and `quote` the characters to mark there.
 
 import { address, here } from "../address.js";
-import { ask } from "../api.js";
+import { ask, latestOnly } from "../api.js";
 import { button, fill, h, link } from "../dom.js";
 import { memoryEntry } from "../entry.js";
 import { spaceLabel } from "../facts.js";
@@ -18,6 +18,7 @@ export function chatView(signal) {
   const [notices, thread] = [h("div"), h("div.thread")];
   const ends = { earlier: h("div.end"), later: h("div.end") };
   const edges = {};
+  const askForTitle = latestOnly();
   let hasFailed = false;
 
   async function open() {
@@ -75,6 +76,15 @@ export function chatView(signal) {
     added.at(side === "earlier" ? -1 : 0)?.focus();
   }
 
+  // The title quotes a message, which may be the one that has just been edited or forgotten.
+  async function followChange() {
+    if (thread.querySelector(".entry")) labelDays();
+    else open();
+    if (!session) return;
+    const chat = await askForTitle("chat", { space, session }).catch(() => ({}));
+    fill(title, visible(chat.title ?? "Chat"));
+  }
+
   const forget = () => attempt(tools, () => forgetInDialog("Forget this chat?", { session, space }));
   const tools = h(
     "div.row",
@@ -89,11 +99,7 @@ export function chatView(signal) {
       ]),
   );
   addEventListener("recovered", () => hasFailed && !isEditing() && open(), { signal });
-  addEventListener(
-    "memorychange",
-    () => (thread.querySelector(".entry") ? labelDays() : open().then(() => fill(title, "Chat"))),
-    { signal },
-  );
+  addEventListener("memorychange", followChange, { signal });
   open();
   return [tools, h("header.heading", {}, title), notices, ends.earlier, thread, ends.later];
 }

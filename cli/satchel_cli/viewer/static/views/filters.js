@@ -38,7 +38,7 @@ export function searchField(label, search, signal) {
     if (document.activeElement === field && field.value === typed) first?.focus();
   };
   const properties = { name: "query", type: "search", autocomplete: "off", spellcheck: false, "aria-label": label };
-  const field = h("input", { ...properties, value: here().q ?? "", placeholder: label, oninput, onkeydown });
+  const field = h("input", { ...properties, dir: "auto", value: here().q ?? "", placeholder: label, oninput, onkeydown });
   signal.addEventListener("abort", () => clearTimeout(typing));
   return h("div.query", {}, field, h("kbd", {}, "/"));
 }

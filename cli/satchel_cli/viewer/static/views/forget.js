@@ -25,7 +25,11 @@ export function forgetView() {
     autocomplete: "off",
     spellcheck: false,
     required: true,
-    oninput: () => sessionStorage.setItem("subject", subject.value),
+    dir: "auto",
+    oninput: () => {
+      sessionStorage.setItem("subject", subject.value);
+      clear();
+    },
   });
   const what = () => (can("list") && here().what) || "subject";
 
@@ -42,8 +46,8 @@ export function forgetView() {
     clear();
     if (!isAsked) return;
     output.ariaBusy = true;
-    const doomed = what() === "period" ? { ...whose, since, until } : { ...whose, subject: subject.value };
-    fill(output, await ask("forget/preview", doomed).then(result, (error) => notice("bad", "", error.message)));
+    const selection = what() === "period" ? { ...whose, since, until } : { ...whose, subject: subject.value };
+    fill(output, await ask("forget/preview", selection).then(result, (error) => notice("bad", "", error.message)));
     output.ariaBusy = false;
   }
 
@@ -57,7 +61,10 @@ export function forgetView() {
   }
 
   function finish(hasForgotten) {
-    if (hasForgotten) sessionStorage.setItem("subject", (subject.value = ""));
+    if (hasForgotten) {
+      subject.value = "";
+      sessionStorage.removeItem("subject");
+    }
     clear();
     fields.querySelector("input")?.focus();
   }

@@ -50,6 +50,7 @@ export function recallView() {
     ...properties,
     value,
     oninput,
+    dir: "auto",
     placeholder: "A message, as you would write it to Hermes",
   });
 
