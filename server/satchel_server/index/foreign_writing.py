@@ -40,8 +40,6 @@ class ForeignWriting:
             texts = set(left.values())
             if len(texts) < enough:
                 return False
-            if suspects is not _lacking_function_words:
-                foreground.await_first_search()
             foreign = suspects(texts)
             self._ruled_out |= {number for number, text in left.items() if text not in foreign}
         return len(foreign) >= enough
@@ -54,6 +52,7 @@ def _lacking_function_words(texts: set[str]) -> set[str]:
 
 def _lacking_english_words(texts: set[str]) -> set[str]:
     """The default model's vocabulary serves as a list of English words."""
+    foreground.await_first_search()  # Reading the vocabulary would slow that search.
     files = cached_files(DEFAULT_MODEL)
     vocabulary = json.loads(files.tokenizer.read_bytes())["model"]["vocab"] if files else {}
     english = {word for word in vocabulary if word.isascii()}

@@ -1,5 +1,6 @@
 import pytest
 
+from satchel_server.embedding import foreground
 from satchel_server.embedding.probes import PASSAGES
 from satchel_server.index.foreign_writing import ForeignWriting
 
@@ -47,3 +48,13 @@ def test_an_english_home_needs_five():
 def test_pasted_words_names_code_and_one_repeated_message_do_not_count():
     assert not is_found(STILL_ENGLISH)
     assert not is_found([WRITTEN["de"][0]] * 20)
+
+
+def test_only_the_costly_tests_wait_for_the_first_search(monkeypatch):
+    waits = []
+    monkeypatch.setattr(foreground, "await_first_search", lambda: waits.append(True))
+
+    assert not is_found([f"I think that it is in the shed, on shelf {number}" for number in range(9)])
+    assert not waits
+    assert is_found(WRITTEN["de"])
+    assert waits
