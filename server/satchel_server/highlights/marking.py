@@ -6,7 +6,7 @@ from satchel_server.highlights import marker
 from satchel_server.highlights.merging import Merging
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.store.base import Store
-from satchel_server.store.highlights import HighlightRow, Unmarked
+from satchel_server.store.highlights import BEFORE_ALL_SPACES, HighlightRow, Unmarked
 
 _BATCH = 32
 
@@ -17,6 +17,8 @@ class Marking:
         self._classifiers = classifiers
         self._embedder: Embedder | None = None
         self._version = ""
+        self._is_turn_of_latest = False
+        self._last_in_turn = BEFORE_ALL_SPACES
 
     def mark_batch(self, embedder: Embedder) -> int:
         """Mark some of the memories that wait, and return how many."""
@@ -30,10 +32,20 @@ class Marking:
             self._store.rebuilding.require_highlights(version)
             self._version = version
         built_in = marker.Marker(self._store, embedder, classifiers)
-        if batch := self._store.rebuilding.unmarked(_BATCH):
+        if batch := self._next_batch():
             with unless_erased():
                 self._mark(built_in, Merging(self._store, embedder, classifiers), batch)
         return len(batch)
+
+    def _next_batch(self) -> list[Unmarked]:
+        """From the space that was written to last, and from each space in turn, so that an import holds up no other."""
+        self._is_turn_of_latest = not self._is_turn_of_latest
+        if self._is_turn_of_latest:
+            return self._store.rebuilding.unmarked(_BATCH)
+        batch = self._store.rebuilding.unmarked(_BATCH, after=self._last_in_turn)
+        if batch:
+            self._last_in_turn = (batch[0].account, batch[0].memory.space)
+        return batch
 
     def _mark(self, built_in: marker.Marker, merging: Merging, batch: list[Unmarked]) -> None:
         unsaved: list[tuple[Unmarked, list[HighlightRow]]] = []

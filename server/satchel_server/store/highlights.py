@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from satchel.models import HighlightKind, Memory
 from satchel_server.index.base import Floats
 from satchel_server.store.sql import rows
-from satchel_server.store.sql.connection import Connection
+from satchel_server.store.sql.connection import Connection, Row
 
 # What a sentence does to others: it `changes` or `closes` an earlier highlight, `corrects` the exchange before it,
 # `frames` what follows as fiction, or `withdraws` what came before. A reply that `denies` knowing is never shown.
@@ -23,6 +23,9 @@ _LABELS = (*get_args(HighlightKind), *get_args(Effect), "always", "cue", "by_mod
 AMENDING = ("corrects", "withdraws", "frames")  # The effects that reach other messages of the chat.
 AMENDS_A_CHAT = f"effect IN {AMENDING}"  # The schema has an index on this condition.
 _MARKABLE = "status = 'active' AND type <> 'knowledge' AND kind <> 'derived'"
+
+AccountAndSpace = tuple[int, str]
+BEFORE_ALL_SPACES: AccountAndSpace = (0, "")
 
 
 @dataclass(slots=True)  # Not frozen, which would make it five times slower to build.
@@ -146,14 +149,27 @@ def enqueue_all(db: Connection) -> None:
     db.run(sql)
 
 
-def unmarked(db: Connection, limit: int) -> list[Unmarked]:
-    """Some of those in the space that was written to last, in order, so that each can amend the ones before it."""
-    latest = db.run("SELECT account, space FROM unmarked ORDER BY ticket DESC LIMIT 1")
+def unmarked(db: Connection, limit: int, after: AccountAndSpace | None) -> list[Unmarked]:
+    """Some of those in one space, in order, so that each can amend the ones before it.
+
+    It is the space that was written to last, or with `after` the next that has any, going round by account and name.
+    """
+    if after is None:
+        chosen = db.run("SELECT account, space FROM unmarked ORDER BY ticket DESC LIMIT 1")
+    else:
+        chosen = _next_waiting_space(db, *after) or _next_waiting_space(db, *BEFORE_ALL_SPACES)
     sql = f"""SELECT memory, ticket, account FROM unmarked
               WHERE account = ? AND space = ? ORDER BY old, memory LIMIT {limit}"""
-    tickets = db.run(sql, *latest[0]) if latest else []
+    tickets = db.run(sql, *chosen[0]) if chosen else []
     memories = rows.by_number(db, [number for number, *_ in tickets])
     return [Unmarked(ticket, account, n, memories[n]) for n, ticket, account in tickets if n in memories]
+
+
+def _next_waiting_space(db: Connection, account: int, space: str) -> list[Row]:
+    # With the one condition `(account, space) > (?, ?)`, SQLite would step through all the rows of that space.
+    sql = "SELECT account, space FROM unmarked WHERE {} ORDER BY account, space LIMIT 1"
+    in_this_account = db.run(sql.format("account = ? AND space > ?"), account, space)
+    return in_this_account or db.run(sql.format("account > ?"), account)
 
 
 def dequeue(db: Connection, waiting: Unmarked) -> bool:

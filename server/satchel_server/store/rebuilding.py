@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from satchel.models import Memory
 from satchel_server.store import highlights
-from satchel_server.store.highlights import Unmarked
+from satchel_server.store.highlights import AccountAndSpace, Unmarked
 from satchel_server.store.sql import rows
 from satchel_server.store.sql.connection import Connection, Database
 
@@ -17,9 +17,9 @@ class Rebuilding:
         """Have every memory marked again, unless this version marked them. The old highlights serve meanwhile."""
         self._require("highlights", version, None, highlights.enqueue_all)
 
-    def unmarked(self, limit: int) -> list[Unmarked]:
+    def unmarked(self, limit: int, after: AccountAndSpace | None = None) -> list[Unmarked]:
         with self._database.read() as db:
-            return highlights.unmarked(db, limit)
+            return highlights.unmarked(db, limit, after)
 
     def require_terms(self, version: str) -> None:
         """Have every memory's terms checked, unless this version made them. The old terms serve meanwhile."""

@@ -11,7 +11,7 @@ from satchel import Memory
 from satchel.models import Query
 from satchel_server.classifiers import data
 from satchel_server.embedding.choice import ModelChoice
-from satchel_server.highlights import marker
+from satchel_server.highlights import marker, marking
 from satchel_server.index import passages, terms
 from satchel_server.operations.service import Service
 from satchel_server.ranking import classifying
@@ -77,6 +77,25 @@ def test_highlights_of_another_version_are_made_again(place):
 
     with caught_up(place) as service:
         assert wait_until(lambda: service.store.highlights.around(1, ["default"], [1])).kind(0) == "rule"
+
+
+def test_what_is_said_during_an_import_elsewhere_is_marked_before_that_ends(place, monkeypatch):
+    monkeypatch.setattr(marker.Marker, "highlights", lambda *_: [])
+    monkeypatch.setattr(marking, "_BATCH", 2)
+    with closing(open_store(place)) as store:
+        store.accounts.add_key("omar", b"omar")
+        for account, space, count in [(1, "chat", 1), (1, "import", 20), (2, "chat", 1), (1, "import", 20)]:
+            with store.transaction(account) as transaction:
+                for number in range(count):
+                    transaction.insert(Memory(text=f"Crate {number} is packed", space=space))
+        marks = marking.Marking(store, classifying.ClassifierSource(store.rebuilding, on_fitted=lambda: None))
+        embedder = mock.Mock(dimension=8)
+        embedder.name = "unused"
+
+        for _ in range(6):
+            marks.mark_batch(embedder)
+
+        assert (store.rebuilding.backlog(1), store.rebuilding.backlog(2)) == (32, 0)
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
