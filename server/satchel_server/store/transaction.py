@@ -5,7 +5,7 @@ In the SQL, `account + 0` keeps the query planner from using an index that would
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from satchel.distilling import Mark
@@ -139,7 +139,13 @@ class Transaction(ABC):
         tombstones = [(self._account, memory_id, scope) for memory_id in ids]
         self._db.run_each("INSERT INTO scopes VALUES (?, ?, ?) ON CONFLICT DO NOTHING", scopes)
         self._db.run_each("INSERT INTO tombstones VALUES (?, ?, ?) ON CONFLICT DO NOTHING", tombstones)
-        return {memory.id for _, memory in found}
+        existed = {memory.id for _, memory in found}
+        if not existed.issuperset(ids):  # An earlier attempt may have erased the others.
+            self.resume_erasure(spaces)
+        return existed
+
+    def resume_erasure(self, spaces: Iterable[str]) -> None:  # noqa: B027 - only SQLite has anything to do.
+        """Finish erasing from these spaces, in case an earlier attempt committed and was then cut short."""
 
     def erase_part_of_account(self) -> bool:
         """Erase a batch of memories, or the account itself once it has none. Returns whether it is gone."""

@@ -35,7 +35,8 @@ def store(
                 on_stored(memory)
         return Receipts(receipts=receipts)
 
-    return _once(transaction, digest, Receipts, write)
+    overwrites_in = [memory.space for memory in request.memories if request.replace or memory.label]
+    return _once(transaction, digest, Receipts, write, overwrites_in)
 
 
 def update(
@@ -57,7 +58,7 @@ def update(
         _overwrite(transaction, current, changed)
         return _Updated(said_at=changed.said_at)
 
-    said_at = _once(transaction, digest, _Updated, write).said_at
+    said_at = _once(transaction, digest, _Updated, write, [current.space]).said_at
     return changed.model_copy(update={"said_at": said_at or changed.said_at})
 
 
@@ -72,7 +73,7 @@ def forget(transaction: Transaction, request: ForgetRequest, digest: bytes | Non
         )
         return Forgotten(ids=[memory_id for memory_id in dict.fromkeys(request.ids) if memory_id in existed])
 
-    return _once(transaction, digest, Forgotten, write)
+    return _once(transaction, digest, Forgotten, write, request.spaces)
 
 
 def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -> Receipt:
@@ -163,11 +164,17 @@ def _twin(transaction: Transaction, memory: Memory) -> Memory | None:
     return None
 
 
-def _once(transaction: Transaction, digest: bytes | None, kind: type[Reply], write: Callable[[], Reply]) -> Reply:
-    """Run `write`, unless the request with this digest has run already. The record commits with the write."""
+def _once(
+    transaction: Transaction, digest: bytes | None, kind: type[Reply], write: Callable[[], Reply], spaces: list[str]
+) -> Reply:
+    """Run `write`, unless the request with this digest has run already. The record commits with the write.
+
+    `spaces` are those from which it may erase text.
+    """
     if digest is None:
         return write()
     if (recorded := transaction.reply_to(digest)) is not None:
+        transaction.resume_erasure(spaces)
         return kind.model_validate_json(recorded)
     reply = write()
     transaction.record_reply(digest, reply.model_dump_json())

@@ -49,13 +49,13 @@ class SqliteStore(Store):
                 raise account_erased()
             transaction = SqliteTransaction(db, self.index, account, prepared)
             yield transaction
-            if transaction.erased_text:
+            if transaction.has_erased:
                 self._database.note_erasure()
-        if transaction.erased_from:
+        if transaction.erased_account:
+            self.index.finish_account_erasure(account)
+        elif transaction.erased_from:
             self.index.finish_erasure(account, transaction.erased_from)
-        elif transaction.erased_text or transaction.may_repeat_erasure:
-            self.index.finish_all_erasures(account)
-        self._database.finish_erasure(insist=transaction.erased_text or transaction.may_repeat_erasure)
+        self._database.finish_erasure(insist=transaction.has_erased)
 
     def texts(self, account: int, within: Filter, subject: Subject) -> Generator[tuple[str, str, str], None, None]:
         visibility = Visibility(within.spaces, within.types, within.since, within.until, False, None, None)

@@ -120,12 +120,12 @@ class SqliteIndex(SearchIndex):
         for shelf in self._files.shelves().intersection(shelf for (shelf,) in found):
             wiping.wipe(self._database, self._files, shelf, insist=True)
 
-    def finish_all_erasures(self, account: int) -> None:
-        """As `finish_erasure`, for all the account's spaces, and for the files of any account that is gone."""
+    def finish_account_erasure(self, account: int) -> None:
+        """Call after the commit. Takes an erased account out of memory, and deletes the files that have no owner."""
         self.loaded.drop(lambda owner, space: owner == account)
         with self._database.read() as db:
-            others = db.run("SELECT shelf FROM shelves WHERE account <> ?", account)
-        for shelf in self._files.shelves().difference(shelf for (shelf,) in others):
+            owned = db.run("SELECT shelf FROM shelves")
+        for shelf in self._files.shelves().difference(shelf for (shelf,) in owned):
             wiping.wipe(self._database, self._files, shelf, insist=True)
 
     def resume_erasures(self) -> None:
@@ -144,6 +144,8 @@ class SqliteIndex(SearchIndex):
 
     def _last_passages(self, memories: Sequence[int]) -> Integers:
         """The numbers and the threads of the last few passages of these memories."""
+        if not memories:
+            return np.zeros((2, 0), dtype=np.int64)
         sql = f"SELECT passage, thread FROM passages WHERE memory IN ? ORDER BY passage + 0 DESC LIMIT {SOURCE_DEPTH}"
         with self._database.read() as db:
             return np.array(db.run(sql, list(memories)), dtype=np.int64).reshape(-1, 2).T

@@ -1,6 +1,6 @@
 """Writes to an SQLite file, where text lies in cells so that it can be erased for certain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from satchel_server.store.sqlite import cells
 from satchel_server.store.sqlite.database import Connection
@@ -9,18 +9,15 @@ from satchel_server.store.transaction import Transaction
 
 class SqliteTransaction(Transaction):
     _db: Connection
-    erased_text = False
-    erased_from: frozenset[str] = frozenset()  # The spaces.
-    may_repeat_erasure = False  # Of an earlier attempt, which committed but could not empty the log.
+    erased_from: frozenset[str] = frozenset()  # The spaces whose files must be wiped after the commit.
+    erased_account = False
 
-    def erase(self, ids: Sequence[str], spaces: Sequence[str]) -> set[str]:
-        self.may_repeat_erasure = True
-        return super().erase(ids, spaces)
+    @property
+    def has_erased(self) -> bool:
+        return self.erased_account or bool(self.erased_from)
 
-    def reply_to(self, request: bytes) -> str | None:
-        reply = super().reply_to(request)
-        self.may_repeat_erasure |= reply is not None
-        return reply
+    def resume_erasure(self, spaces: Iterable[str]) -> None:
+        self.erased_from |= set(spaces)
 
     def _keep_text(self, text: str) -> int:
         return cells.put(self._db, text)
@@ -28,7 +25,6 @@ class SqliteTransaction(Transaction):
     def _wipe_text(self, number: int) -> None:
         ((cell, space),) = self._db.run("SELECT body, space FROM memories WHERE number = ?", number)
         cells.wipe(self._db, cell)
-        self.erased_text = True
         self.erased_from |= {space}
 
     def _drop_account(self) -> None:
@@ -37,4 +33,4 @@ class SqliteTransaction(Transaction):
             self._db.run(sql, self._account)
         self._db.run("DELETE FROM shelves WHERE account = ?", self._account)
         super()._drop_account()
-        self.erased_text = True
+        self.erased_account = True
