@@ -1,5 +1,6 @@
 """The index files of an SQLite store: they follow the database, forget with it, and can always be made again."""
 
+import os
 import random
 import shutil
 import struct
@@ -7,21 +8,24 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from satchel import SatchelError
-from satchel.models import Memory, Origin, Query
+from satchel.models import Changes, Memory, Origin, Query
 from satchel.subject import Subject
 from satchel.visibility import Visibility
+from satchel.wire import ForgetRequest, StoreRequest
 from satchel_server import keys
 from satchel_server.index.base import VectorModel, Wanted
 from satchel_server.index.passages import checksum
 from satchel_server.operations.preview import preview_forget
 from satchel_server.ranking.question import read
-from satchel_server.store import open_store
+from satchel_server.store import open_store, writes
 from satchel_server.store.highlights import HighlightRow
+from satchel_server.store.sqlite import database
 from satchel_server.store.sqlite.segments import files, flushing, nearest, ranges, reading, vectors, wiping
 
 ACCOUNT = 1
@@ -50,9 +54,14 @@ def put(store, *memories):
             transaction.insert(memory)
 
 
-def erase(store, memory):
+def erase(store, *memories, spaces=("a", "b")):
     with store.transaction(ACCOUNT) as transaction:
-        transaction.erase([memory.id], ["a", "b"])
+        transaction.erase([memory.id for memory in memories], spaces)
+
+
+def edit(store, memory, **changes):
+    with store.transaction(ACCOUNT) as transaction:
+        transaction.overwrite(memory.model_copy(update=changes))
 
 
 def vector_of(text):
@@ -81,6 +90,20 @@ def flush(store):
 
 def index_files(folder):
     return sorted(path for path in folder.glob("memory.db-index-*") if path.suffix != ".lock")
+
+
+def read_at_a_start(folder, monkeypatch):
+    """The passages that a first search takes from the database, for want of a file."""
+    asked_for, real = [], reading.read
+
+    def noting(db, numbers, *arguments, **options):
+        asked_for.extend(numbers)
+        return real(db, numbers, *arguments, **options)
+
+    with monkeypatch.context() as watched, opened(folder) as store:
+        watched.setattr(reading, "read", noting)
+        assert gathered(store, "kiln")
+    return asked_for
 
 
 def gathered(store, text, spaces=("a", "b"), **within):
@@ -131,8 +154,7 @@ def test_an_index_that_followed_every_change_equals_one_read_from_the_database(t
                 stored.append(memory)
             elif step < 0.85:
                 change = chance.choice([{"status": "archived"}, {"text": f"{chance.choice(WORDS)} {minute}"}])
-                with store.transaction(ACCOUNT) as transaction:
-                    transaction.overwrite(chance.choice(stored).model_copy(update=change))
+                edit(store, chance.choice(stored), **change)
             else:
                 erase(store, stored.pop(chance.randrange(len(stored))))
             embed(store, chance.randrange(4))
@@ -154,15 +176,8 @@ def test_a_start_reads_only_what_changed_since_the_last_flush(tmp_path, monkeypa
     with opened(tmp_path) as store:
         fill(store)
         put(store, Memory(text="kiln", space="a"))
-    asked_for, real = [], reading.read
-    monkeypatch.setattr(
-        reading, "read", lambda db, numbers, model: asked_for.extend(numbers) or real(db, numbers, model)
-    )
 
-    with opened(tmp_path) as store:
-        assert gathered(store, "kiln")["total"] == 151
-
-    assert asked_for == [151]
+    assert read_at_a_start(tmp_path, monkeypatch) == [151]
 
 
 def traces_of(text):
@@ -205,6 +220,44 @@ def test_forgetting_takes_the_words_and_vectors_out_of_every_file(tmp_path, secr
         assert gathered(store, "kiln")["frequencies"] == [19]
 
 
+def test_editing_takes_the_old_words_and_vectors_out_of_every_file(tmp_path, secret):
+    with opened(tmp_path) as store:
+        edit(store, secret, text="kiln")
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_forgetting_reaches_the_file_that_is_being_written(tmp_path, secret, monkeypatch):
+    real_write, real_wipe, erasures = files.Files.write, wiping.wipe, []
+    is_committed = threading.Event()
+
+    def erase_and_write(*arguments):
+        erasures.append(pool.submit(erase, other_process, secret))
+        assert is_committed.wait(60)
+        return real_write(*arguments)
+
+    with opened(tmp_path) as store, opened(tmp_path) as other_process, ThreadPoolExecutor() as pool:
+        edit(store, secret, status="archived")
+        monkeypatch.setattr(files.Files, "write", erase_and_write)
+        monkeypatch.setattr(wiping, "wipe", lambda *given, **named: is_committed.set() or real_wipe(*given, **named))
+        next(store.index._flushing.flush(1))
+        erasures[0].result()
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_forgetting_reaches_the_files_of_the_model_before(tmp_path, secret):
+    following = VectorModel("following", bytes(2 * DIMENSION))
+    with opened(tmp_path) as store:
+        store.staging.begin(following)
+        store.staging.swap(following)
+        assert store.index.model() == following
+
+        erase(store, secret)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
 def test_forgetting_clears_the_bits_of_the_vector_too(tmp_path, secret):
     def bits_in_first_row():
         mapped = [files.Files(tmp_path / "memory.db").map(p.name.split("-index-")[1]) for p in index_files(tmp_path)]
@@ -235,6 +288,83 @@ def test_an_erasure_is_not_acknowledged_while_another_process_has_the_files(tmp_
         with pytest.raises(SatchelError, match="Try again"):
             erase(store, secret)
         lock.release()
+
+        erase(store, secret)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_a_second_attempt_finishes_the_first_though_it_erases_more_elsewhere(tmp_path, secret, monkeypatch):
+    other = Memory(text="kiln", space="b")
+    with opened(tmp_path) as store:
+        put(store, other)
+        with monkeypatch.context() as cut_short:
+            cut_short.setattr(wiping, "wipe", lambda *_, **__: None)
+            erase(store, secret)
+
+        erase(store, secret, other)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_a_second_attempt_finishes_the_first_in_another_process(tmp_path, secret, monkeypatch):
+    with opened(tmp_path) as store, opened(tmp_path) as other_process:
+        monkeypatch.setattr(store._database, "finish_erasure", lambda insist: None)
+        erase(store, secret)
+        assert any(held(tmp_path, traces_of(secret.text)))
+
+        erase(other_process, secret)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+REQUESTS = {
+    "forget": lambda tx, old: writes.forget(tx, ForgetRequest(ids=[old.id], spaces=["b", "a"]), b"key"),
+    "update": lambda tx, old: writes.update(tx, old.id, ["b", "a"], Changes(text="kiln"), b"key"),
+    "replace": lambda tx, old: writes.store(
+        tx, StoreRequest(memories=[Memory(id=old.id, text="kiln", space="a")], replace=True), b"key"
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", REQUESTS)
+def test_a_request_that_is_sent_again_finishes_its_erasure(tmp_path, secret, monkeypatch, kind):
+    with opened(tmp_path) as store, opened(tmp_path) as other_process:
+        with monkeypatch.context() as cut_short:
+            cut_short.setattr(wiping, "wipe", lambda *_, **__: None)
+            cut_short.setattr(store._database, "finish_erasure", lambda insist: None)
+            with store.transaction(ACCOUNT) as transaction:
+                REQUESTS[kind](transaction, secret)
+        assert all(held(tmp_path, traces_of(secret.text)))
+
+        with other_process.transaction(ACCOUNT) as transaction:
+            REQUESTS[kind](transaction, secret)
+
+        assert not any(held(tmp_path, traces_of(secret.text)))
+
+
+def test_forgetting_does_not_wait_for_the_files_of_another_space(tmp_path, secret, monkeypatch):
+    monkeypatch.setattr(wiping, "_WAIT_SECONDS", 0)
+    lock, other = files.Files(tmp_path / "memory.db").lock(1), Memory(text="quillon", space="b")
+    with opened(tmp_path) as store:
+        put(store, other)
+        assert lock.acquire()
+        for _ in range(2):  # The second finds nothing to erase.
+            erase(store, other, spaces=["b"])
+        lock.release()
+
+        assert gathered(store, other.text)["frequencies"] == [0]
+
+
+def test_forgetting_works_after_a_flush_that_could_not_tidy_up(tmp_path, secret, monkeypatch):
+    def read_only(*_):
+        raise OSError(30, "Read-only file system")
+
+    monkeypatch.setattr(wiping, "_WAIT_SECONDS", 0)
+    with opened(tmp_path) as store:
+        with monkeypatch.context() as failing, pytest.raises(OSError, match="Read-only"):
+            failing.setattr(files.Files, "delete", read_only)
+            fill(store, 10)
 
         erase(store, secret)
 
@@ -282,14 +412,64 @@ def test_a_damaged_file_is_made_again_from_the_database(tmp_path, damage):
     assert not damaged.exists()
 
 
-def test_a_database_restored_from_a_backup_finds_what_was_forgotten_since(tmp_path, secret):
+@pytest.mark.parametrize("damage", ["deleted", "one page zeroed"])
+def test_a_file_that_is_damaged_under_a_running_service_is_made_again(tmp_path, monkeypatch, damage):
+    with opened(tmp_path) as store:
+        fill(store)
+        damaged = max(index_files(tmp_path), key=lambda path: path.stat().st_size)
+        DAMAGE[damage](damaged)
+        if damaged.exists():
+            os.utime(damaged, (0, 0))  # The file system's clock may not have ticked since it was written.
+        put(store, Memory(text="kiln", space="a"))
+        flush(store)
+
+    assert read_at_a_start(tmp_path, monkeypatch) == []
+
+
+def test_a_file_that_may_not_be_read_is_made_again(tmp_path, secret, monkeypatch):
+    forbidden, real = index_files(tmp_path)[0], Path.open
+
+    def refusing(path, *arguments, **options):  # A file's mode would not stop root.
+        if path == forbidden:
+            raise PermissionError(13, "Permission denied")
+        return real(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", refusing)
+    with opened(tmp_path) as store:
+        assert gathered(store, "kiln")["total"] == 151
+        flush(store)
+    assert not forbidden.exists()
+
+
+def test_a_store_that_takes_no_writes_opens_though_its_files_are_damaged(tmp_path, secret):
+    with opened(tmp_path) as store:
+        edit(store, secret, status="archived")
+    for path in index_files(tmp_path):
+        DAMAGE["cut"](path)
+    database.damage_marker(tmp_path / "memory.db").touch()
+
+    with closing(open_store(str(tmp_path / "memory.db"))) as store:
+        assert gathered(store, "kiln")["frequencies"] == [19]
+
+
+@pytest.mark.parametrize("wiped", ["a passage", "a highlight"])
+def test_a_database_restored_from_a_backup_finds_what_was_wiped_since(tmp_path, secret, monkeypatch, wiped):
+    with opened(tmp_path) as store:
+        expected = gathered(store, f"highlight of {secret.text}"), gathered(store, secret.text)
     backup = (tmp_path / "memory.db").read_bytes()
     with opened(tmp_path) as store:
-        erase(store, secret)
+        if wiped == "a passage":
+            erase(store, secret)
+        else:  # Archiving removes the highlight, and the next erasure wipes it.
+            edit(store, secret, status="archived")
+            put(store, other := Memory(text="kiln", space="a"))
+            erase(store, other)
     (tmp_path / "memory.db").write_bytes(backup)
 
     with opened(tmp_path) as store:
-        assert gathered(store, secret.text)["frequencies"] == [1]
+        assert (gathered(store, f"highlight of {secret.text}"), gathered(store, secret.text)) == expected
+        flush(store)
+    assert read_at_a_start(tmp_path, monkeypatch) == []
 
 
 def test_a_flush_that_cannot_write_leaves_search_as_it_was(tmp_path, monkeypatch):
@@ -308,22 +488,47 @@ def test_a_flush_that_cannot_write_leaves_search_as_it_was(tmp_path, monkeypatch
 def test_a_space_that_is_slow_to_load_holds_up_no_other(tmp_path, monkeypatch):
     entered, released, real = threading.Event(), threading.Event(), reading.read
 
-    def slow_at_first(*arguments):
+    def slow_at_first(*arguments, **options):
         if not entered.is_set():
             entered.set()
             released.wait()
-        return real(*arguments)
+        return real(*arguments, **options)
 
     monkeypatch.setattr(reading, "read", slow_at_first)
     with opened(tmp_path) as store, ThreadPoolExecutor() as pool:
         put(store, Memory(text="kiln", space="a"), Memory(text="kiln", space="b"))
         slow = pool.submit(gathered, store, "kiln", ["a"])
-        entered.wait()
+        assert entered.wait(60)
         try:
             assert pool.submit(gathered, store, "kiln", ["b"]).result(timeout=60)["total"] == 1
         finally:
             released.set()
         assert slow.result()["total"] == 1
+
+
+@pytest.mark.parametrize("work", [flush, lambda store: gathered(store, "kiln")], ids=["flushed", "loaded"])
+def test_a_large_space_is_not_read_in_one_transaction_for_which_erasures_would_wait(tmp_path, monkeypatch, work):
+    memories = [Memory(text=f"kiln {number}", space="a") for number in range(30)]
+    real, steps = reading.read, []
+
+    def edit_after_the_first_step(db, *arguments, **options):
+        found = real(db, *arguments, **options)
+        steps.append(db.run("SELECT count(*) FROM memories WHERE status = 'archived'")[0][0])
+        if len(steps) == 1:
+            for memory in (memories[0], memories[-1]):
+                edit(store, memory, status="archived")
+        return found
+
+    monkeypatch.setattr(reading, "ROWS_AT_ONCE", 10)
+    monkeypatch.setattr(reading, "read", edit_after_the_first_step)
+    with opened(tmp_path) as store:
+        put(store, *memories)
+
+        work(store)
+
+        assert steps[:3] == [0, 2, 2]
+        with without_files(tmp_path, tmp_path / "copy") as rebuilt:
+            assert gathered(store, "kiln") == gathered(rebuilt, "kiln")
 
 
 def test_the_bits_find_the_nearest_vectors():

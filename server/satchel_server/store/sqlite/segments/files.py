@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,13 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class DamagedError(Exception):
-    """A file is missing, or is not what was written."""
+    """A file is missing or unreadable, or is not what the database expects."""
+
+
+class Stamp(NamedTuple):
+    name: str
+    size: int
+    changed_at: int
 
 
 class Files:
@@ -64,7 +70,8 @@ class Files:
                 layout[key] = (array.dtype.str, array.shape, place)
                 file.seek(place)
                 file.write(_bytes(array))
-                place += array.nbytes + -array.nbytes % _ALIGNMENT
+                padding = -array.nbytes % _ALIGNMENT
+                place += array.nbytes + padding
             file.truncate(place)
             file.seek(0)
             file.write(_header(layout, arrays))
@@ -80,6 +87,14 @@ class Files:
                     size = np.dtype(kind).itemsize * shape[0] * shape[1]
                     mapping.madvise(mmap.MADV_RANDOM, place - place % mmap.PAGESIZE, size)
         return _segment(_mapped(mapping, header))
+
+    def stamp(self, name: str) -> Stamp:
+        """A value that changes when the file does."""
+        try:
+            found = self._path(name).stat()
+        except FileNotFoundError:
+            return Stamp(name, size=0, changed_at=0)
+        return Stamp(name, found.st_size, found.st_mtime_ns)
 
     def verify(self, name: str) -> None:
         mapping, header = self._open(name, mmap.ACCESS_READ)
@@ -109,7 +124,7 @@ class Files:
             if header["version"] == _VERSION:
                 _mapped(mapping, header)  # Fails if the file is cut short.
                 return mapping, header
-        except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
+        except (FileNotFoundError, PermissionError, ValueError, LookupError, TypeError) as error:
             raise DamagedError(name) from error
         raise DamagedError(name)
 

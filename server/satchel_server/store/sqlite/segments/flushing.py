@@ -1,7 +1,7 @@
 """Writes pending passages into files. A file counts only once the database names it, so a kill loses nothing."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from satchel_server.store.sql import vector_model
 from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite.database import Connection, Database
 from satchel_server.store.sqlite.segments import ranges, reading
-from satchel_server.store.sqlite.segments.files import DamagedError, Files
-from satchel_server.store.sqlite.segments.loaded import LoadedSpaces, OpenRange, open_ranges
+from satchel_server.store.sqlite.segments.files import DamagedError, Files, Stamp
+from satchel_server.store.sqlite.segments.loaded import LoadedSpaces, OpenRange, open_file, open_ranges
 from satchel_server.store.sqlite.segments.ranges import Range
 from satchel_server.store.sqlite.segments.segment import MOST_ROWS, merged
 
@@ -32,7 +32,7 @@ class Flushing:
         self._loaded = loaded
         self._seen: dict[int, int] = {}  # The revision of each space at the last look.
         self._settled: dict[int, int] = {}  # The revision at which it was found to need nothing more.
-        self._verified: set[str] = set()
+        self._verified: set[Stamp] = set()
 
     def steps(self) -> Iterator[None]:
         """Look at each space that has changed, and flush it if that is due. Yields after each file."""
@@ -44,7 +44,9 @@ class Flushing:
                 continue
             is_quiet = seen.get(shelf) == revision
             most = MOST_PENDING if is_quiet else MOST_PENDING * _WHILE_CHANGING
-            yield from self._verify(shelf)
+            is_verified = yield from self._verify(shelf)
+            if not is_verified:  # A flush would copy any damage into a file with a good checksum.
+                continue
             with self._database.read() as db:
                 is_due = ranges.count_pending(db, shelf, most) == most
             if is_due:
@@ -55,34 +57,58 @@ class Flushing:
 
     def flush(self, shelf: int) -> Iterator[None]:
         """Write all of a space's pending passages. Yields after each file, with no lock held."""
-        reached: int | None = 0
+        start: int | None = 0  # The passage from which to go on.
         lock = self._files.lock(shelf)
-        while reached is not None and lock.acquire():  # Whoever holds it is flushing, or soon done.
+        while start is not None and lock.acquire():  # Whoever holds it is flushing, or soon done.
             try:
-                reached = self._flush_range(shelf, reached)
+                try:
+                    start = self._flush_range(shelf, start)
+                finally:
+                    self._delete_unused(shelf)
             finally:
-                self._delete_unused(shelf)
                 lock.release()
             yield
 
-    def _verify(self, shelf: int) -> Iterator[None]:
-        """Check each file once, and give up any that is damaged."""
+    def _verify(self, shelf: int) -> Generator[None, None, bool]:
+        """Check the files that are new or have changed, and give up any that is damaged. False if they are locked."""
         with self._database.read() as db:
-            names = {each.file for each in ranges.read(db, shelf) if each.file} - self._verified
+            names = [each.file for each in ranges.read(db, shelf) if each.file]
         lock = self._files.lock(shelf)
+        found_damage = False
         for name in names:
+            if self._files.stamp(name) in self._verified:
+                continue
             if not lock.acquire():
-                return
+                return False
             try:
-                self._files.verify(name)
-                self._verified.add(name)
+                self._verify_file(shelf, name)
             except DamagedError:
                 logger.warning("An index file is missing or damaged. It is made again from the database.")
-                give_up(self._database, shelf, name)
-                self._delete_unused(shelf)
+                found_damage = True
+                self._give_up(shelf, name)
             finally:
                 lock.release()
             yield
+        if found_damage:  # At once, since writing the new files takes time and may fail.
+            self._loaded.follow_files(shelf)
+        return True
+
+    def _verify_file(self, shelf: int, name: str) -> None:
+        with self._database.read() as db:
+            recorded = next((each for each in ranges.read(db, shelf) if each.file == name), None)
+        if recorded is None:  # Another process has replaced it.
+            return
+        stamp = self._files.stamp(name)
+        self._files.verify(name)
+        with self._database.read() as db:
+            open_file(db, self._files, recorded)
+        self._verified.add(stamp)
+
+    def _give_up(self, shelf: int, name: str) -> None:
+        """Make all the passages of a file pending, and delete it."""
+        with self._database.write() as db:
+            db.run("UPDATE segments SET revision = 0, file = NULL WHERE shelf = ? AND file = ?", shelf, name)
+        self._delete_unused(shelf)
 
     def _flush_range(self, shelf: int, start: int) -> int | None:
         """Flush the first range from passage `start` on that needs it. Returns where to go on, if anywhere."""
@@ -92,28 +118,26 @@ class Flushing:
                 return None
             ((revision,),) = db.run("SELECT revision FROM shelves WHERE shelf = ?", shelf)
             plan = _Plan.of(open_ranges(db, self._files, shelf, basis.ranges), start)
-            if plan is None:
+        if plan is None:
+            return None
+        pieces = plan.segments + reading.read_in_steps(self._database, plan.passages, basis.model, with_words=True)
+        with self._database.read() as db:
+            if vector_model.read(db) != basis.model:  # The vectors of two models cannot be merged.
                 return None
-            pieces = plan.segments + reading.read(db, plan.passages, basis.model, with_words=True)
-        name = self._files.write(shelf, merged(pieces)) if any(piece.flags.any() for piece in pieces) else None
+        has_passages = any(piece.flags.any() for piece in pieces)  # They may all have been erased.
+        name = self._files.write(shelf, merged(pieces)) if has_passages else None
         updated = plan.ranges_after(revision, name)
         with self._database.write() as db:
             if _basis(db, shelf) != basis:
                 return None
             ranges.write(db, shelf, updated)
         if name:
-            self._verified.add(name)
+            self._verified.add(self._files.stamp(name))
         return None if plan.is_final else updated[plan.first + 1].first
 
     def _delete_unused(self, shelf: int) -> None:
         with suppress(PermissionError):  # Windows keeps a file while a search has it mapped. It goes next time.
             delete_unused(self._database, self._files, shelf)
-
-
-def give_up(database: Database, shelf: int, name: str) -> None:
-    """Make all the passages of a file pending."""
-    with database.write() as db:
-        db.run("UPDATE segments SET revision = 0, file = NULL WHERE shelf = ? AND file = ?", shelf, name)
 
 
 def delete_unused(database: Database, files: Files, shelf: int) -> None:
@@ -159,9 +183,10 @@ class _Plan:
             return None
         first = last = due[0]
         rows = len(parts[last].pending)
-        while first and last == len(parts) - 1:
+        is_newest = last == len(parts) - 1
+        while is_newest and first > 0:
             before = parts[first - 1]
-            more = len(before.segment or ()) + len(before.pending)
+            more = len(before.pending) + (len(before.segment) if before.segment else 0)
             if more > _MERGED_WITHIN * rows or rows + more > MOST_ROWS:
                 break
             first, rows = first - 1, rows + more

@@ -11,11 +11,11 @@ import numpy as np
 from satchel_server.index.base import Integers, VectorModel
 from satchel_server.store.sql import vector_model
 from satchel_server.store.sqlite import rows
-from satchel_server.store.sqlite.database import Connection, Database
+from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.segments import ranges, reading
 from satchel_server.store.sqlite.segments.files import DamagedError, Files
 from satchel_server.store.sqlite.segments.ranges import Range
-from satchel_server.store.sqlite.segments.segment import PASSAGE, Segment, merged
+from satchel_server.store.sqlite.segments.segment import Segment, merged
 
 _MOST_SPACES_KEPT = 500
 _MERGED_WITHIN = 8  # A segment in memory is merged with the next unless it is this many times larger.
@@ -81,7 +81,7 @@ class LoadedSpaces:
             with self._database.read() as db:
                 if slot.snapshot and slot.snapshot.ranges == ranges.read(db, shelf):
                     continue
-                snapshot = self._load(db, shelf)
+            snapshot = self._load(shelf)
             with slot.lock:
                 slot.snapshot = snapshot
 
@@ -95,23 +95,25 @@ class LoadedSpaces:
             return self._slots[account, space]
 
     def _catch_up(self, account: int, space: str, slot: _Slot) -> Snapshot | None:
-        with slot.lock, self._database.read() as db:
-            found = db.run("SELECT shelf, revision FROM shelves WHERE account = ? AND space = ?", account, space)
-            if not found:  # The account has just been erased.
-                return None
-            shelf, revision = found[0]
-            if slot.snapshot and slot.snapshot.model == vector_model.read(db):
-                slot.snapshot = _with_changes(db, slot.snapshot, revision)
-            else:
-                slot.snapshot = self._load(db, shelf)
+        with slot.lock:
+            with self._database.read() as db:
+                found = db.run("SELECT shelf, revision FROM shelves WHERE account = ? AND space = ?", account, space)
+                if not found:  # The account has just been erased.
+                    return None
+                shelf, revision = found[0]
+                if slot.snapshot and slot.snapshot.model == vector_model.read(db):
+                    slot.snapshot = _with_changes(db, slot.snapshot, revision)
+                    return slot.snapshot
+            slot.snapshot = self._load(shelf)
             return slot.snapshot
 
-    def _load(self, db: Connection, shelf: int) -> Snapshot:
-        ((revision,),) = db.run("SELECT revision FROM shelves WHERE shelf = ?", shelf) or [(0,)]
-        model, recorded = vector_model.read(db), ranges.read(db, shelf)
-        parts = open_ranges(db, self._files, shelf, recorded)
+    def _load(self, shelf: int) -> Snapshot:
+        with self._database.read() as db:
+            ((revision,),) = db.run("SELECT revision FROM shelves WHERE shelf = ?", shelf) or [(0,)]
+            model = vector_model.read(db)
+            parts = open_ranges(db, self._files, shelf, ranges.read(db, shelf))
         mapped = [part.segment for part in parts if part.segment]
-        in_memory = reading.read(db, np.concatenate([part.pending for part in parts]), model)
+        in_memory = reading.read_in_steps(self._database, np.concatenate([part.pending for part in parts]), model)
         return Snapshot(shelf, revision, model, [part.range for part in parts], mapped, in_memory)
 
 
@@ -126,18 +128,25 @@ def open_ranges(db: sqlite3.Connection, files: Files, shelf: int, recorded: list
     usable, segments = [], []
     for each in recorded:
         try:
-            segments.append(files.map(each.file) if each.file else None)
+            segments.append(open_file(db, files, each))
             usable.append(each)
         except DamagedError:
             segments.append(None)
             usable.append(each.without_file())
-    found = []
-    for each, segment, pending in zip(usable, segments, ranges.pending(db, shelf, usable), strict=True):
-        # A row that is wiped in the file and not in the database shows that the database was restored from a backup.
-        if segment and not np.isin(segment.fields[PASSAGE][segment.flags[:-1] == 0], pending).all():
-            return open_ranges(db, files, shelf, [other.without_file() if other == each else other for other in usable])
-        found.append(OpenRange(each, segment.without(pending) if segment else None, pending))
-    return found
+    parts = zip(usable, segments, ranges.pending(db, shelf, usable), strict=True)
+    return [OpenRange(each, segment.without(pending) if segment else None, pending) for each, segment, pending in parts]
+
+
+def open_file(db: sqlite3.Connection, files: Files, recorded: Range) -> Segment | None:
+    """The segment in a range's file, if it has one. Raises `DamagedError` if that cannot be used."""
+    if recorded.file is None:
+        return None
+    segment = files.map(recorded.file)
+    wiped = segment.wiped_passages()
+    # What is wiped in the file and unchanged in the database shows that the database was restored from a backup.
+    if len(wiped) and not ranges.have_changed(db, wiped, since=recorded.revision):
+        raise DamagedError(recorded.file)
+    return segment
 
 
 def _with_changes(db: sqlite3.Connection, old: Snapshot, revision: int) -> Snapshot:

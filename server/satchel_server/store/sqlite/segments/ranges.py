@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satchel_server.index.base import Integers
+from satchel_server.store.sqlite import rows
 
 TABLE = """CREATE TABLE segments (
     shelf INTEGER NOT NULL, first INTEGER NOT NULL, revision INTEGER NOT NULL, file TEXT, PRIMARY KEY (shelf, first)
@@ -51,6 +52,13 @@ def pending(db: sqlite3.Connection, shelf: int, ranges: Sequence[Range], since: 
     bounds = numbers.searchsorted([each.first for each in ranges[1:]])
     parts = zip(ranges, np.split(numbers, bounds), np.split(revisions, bounds), strict=True)
     return [own[stamps > each.revision] for each, own, stamps in parts]
+
+
+def have_changed(db: sqlite3.Connection, numbers: Integers, since: int) -> bool:
+    """Whether every one of these passages changed after a revision."""
+    sql = f"SELECT count(*) FROM passages WHERE passage {rows.AMONG} AND revision > ?"
+    ((count,),) = db.execute(sql, (rows.array(numbers.tolist()), since))
+    return bool(count == len(numbers))
 
 
 def count_pending(db: sqlite3.Connection, shelf: int, most: int) -> int:

@@ -13,6 +13,7 @@ from satchel_server.store.highlight_set import Column, record
 from satchel_server.store.highlights import AMENDING, COLUMNS, HighlightRow, label_bits
 from satchel_server.store.sql.connection import Row
 from satchel_server.store.sqlite import cells, rows
+from satchel_server.store.sqlite.database import Database
 from satchel_server.store.sqlite.segments.postings import Postings
 from satchel_server.store.sqlite.segments.segment import (
     ACTIVE,
@@ -53,7 +54,22 @@ def read(
     return segments
 
 
+def read_in_steps(
+    database: Database, numbers: Integers, model: VectorModel | None, *, with_words: bool = False
+) -> list[Segment]:
+    """`read`, in several short transactions. An erasure in any space waits for every reader, and writers wait for it.
+
+    A passage that changes meanwhile may be read in its new state. It has a later revision, so it will be read again.
+    """
+    segments = []
+    for start in range(0, len(numbers), ROWS_AT_ONCE):
+        with database.read() as db:
+            segments += read(db, numbers[start : start + ROWS_AT_ONCE], model, with_words=with_words)
+    return segments
+
+
 def _segment(db: sqlite3.Connection, found: list[Row], model: VectorModel | None, with_words: bool) -> Segment:
+    """`found` has the rows of `_PASSAGES`. The first 8 bytes of their terms are the traits."""
     *columns, flag_bits, terms, vectors = zip(*found, strict=True)
     traits = np.frombuffer(b"".join(packed[:8] for packed in terms), dtype="<i8")
     fields = np.array([*columns, traits, _chats(db, columns[MEMORY], columns[THREAD])], dtype=np.int64)

@@ -54,6 +54,13 @@ class Segment:
         found: Integers = rows[self.fields[PASSAGE].take(rows, mode="clip") == numbers] if len(self) else rows[:0]
         return found
 
+    def wiped_passages(self) -> Integers:
+        """The numbers of a file's passages that were wiped, or of which a highlight was."""
+        is_wiped = self.flags[:-1] == 0
+        is_wiped[self.highlights[HOLDER, self.labels == 0]] = True
+        wiped: Integers = self.fields[PASSAGE, is_wiped]
+        return wiped
+
     def without(self, numbers: Integers) -> "Segment":
         """A copy in which these passages and their highlights are hidden. It shares all other arrays."""
         if not len(rows := self.rows_of(numbers)):

@@ -7,7 +7,7 @@ from satchel_server.index.base import Integers
 from satchel_server.store.sqlite.database import Connection, Database
 from satchel_server.store.sqlite.segments import ranges
 from satchel_server.store.sqlite.segments.files import DamagedError, Files
-from satchel_server.store.sqlite.segments.flushing import delete_unused, give_up
+from satchel_server.store.sqlite.segments.flushing import delete_unused
 from satchel_server.store.sqlite.segments.segment import HOLDER, NUMBER, PASSAGE, Segment
 
 _WAIT_SECONDS = 30
@@ -31,7 +31,6 @@ def wipe(database: Database, files: Files, shelf: int, *, insist: bool) -> None:
 
 
 def _wipe_files(database: Database, files: Files, shelf: int) -> None:
-    damaged = []
     with database.read() as db:
         recorded = ranges.read(db, shelf)
         oldest = min((each.revision for each in recorded if each.file), default=None)
@@ -42,9 +41,7 @@ def _wipe_files(database: Database, files: Files, shelf: int) -> None:
                 try:
                     _wipe_file(db, files, each.file, pending)
                 except DamagedError:
-                    damaged.append(each.file)
-    for name in damaged:
-        give_up(database, shelf, name)
+                    files.delete(each.file)  # Its passages are then pending, until upkeep writes a new one.
 
 
 def _wipe_file(db: Connection, files: Files, name: str, pending: Integers) -> None:
