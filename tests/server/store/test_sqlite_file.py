@@ -17,7 +17,7 @@ from satchel.wire import ForgetRequest, StoreRequest
 from satchel_server.store import open_store, transaction, writes
 from satchel_server.store.sqlite import database as connections
 from satchel_server.store.sqlite import schema
-from support.service import ServiceProcess, wait_until_indexed, without_model
+from support.service import ServiceProcess, wait_until, wait_until_indexed, without_model
 
 ACCOUNT = 1
 
@@ -123,6 +123,30 @@ def test_erasing_is_not_acknowledged_while_a_reader_keeps_the_text_in_the_log(pa
         forget(store, "m")
 
         assert b"zqsecret" not in all_bytes(tmp_path)
+
+
+def test_erasing_waits_while_another_process_empties_the_log(store, path, tmp_path, monkeypatch):
+    def connect():
+        return closing(sqlite3.connect(path, timeout=60, check_same_thread=False))
+
+    def empty_the_log():
+        while other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            pass
+
+    put(store, Memory(id="m", text="zqsecret"))
+    with monkeypatch.context() as postponed:
+        postponed.setattr(store._database, "finish_erasure", lambda insist: None)
+        forget(store, "m")
+    with connect() as other, connect() as probe, ThreadPoolExecutor() as pool, connect() as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM memories").fetchall()
+        pool.submit(empty_the_log)  # It cannot finish until the reader has.
+        wait_until(lambda: probe.execute("PRAGMA wal_checkpoint").fetchone()[0], what="the other process to begin")
+        monkeypatch.setattr(connections, "sleep", lambda seconds: reader.rollback())
+
+        store._database.finish_erasure(insist=True)
+
+    assert b"zqsecret" not in all_bytes(tmp_path)
 
 
 def test_an_erasure_cut_short_after_its_commit_is_finished_at_the_next_start(store, path, tmp_path, monkeypatch):

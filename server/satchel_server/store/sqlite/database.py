@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from time import monotonic, sleep
 
 from satchel.errors import SatchelError
 from satchel_server.errors import Refusal
@@ -113,13 +114,14 @@ class Database:
         """Empty the write-ahead log if it holds erased text. Without `insist`, only if no reader is in the way."""
         if not self._log_holds_erased_text:
             return
-        with self._lock, _explained(), closing(self._connect(_BUSY_SECONDS if insist else 0)) as db:
+        seconds = _BUSY_SECONDS if insist else 0
+        with self._lock, _explained(), closing(self._connect(seconds)) as db:
             self.waits_for_readers = insist
             try:
-                busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                busy = not _checkpoint(db, seconds)
             finally:
                 self.waits_for_readers = False
-            self._log_holds_erased_text = bool(busy)
+            self._log_holds_erased_text = busy
         if busy and insist:
             raise Refusal(503, "Another program is reading the database, so erasing cannot finish. Try again.")
 
@@ -156,6 +158,16 @@ def empty_log(path: Path) -> None:
         if path.with_name(f"{path.name}-wal").stat().st_size:
             with closing(sqlite3.connect(path, timeout=0)) as db:
                 db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _checkpoint(db: Connection, seconds: float) -> bool:
+    """Try for this long to empty the log. SQLite itself waits for readers, but not for another process's checkpoint."""
+    ends = monotonic() + seconds
+    while True:
+        ((busy, *_),) = db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not busy or monotonic() >= ends:
+            return not busy
+        sleep(0.01)
 
 
 def damage_marker(path: Path) -> Path:
