@@ -53,12 +53,17 @@ def settled(engine):
     return engine.state == "ready" and not engine.backlog(1)
 
 
+@pytest.fixture(scope="module")
+def default_model_folder():
+    """Found before any test's own fixtures have hidden the cache."""
+    return next(folder for folder in model_files().weights.parents if folder.parent == hub_cache())
+
+
 @pytest.fixture
-def only_the_default_model(tmp_path, monkeypatch):
+def only_the_default_model(tmp_path, monkeypatch, default_model_folder):
     """A cache that has nothing else, and no way to download."""
-    cached = next(folder for folder in model_files().weights.parents if folder.parent == hub_cache())
     (tmp_path / "cache").mkdir()
-    (tmp_path / "cache" / cached.name).symlink_to(cached)
+    (tmp_path / "cache" / default_model_folder.name).symlink_to(default_model_folder)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
