@@ -3,12 +3,17 @@
 import re
 from argparse import ArgumentTypeError, Namespace, _ActionsContainer
 from datetime import date, datetime, time, timedelta, tzinfo
-from typing import Any
+from typing import Any, Literal
 
 from satchel_hermes.commands.arguments import not_blank
 from satchel_hermes.errors import UsageError
 
-_DAYS_AGO = {"today": 0, "yesterday": 1}
+_Unit = Literal["day", "week", "month", "year"]
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
 _YEARS = range(1971, 2999)  # Windows knows no earlier time zones.
 
 
@@ -51,7 +56,9 @@ def _period(text: str, zone: tzinfo | None) -> tuple[datetime, datetime]:
             return _placed(start, zone), _placed(end, zone)
     except (ValueError, OverflowError):
         pass
-    raise ArgumentTypeError("give a date such as yesterday, 2026, 2026-03, 2026-03-02 or 2026-03-02T09:30")
+    raise ArgumentTypeError(
+        'give a date such as yesterday, monday, "3 days ago", "last week", "2 March", 2026-03 or 2026-03-02T09:30'
+    )
 
 
 def _placed(moment: datetime, zone: tzinfo | None) -> datetime:
@@ -59,25 +66,75 @@ def _placed(moment: datetime, zone: tzinfo | None) -> datetime:
 
 
 def _parse(text: str, today: date) -> tuple[datetime, datetime]:
-    if text.lower() in _DAYS_AGO:
-        return _day(today - timedelta(days=_DAYS_AGO[text.lower()]))
-    parts = re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text)
-    if parts is None:
-        if ":" not in text:
-            raise ValueError("not a time of day")
+    """The period's first moment, and the moment after its last. Raises ValueError if `text` names no period."""
+    if ":" in text:
         moment = datetime.fromisoformat(text)
         return moment, moment
+    words = " ".join(text.lower().replace(",", " ").split())
+    day, unit = _counted_back(words, today) or _in_figures(words) or _with_month_name(words, today)
+    first, following = _around(day, unit)
+    return datetime.combine(first, time()), datetime.combine(following, time())
+
+
+def _counted_back(words: str, today: date) -> tuple[date, _Unit] | None:
+    """As in "yesterday", "last month", "3 days ago", "2w" or "monday", which is the latest one."""
+    named: dict[str, tuple[date, _Unit]] = {
+        "today": (today, "day"),
+        "yesterday": (today - timedelta(days=1), "day"),
+        "this week": (today, "week"),
+        "last week": (today - timedelta(weeks=1), "week"),
+        "this month": (today, "month"),
+        "last month": (today.replace(day=1) - timedelta(days=1), "month"),
+        "this year": (today, "year"),
+        "last year": (date(today.year - 1, 1, 1), "year"),
+    }
+    if words in named:
+        return named[words]
+    if words in _WEEKDAYS:
+        return today - timedelta(days=(today.weekday() - _WEEKDAYS.index(words)) % 7), "day"
+    if ago := re.fullmatch(r"(\d{1,5}) ?(d|days?|w|weeks?)(?: ago)?", words):
+        days_each = 7 if ago[2].startswith("w") else 1
+        return today - timedelta(days=int(ago[1]) * days_each), "day"
+    return None
+
+
+def _in_figures(words: str) -> tuple[date, _Unit] | None:
+    """The year must come first, since 03/02/2026 is in March to some people and in February to others."""
+    parts = re.fullmatch(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?", words)
+    if parts is None:
+        return None
     year, month, day = parts.groups()
-    first = date(int(year), int(month or 1), int(day or 1))
     if day:
-        return _day(first)
-    following = (first + timedelta(days=31)).replace(day=1) if month else first.replace(year=first.year + 1)
-    return _midnight(first), _midnight(following)
+        return date(int(year), int(month), int(day)), "day"
+    if month:
+        return date(int(year), int(month), 1), "month"
+    return date(int(year), 1, 1), "year"
 
 
-def _day(day: date) -> tuple[datetime, datetime]:
-    return _midnight(day), _midnight(day + timedelta(days=1))
+def _with_month_name(words: str, today: date) -> tuple[date, _Unit]:
+    """As in "march", "2 mar" or "march 2 2026". Without a year, it is the latest one that has begun."""
+    parts = re.fullmatch(r"(?:(\d\d?) )?([a-z]{3,})(?: (\d\d?))?(?: (\d{4}))?", words)
+    if parts is None or (parts[1] and parts[3]):
+        raise ValueError("not a date")
+    day_before, name, day_after, year = parts.groups()
+    month = next((number for number, whole in enumerate(_MONTHS, 1) if whole.startswith(name)), None)
+    if month is None:
+        raise ValueError("not a month")
+    day = day_before or day_after
+    day_of_month = int(day or 1)
+    has_begun = (month, day_of_month) <= (today.month, today.day)
+    latest_year = today.year if has_begun else today.year - 1
+    return date(int(year or latest_year), month, day_of_month), "day" if day else "month"
 
 
-def _midnight(day: date) -> datetime:
-    return datetime.combine(day, time())
+def _around(day: date, unit: _Unit) -> tuple[date, date]:
+    """The first day of the week, month or year that holds `day`, and the first of the next."""
+    if unit == "day":
+        return day, day + timedelta(days=1)
+    if unit == "week":
+        monday = day - timedelta(days=day.weekday())
+        return monday, monday + timedelta(weeks=1)
+    if unit == "month":
+        first = day.replace(day=1)
+        return first, (first + timedelta(days=31)).replace(day=1)
+    return date(day.year, 1, 1), date(day.year + 1, 1, 1)
