@@ -23,4 +23,5 @@ class Parser(argparse.ArgumentParser):
 def _suggestion(typed: str, known: Iterable[str]) -> str:
     import difflib
 
-    return "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(typed, list(known), n=1, cutoff=0.7))
+    nearest = difflib.get_close_matches(typed, list(known), n=1, cutoff=0.7)
+    return f" Did you mean {nearest[0]}?" if nearest else ""

@@ -25,13 +25,19 @@ def _config(options: Namespace) -> int:
     key = (options.key or "").lower().replace("-", "_")
     if options.unset and (not key or options.value is not None):
         raise UsageError("--unset takes a key and no value.")
-    if key and not (options.unset and key in values and key != "install"):
+    # A misspelt key that is in the file can be unset, though it is no setting.
+    is_removing_from_file = options.unset and key in values and key != "install"
+    if key and not is_removing_from_file:
         settings.check_key(key)
     if options.value is None and not options.unset:
         current = settings.parse(values, home.settings)
-        for name in [key] if key else settings.KEYS:
-            shown = _spelled(getattr(current, name))
-            say(shown if key else f"{name:<18} {shown}{'' if name in values else '  (default)'}")
+        if key:
+            say(_spelled(getattr(current, key)))
+            return 0
+        width = max(map(len, settings.KEYS))
+        for name in settings.KEYS:
+            note = "" if name in values else "  (default)"
+            say(f"{name:<{width}} {_spelled(getattr(current, name))}{note}")
         return 0
 
     saved = change_setting(home, key, None if options.unset else _read(options.value))

@@ -24,24 +24,40 @@ def _status(options: Namespace) -> int:
     if options.json:
         say_json(found.as_json())
     else:
-        verdict = "NOT healthy" if not found.healthy else "healthy, but paused" if found.paused else "healthy"
-        say(f"Satchel {found.version} in {found.home}: {verdict}")
-        for label, value in _rows(found) if found.service else ():
-            say(f"  {label:<12}{value}")
-        for kind, sentences in (("Problem", found.problems), ("Note", found.notes)):
-            for sentence in sentences:
-                say(f"\n{kind}: {sentence}")
+        _say_report(found)
     return 0 if found.healthy else 1
 
 
-def _rows(found: Report) -> Iterator[tuple[str, str]]:
-    name = (
-        "private, on this machine"
-        if found.service == PRIVATE
-        else " at ".join(filter(None, [found.service, found.url]))
-    )
+def _say_report(found: Report) -> None:
+    say(f"Satchel {found.version} in {found.home}: {_verdict(found)}")
+    if found.service:
+        for label, value in _rows(found):
+            say(f"  {label:<12}{value}")
+    for problem in found.problems:
+        say(f"\nProblem: {problem}")
+    for note in found.notes:
+        say(f"\nNote: {note}")
+
+
+def _verdict(found: Report) -> str:
+    if not found.healthy:
+        return "NOT healthy"
+    return "healthy, but paused" if found.paused else "healthy"
+
+
+def _service(found: Report) -> str:
+    if found.service == PRIVATE:
+        name = "private, on this machine"
+    elif found.url:
+        name = f"{found.service} at {found.url}"
+    else:
+        name = f"{found.service}"
     indexing = f"; {counted(found.indexing, 'passage')} being indexed" if found.indexing else ""
-    yield "Service", f"{name} ({'answering' if found.reachable else 'not working'}{indexing})"
+    return f"{name} ({'answering' if found.reachable else 'not working'}{indexing})"
+
+
+def _rows(found: Report) -> Iterator[tuple[str, str]]:
+    yield "Service", _service(found)
     if found.memories is not None:
         others = f", and {found.memories_of_others:,} of other people and groups" if found.memories_of_others else ""
         yield "Memories", f"{found.memories:,}{others}"
