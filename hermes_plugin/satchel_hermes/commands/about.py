@@ -10,7 +10,7 @@ from satchel_hermes.errors import UsageError
 from satchel_hermes.memory import Deadline
 from satchel_hermes.screen.labels import date_of
 from satchel_hermes.spaces import OWNER
-from satchel_hermes.terminal.output import indented, say, say_json, say_wrapped, tell
+from satchel_hermes.terminal.output import say, say_json, say_wrapped, tell
 
 _SECONDS = 15
 _HEADINGS = {"rule": "Rules", "fact": "Facts", "todo": "To do", "event": "Coming up"}
@@ -64,13 +64,15 @@ def _dismiss(options: Namespace) -> int:
     if options.kind or options.json:
         raise UsageError("--dismiss takes only an id. Leave out --kind and --json.")
     memory, deadline = memory_of(options), Deadline(_SECONDS)
-    highlight = memory.about.find(options.dismiss, memory.access.visible_to(OWNER), deadline)
+    visible = memory.access.visible_to(OWNER)
+    highlight = memory.about.find(options.dismiss, visible, deadline)
     saved = memory.about.dismiss(highlight, deadline)
     if saved.state == "refused":
         tell(f"error: The service refused it. {saved.reason} It is kept in `satchel review`.")
         return 1
-    say(f"Dismissed:\n{indented(highlight.text)}")
+    say_wrapped("Dismissed:", highlight.text)
     if saved.state == "queued":
         tell("The service has not answered yet. The change goes with the next chat or `satchel sync`.")
-    tell(f"The memory itself stays. `satchel forget --id {highlight.source}` erases it.")
+    source = printed_ids(memory, [highlight.source], visible.reads)[highlight.source]
+    tell(f"The memory itself stays. `satchel forget --id {source}` erases it.")
     return 0

@@ -41,7 +41,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def add_spaces(parser: argparse.ArgumentParser) -> None:
     group = parser.add_mutually_exclusive_group()
     group.add_argument(
-        "--space", type=not_blank, metavar="NAME", help="one space, or an identity from `satchel status`, not your own"
+        "--space", type=not_blank, metavar="NAME", help="another space, or an identity from `satchel status`"
     )
     group.add_argument("--all-spaces", action="store_true", help="every space of this profile, other people's too")
 

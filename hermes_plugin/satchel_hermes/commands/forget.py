@@ -1,5 +1,6 @@
 """`forget`: a preview, a question, and then the erasure."""
 
+import re
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ _SECONDS = 15
 _ERASE_SECONDS = 60
 _MOST_SPACES_SHOWN = 20
 _MOST_CHATS_SHOWN = 5
+_LIKE_AN_ID = re.compile(r"(?:[a-z]+-)*[0-9a-f]{8,}(?:-\d+)?")
 _FILTERS = "--session, --since, --until, --tag or --imported"
 
 
@@ -91,7 +93,10 @@ class _ForgetCommand:
     def _check_usage(self) -> None:
         options, selection = self._options, self._selection
         has_filter = selection != Selection()
-        if [bool(options.query), bool(options.id), options.everything].count(True) != 1:
+        ways_to_choose = [way for way in (options.query, options.id, options.everything) if way]
+        if has_filter and not ways_to_choose:
+            problem = "Add --everything to erase all that meets those filters."
+        elif len(ways_to_choose) != 1:
             problem = 'Give a few words of what to forget, such as "shed code", or --id, or --everything with a filter.'
         elif has_filter and not options.everything:
             problem = f"{_FILTERS} goes with --everything, and not with words or --id."
@@ -128,6 +133,8 @@ class _ForgetCommand:
             _say_counts(memories, config.zone)
 
     def _no_match(self) -> str:
+        if _LIKE_AN_ID.fullmatch(self._subject):
+            return "No memory holds that word. If it is an id, put --id before it."
         if not self._options.everything:
             return "No memory holds all of those words. Try `satchel search`."
         if self._options.imported:

@@ -12,6 +12,7 @@ from satchel_hermes.commands.arguments import (
     add_spaces,
     command,
     memory_of,
+    not_blank,
     spaces_of,
     whole_number,
 )
@@ -48,7 +49,9 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT", help="what to remember, or - to read it from standard input")
     parser.add_argument("--type", type=str.lower, choices=get_args(MemoryType), default="fact", help="its kind (fact)")
     parser.add_argument("--pin", action="store_true", help="show it to the model in every chat")
-    parser.add_argument("--tag", action="append", default=[], metavar="T", help="a tag; may be repeated")
+    parser.add_argument(
+        "--tag", type=not_blank, action="append", default=[], metavar="T", help="a tag; may be repeated"
+    )
 
     summary = "Print the block that Hermes would be shown for a message."
     parser = command(subparsers, "recall", _recall, summary, 'recall "plan the next firing"')
@@ -77,10 +80,11 @@ def _search(options: Namespace) -> int:
 def _list(options: Namespace) -> int:
     memory, deadline = memory_of(options), Deadline(_SECONDS)
     filters, spaces = _filters_and_spaces(options, deadline)
-    page_size = min(options.limit + 1, MAX_BATCH)
+    page_size = min(options.limit + 1, MAX_BATCH)  # One over the limit tells whether there are more.
     page = memory.list(deadline, spaces=spaces, page_size=page_size, **filters)
     listed = list(page.memories)
-    for _ in range(options.limit // page_size):
+    further_pages = options.limit // page_size
+    for _ in range(further_pages):
         if not page.next_cursor:
             break
         page = memory.list(Deadline(_SECONDS), spaces=spaces, cursor=page.next_cursor, page_size=page_size, **filters)

@@ -35,9 +35,12 @@ def register(subparsers: Subparsers) -> None:
     examples = ['edit 3f2a9c1e "The kiln fires on Fridays"', "edit 3f2a9c1e"]
     parser = command(subparsers, "edit", _edit, "Correct a memory. Its old text is erased.", *examples)
     _add_id(parser)
-    parser.add_argument(
-        "text", nargs="*", metavar="TEXT", help="the new text, or - for standard input; without it, your editor opens"
+    text = parser.add_argument(
+        "text", nargs="+", metavar="TEXT", help="the new text, or - for standard input; without it, your editor opens"
     )
+    # With nargs="*", Python 3.11 would refuse a text that follows an option, as in `edit ID --all-spaces TEXT`.
+    text.required = False
+    parser.usage = "%(prog)s [options] ID [TEXT ...]"
 
     _add_id(command(subparsers, "pin", _pin, "Show a memory to the model in every chat.", "pin 3f2a9c1e"))
     _add_id(command(subparsers, "unpin", _unpin, "Take a pin off. The memory stays.", "unpin 3f2a9c1e"))

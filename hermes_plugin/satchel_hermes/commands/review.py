@@ -6,7 +6,7 @@ from satchel_hermes.commands.arguments import Subparsers, add_json, command, mem
 from satchel_hermes.errors import UsageError
 from satchel_hermes.memory import Review, Write, only_match, shortened_among
 from satchel_hermes.terminal.layout import is_terminal
-from satchel_hermes.terminal.output import ago, counted, indented, say, say_json, tell
+from satchel_hermes.terminal.output import ago, counted, say, say_json, say_wrapped, tell
 
 _DELIVERY_SECONDS = 15
 
@@ -38,7 +38,7 @@ def _show(options: Namespace) -> int:
         shown_id = short.get(write.memory_id, write.memory_id)
         say(f"{shown_id}  {write.state} {write.action}, {ago(write.queued_at)}, in {write.space}")
         # In full: what a reviewer does not see is where an injection would hide.
-        say(f"  {write.reason}\n{indented(write.text or write.body, len(write.text or write.body))}")
+        say_wrapped(f"  {write.reason}", write.text or write.body, whole=True)
     tell("Next: `satchel review approve ID [--text EDITED]` or `reject ID`." if writes else "Nothing waits for review.")
     return 0
 
@@ -67,5 +67,7 @@ def _chosen(review: Review, options: Namespace) -> list[Write]:
     if options.all == bool(options.ids):
         raise UsageError("Give either ids from `satchel review`, or --all.")
     waiting = review.waiting()
+    if options.all:
+        return waiting
     known = [write.memory_id for write in waiting]
-    return waiting if options.all else review.find([only_match(each, known) for each in options.ids])
+    return review.find([only_match(each, known) for each in options.ids])

@@ -16,13 +16,15 @@ from satchel_hermes.home.files import decode
 from satchel_hermes.home.paths import Home
 from satchel_hermes.terminal.output import is_interactive
 
+_MOST_BYTES = 4 * (MAX_TEXT + 1)  # Enough to tell that a text is too long, at four bytes to a character.
 _USUAL_EDITORS = ("notepad",) if sys.platform == "win32" else ("editor", "nano", "vi")
 
 
 def given(words: Sequence[str]) -> str:
     """The words as one text, or what is on standard input if they are `-`."""
     if list(words) == ["-"]:
-        return _checked(_decoded(sys.stdin.buffer.read(MAX_TEXT * 4 + 4)))
+        content = sys.stdin.buffer.read(_MOST_BYTES) if sys.stdin else b""
+        return _checked(_decoded(content))
     return _checked(" ".join(words))
 
 
@@ -75,6 +77,8 @@ def _decoded(content: bytes) -> str:
 
 def _checked(text: str) -> str:
     text = text.strip()
-    if not text or len(text) > MAX_TEXT:
-        raise UsageError(f"Give between 1 and {MAX_TEXT:,} characters. `satchel import` takes longer files.")
+    if not text:
+        raise UsageError("The text is empty, so nothing was saved. Give a word or more.")
+    if len(text) > MAX_TEXT:
+        raise UsageError(f"Give at most {MAX_TEXT:,} characters. `satchel import` takes longer files.")
     return text

@@ -51,7 +51,9 @@ class About:
         highlights = self.highlights(visible, deadline)
         ids = [each for each in highlights if each.startswith(prefix.strip().lower())]
         if not ids:
-            raise NotFoundError(f"Nothing has the id {prefix[:40]}. `satchel about` lists the ids.")
+            raise NotFoundError(
+                f"No sentence has the id {prefix[:40]}. `satchel about` prints them first on each line."
+            )
         if len(ids) > 1:
             raise UsageError(f"{len(ids)} ids begin with {prefix}. Give more of the one that you mean.")
         return highlights[ids[0]]

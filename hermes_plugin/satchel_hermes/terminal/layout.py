@@ -65,6 +65,15 @@ def wrapped(text: str, width: int) -> list[str]:
     return lines
 
 
+def hanging(line: str, width: int, indent: str) -> list[str]:
+    """As `wrapped`, for one line, with `indent` before what does not fit on the first."""
+    first = wrapped(line, width)[0]
+    rest = line.expandtabs(4).removeprefix(first).strip(" ")
+    if not rest:
+        return [first]
+    return [first, *(indent + each for each in wrapped(rest, width - len(indent)))]
+
+
 def highlighted(line: str, wanted: Set[str]) -> str:
     """`line` with the words that have a `wanted` keyword in colour, where the terminal shows colour."""
     if not _has_colour():

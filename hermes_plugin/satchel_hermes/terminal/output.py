@@ -17,6 +17,7 @@ from satchel_hermes.terminal import layout
 
 _LONGEST_SHOWN = 400
 _INDENT = "    "
+_HEADING_GOES_ON = "      "  # Deeper than the text, so that it is taken neither for that nor for an id.
 
 
 def say(text: str = "") -> None:
@@ -71,13 +72,10 @@ def say_wrapped(heading: str, text: str, *, query: str = "", whole: bool = False
     if not layout.is_terminal():
         say(f"{heading}\n{textwrap.indent(shown, _INDENT)}")
         return
-    say("\n".join(layout.wrapped(printable(heading), layout.columns())))
+    for line in printable(heading).split("\n"):
+        say("\n".join(layout.hanging(line, layout.columns(), _HEADING_GOES_ON)))
     lines = layout.wrapped(shown, layout.columns() - len(_INDENT))
     _print("\n".join(_INDENT + layout.highlighted(line, wanted) for line in lines), sys.stdout)
-
-
-def indented(text: str, most: int = _LONGEST_SHOWN) -> str:
-    return textwrap.indent(printable(text if len(text) <= most else f"{text[:most]}…"), _INDENT)
 
 
 def confirm(question: str) -> bool:
@@ -129,10 +127,12 @@ def ago(moment: float | None) -> str:
     return "never" if moment is None else f"{duration(time.time() - moment)} ago"
 
 
-def _write(text: str, stream: TextIO) -> None:
+def _write(text: str, stream: TextIO | None) -> None:
     _print(printable(text), stream)
 
 
-def _print(text: str, stream: TextIO) -> None:
+def _print(text: str, stream: TextIO | None) -> None:
+    if stream is None:  # It was closed, as by `>&-`.
+        return
     encoding = stream.encoding or "utf-8"  # A console that lacks a character shows a stand-in, not a traceback.
     print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)

@@ -137,3 +137,11 @@ def test_more_spaces_than_one_request_may_name_are_listed_searched_and_forgotten
     assert "Forgot 1 memory" in profile.ok("forget", "n998x", "--all-spaces", "--yes").out
     assert "Forgot 51 memories" in profile.ok("forget", "locker", "--all-spaces", "--yes").out
     assert len(texts("list", "--limit", 2000)) == 1001 - 53
+
+
+def test_a_missing_flag_is_named(profile, keep):
+    keep("My locker is 47", id="3f2a9c1e")
+
+    assert "--id" in profile.ok("forget", "3f2a9c1e", "--yes").err
+    assert "Add --everything" in profile.run("forget", "--since", "2000", "--yes").err
+    assert profile.texts() == ["My locker is 47"]

@@ -9,6 +9,7 @@ import pytest
 
 from satchel import Memory, Turn
 from satchel.models import MAX_TEXT
+from satchel_cli.main import main
 from satchel_hermes.engine import ids
 from support import faults
 from support.terminal import HIGHLIGHTED, on_terminal
@@ -216,3 +217,29 @@ def test_a_large_service_that_cannot_look_up_ids_takes_those_printed_and_guesses
     assert "old kiln" in profile.ok("show", old).out and "new tent" in profile.ok("show", new[:8]).out
     assert f"{old[:8]}  " in on_terminal(profile, "search", "kiln")
     assert "old kiln" in profile.ok("show", old[:8]).out
+
+
+def test_the_new_text_may_follow_an_option(profile, client):
+    client.store("Their tent is green", id="tent", space=f"{profile.space}/user/guest")
+
+    profile.ok("edit", "tent", "--all-spaces", "Their tent is blue")
+
+    assert profile.texts() == ["Their tent is blue"]
+
+
+def test_empty_input_is_called_empty_and_a_closed_stream_is_no_failure(profile, monkeypatch):
+    assert "The text is empty" in profile.run("store", " ").err
+    assert profile.run("store", "My tent is green", "--tag", "").status == 2
+
+    with monkeypatch.context() as closed:
+        closed.setenv("HERMES_HOME", str(profile.home.path))
+        for stream in ("stdin", "stdout", "stderr"):
+            closed.setattr(sys, stream, None)
+        statuses = [main(["store", text]) for text in ("-", "My tent is blue")]
+
+    assert statuses == [2, 0] and profile.texts() == ["My tent is blue"]
+
+
+@pytest.mark.parametrize(("typed", "said"), [("90m", "1 hour 30 minutes"), ("36h", "1 day 12 hours")])
+def test_a_pause_is_not_said_to_be_longer_than_it_is(profile, typed, said):
+    assert f"paused for {said}." in profile.ok("pause", "--for", typed).out

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satchel.text import keywords
-from satchel_hermes.terminal.layout import highlighted, passage, wrapped
+from satchel_hermes.terminal.layout import hanging, highlighted, passage, wrapped
 from support.terminal import HIGHLIGHTED
 
 FILLER = "Nothing much happened today. " * 40
@@ -53,3 +53,11 @@ def test_wrapping_loses_nothing_and_no_line_is_too_long(text, width):
 
     assert "".join("".join(lines).split()) == "".join(text.split())
     assert max(map(len, lines)) <= width
+
+
+def test_a_heading_that_does_not_fit_goes_on_indented():
+    assert hanging("  3f2a9c1e  2026-03-02, from 7c8a579c-0", 30, "    ") == [
+        "  3f2a9c1e  2026-03-02, from",
+        "    7c8a579c-0",
+    ]
+    assert hanging("3f2a9c1e  fact", 30, "    ") == ["3f2a9c1e  fact"]
