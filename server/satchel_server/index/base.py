@@ -29,6 +29,8 @@ PERIOD_DEPTH = 20
 SOURCE_DEPTH = 120
 REACH = 2
 
+EMBEDDING_WINDOW = 5000  # More passages than an import writes while one batch is embedded.
+
 
 @dataclass(frozen=True)
 class Period:
@@ -157,7 +159,11 @@ class SearchIndex(ABC):
 
     @abstractmethod
     def unembedded(self, limit: int) -> dict[int, str]:
-        """The texts of passages that have no vector, newest first, so that an import does not hold up a chat."""
+        """The texts of some passages that have no vector, in an order in which an import holds up nothing else.
+
+        The newest `EMBEDDING_WINDOW` form a queue for each space's turns, and one for its other memories. Each queue
+        gives its newest passage, then each its second newest, and so on.
+        """
 
     @abstractmethod
     def save_vectors(self, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None = None) -> None:

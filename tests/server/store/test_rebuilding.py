@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from satchel import Memory
+from satchel import Memory, Turn
 from satchel.models import Query
 from satchel_server.classifiers import data
 from satchel_server.embedding.choice import ModelChoice
@@ -96,6 +96,25 @@ def test_what_is_said_during_an_import_elsewhere_is_marked_before_that_ends(plac
             marks.mark_batch(embedder)
 
         assert (store.rebuilding.backlog(1), store.rebuilding.backlog(2)) == (32, 0)
+
+
+def test_what_is_said_during_an_import_is_embedded_before_the_rest_of_it(place):
+    crates = [Memory(text=f"Crate {number} is packed") for number in range(40)]
+    elsewhere = Memory(text="The gate is locked", space="other")
+    of_another_account = Memory(text="The ferry is late")
+    turn = Turn(user="The kiln is hot", assistant="Mind your hands", session="chat").memories()
+    writes = [(1, crates[:20]), (1, [elsewhere, *turn]), (2, [of_another_account]), (1, crates[20:])]
+    with closing(open_store(place)) as store:
+        store.accounts.add_key("omar", b"omar")
+        for account, memories in writes:
+            with store.transaction(account) as transaction:
+                for memory in memories:
+                    transaction.insert(memory)
+
+        first_batch = store.index.unembedded(8)
+
+    expected = [elsewhere, of_another_account, *turn, *crates[-4:]]
+    assert set(first_batch.values()) == {memory.text for memory in expected}
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pgvector import HalfVector
 
 from satchel_server.errors import ModelError
-from satchel_server.index.base import Floats, VectorModel
+from satchel_server.index.base import EMBEDDING_WINDOW, Floats, VectorModel
 from satchel_server.store.postgres.database import Connection
 from satchel_server.store.postgres.nearest import ADD_BITS, VACUUM_OFTEN
 from satchel_server.store.sql import vector_model
@@ -58,10 +58,20 @@ def adopt(db: Connection, model: VectorModel) -> None:
 
 
 def lease(db: Connection, limit: int) -> dict[int, str]:
-    """Take the newest passages that no other replica is embedding."""
-    sql = """WITH free AS MATERIALIZED (
-                 SELECT passage FROM unembedded WHERE leased_until < now()
-                 ORDER BY passage DESC LIMIT ? FOR UPDATE SKIP LOCKED
+    """Take passages that no other replica is embedding, in the order that `SearchIndex.unembedded` describes."""
+    sql = """WITH newest AS MATERIALIZED (
+                 SELECT passage FROM unembedded WHERE leased_until < now() ORDER BY passage DESC LIMIT ?
+             ), ordered AS MATERIALIZED (
+                 SELECT passage FROM newest, LATERAL (
+                     SELECT account, space, turn_of IS NULL AS other FROM passages
+                     WHERE passage = newest.passage OFFSET 0
+                 ) queue
+                 ORDER BY row_number() OVER (PARTITION BY account, space, other ORDER BY passage DESC), passage DESC
+             ), free AS MATERIALIZED (
+                 SELECT passage FROM ordered, LATERAL (
+                     SELECT FROM unembedded WHERE passage = ordered.passage AND leased_until < now()
+                     FOR UPDATE SKIP LOCKED
+                 ) locked LIMIT ?
              )
              UPDATE unembedded SET leased_until = now() + make_interval(secs => ?)
              WHERE passage = ANY(ARRAY(TABLE free))
@@ -69,7 +79,7 @@ def lease(db: Connection, limit: int) -> dict[int, str]:
                  SELECT substr((SELECT body FROM memories WHERE number = memory), start + 1, chars)
                  FROM passages WHERE passage = unembedded.passage
              )"""
-    return dict(db.run(sql, limit, _LEASE_SECONDS))
+    return dict(db.run(sql, max(limit, EMBEDDING_WINDOW), limit, _LEASE_SECONDS))
 
 
 def save(db: Connection, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None) -> None:

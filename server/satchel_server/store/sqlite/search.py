@@ -15,6 +15,7 @@ import numpy as np
 from satchel.models import Memory
 from satchel.visibility import Visibility
 from satchel_server.index.base import (
+    EMBEDDING_WINDOW,
     SOURCE_DEPTH,
     Excerpt,
     Floats,
@@ -169,11 +170,16 @@ class SqliteIndex(SearchIndex):
         return {number: Excerpt(rows.to_memory(row), start, start + chars) for number, start, chars, *row in found}
 
     def unembedded(self, limit: int) -> dict[int, str]:
-        sql = f"""SELECT passage, substr({rows.TEXT}, start + 1, chars)
-                  FROM passages CROSS JOIN memories ON number = memory
-                  WHERE vector IS NULL ORDER BY passage DESC LIMIT ?"""
+        sql = f"""WITH newest AS (
+                      SELECT passage, shelf, turn FROM passages WHERE vector IS NULL ORDER BY passage DESC LIMIT ?
+                  ), chosen AS (
+                      SELECT passage, row_number() OVER (PARTITION BY shelf, turn ORDER BY passage DESC) AS place
+                      FROM newest ORDER BY place, passage DESC LIMIT ?
+                  )
+                  SELECT passage, substr({rows.TEXT}, start + 1, chars)
+                  FROM chosen CROSS JOIN passages USING (passage) CROSS JOIN memories ON number = memory"""
         with self._database.read() as db:
-            return dict(db.execute(sql, (limit,)))
+            return dict(db.execute(sql, (max(limit, EMBEDDING_WINDOW), limit)))
 
     def save_vectors(self, numbers: Sequence[int], vectors: Floats, made_by: VectorModel | None = None) -> None:
         packed = dict(zip(numbers, map(bytes, vectors.astype("<f2")), strict=True))
