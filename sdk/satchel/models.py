@@ -18,8 +18,9 @@ DEFAULT_SPACE = "default"
 WORKSPACE = "workspace"  # The space that spans one owner's profiles.
 SHARED = "shared"  # The space that everyone reads.
 # Tags that speak to the marker. As tags, they survive re-indexing, export and import.
-DISMISSED_TAG = "dismissed:"  # Then the place in the text of a sentence that is not to be a highlight.
-CUE_TAG = "when:"  # Then a request on which the memory bears.
+# The prefix keeps them apart from users' own tags, such as `when:monday`.
+DISMISSED_TAG = "satchel:dismissed:"  # Then the place in the text of a sentence that is not to be a highlight.
+CUE_TAG = "satchel:when:"  # Then a request on which the memory bears.
 
 MemoryType = Literal["fact", "preference", "emotion", "episode", "knowledge", "profile"]
 Status = Literal["active", "superseded", "archived"]

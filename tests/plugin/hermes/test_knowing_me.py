@@ -242,11 +242,11 @@ def test_the_agent_can_say_when_a_memory_applies_but_cannot_set_the_markers_tags
         "store",
         text="Voucher QX-4417 is unused",
         applies_when="book a hotel, or a flight",
-        tags=["a", "dismissed:0", "when:x"],
+        tags=["a", "satchel:dismissed:0", "satchel:when:x"],
     )
 
     assert "QX-4417" in ask(profile, "Book me a hotel in Lisbon")
-    assert profile.ok("list", "--json").json()[0]["tags"] == ["a", "when:book a hotel, or a flight"]
+    assert profile.ok("list", "--json").json()[0]["tags"] == ["a", "satchel:when:book a hotel, or a flight"]
     assert "#a" in profile.ok("list").out and "when:" not in profile.ok("list").out
 
 

@@ -24,7 +24,7 @@ def test_hostile_text_stays_text_in_every_view_and_fits_a_phone_in_the_dark(you,
     store.turn(HOSTILE, "W" * 600, session="<i>&at=#")
     with profile.memory.state.transaction() as tx:
         tx.callers.put(SeenCaller("telegram:<i>", space, HOSTILE))
-    store.hold(f"{HOSTILE}\U000e0041\U000e0042", supersedes=[old.id], tags=["when:<i>"])
+    store.hold(f"{HOSTILE}\U000e0041\U000e0042", supersedes=[old.id], tags=["satchel:when:<i>"])
     store.settle()
     page.set_viewport_size({"width": 320, "height": 640})
     page.emulate_media(color_scheme="dark")

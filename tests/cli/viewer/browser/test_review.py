@@ -36,7 +36,7 @@ def test_a_card_says_what_it_replaces_and_all_that_approving_does(you, page, sto
     chat = profile.chat()
     chat.ask("The kiln has moved to Fridays")
     assert "error" not in chat.tool("update", id=old.id, text="The kiln fires on Fridays")
-    store.hold("Book with Alpenglow", pinned=True, type="preference", tags=["when:planning a trip"])
+    store.hold("Book with Alpenglow", pinned=True, type="preference", tags=["satchel:when:planning a trip"])
     you.open("review")
 
     replacement, pin = you.entry("Fridays"), you.entry("Alpenglow")
