@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from satchel_hermes.engine.forgetting.criteria import Selection
     from satchel_hermes.engine.forgetting.forget import Forgetting
     from satchel_hermes.engine.forgetting.previewing import Preview
-    from satchel_hermes.engine.ids import Ids, is_random, only_match, shortened_among
+    from satchel_hermes.engine.ids import Ids, leaves_no_doubt, only_match, shortened_among
     from satchel_hermes.engine.near_misses import NearMissFinder
     from satchel_hermes.engine.repair import Repair
     from satchel_hermes.engine.scanning import Scanning
@@ -86,7 +86,7 @@ __all__ = [
     "Undo",
     "Write",
     "close_databases",
-    "is_random",
+    "leaves_no_doubt",
     "memory_for",
     "only_match",
     "plain_thread",
@@ -106,7 +106,7 @@ _IMPORTED_ON_USE = {
     "Report": "status",
     "Selection": "forgetting.criteria",
     "Transfer": "transfer",
-    "is_random": "ids",
+    "leaves_no_doubt": "ids",
     "only_match": "ids",
     "shortened_among": "ids",
 }

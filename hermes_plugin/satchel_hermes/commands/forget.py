@@ -14,10 +14,10 @@ from satchel_hermes.commands.printing import print_memories
 from satchel_hermes.commands.unknown_ids import explain_unknown_id
 from satchel_hermes.errors import UnknownIdError, UsageError
 from satchel_hermes.home.files import expanded
-from satchel_hermes.memory import Deadline, Preview, Selection, is_random
+from satchel_hermes.memory import Deadline, Preview, Selection, leaves_no_doubt
 from satchel_hermes.screen.labels import date_of, source_of
 from satchel_hermes.screen.screening import screened_memory
-from satchel_hermes.terminal.output import confirm, counted, say, tell
+from satchel_hermes.terminal.output import confirm, counted, is_interactive, say, tell
 
 _SECONDS = 15
 _ERASE_SECONDS = 60
@@ -86,9 +86,17 @@ class _ForgetCommand:
         return self._exit_status(failure, erased_in_service=False)
 
     def _ids_leave_no_doubt(self) -> bool:
-        """Whether each --id is whole, or short for a random one. `note-1` for `note-10` may be a slip."""
-        pairs = zip(self._options.id, self._ids, strict=True)
-        return bool(self._ids) and all(typed == whole or is_random(whole) for typed, whole in pairs)
+        return bool(self._ids) and all(map(leaves_no_doubt, self._options.id, self._ids))
+
+    def _refuse_doubtful_ids(self) -> None:
+        """Only a person may say that a doubtful id is meant. A script must hear that there is no such memory."""
+        if is_interactive() and not self._options.yes:
+            return
+        for typed, whole in zip(self._options.id, self._ids, strict=True):
+            if not leaves_no_doubt(typed, whole):
+                raise NotFoundError(
+                    f"No memory has the id {typed}. If you mean {whole}, give that. Nothing was erased."
+                )
 
     def _check_usage(self) -> None:
         options, selection = self._options, self._selection
@@ -114,6 +122,7 @@ class _ForgetCommand:
             return forget.preview_all(self._selection, self._spaces, deadline)
         if self._options.id:
             self._ids = self._memory.ids.resolve(self._options.id, self._spaces, deadline)
+            self._refuse_doubtful_ids()
             return self._preview_ids(deadline)
         return forget.preview(self._subject, self._spaces, deadline)
 

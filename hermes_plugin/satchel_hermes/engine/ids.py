@@ -31,6 +31,7 @@ from satchel_hermes.state.transaction import State
 
 _SHORTEST = 8
 _STEP = 4
+_SHORTEST_SURE = 6
 _MOST_LISTED = 10_000
 _MOST_REMEMBERED = 2_000
 _PRINTED = "printed ids"
@@ -191,6 +192,15 @@ def only_match(typed: str, ids: Iterable[str]) -> str:
 def is_random(memory_id: str) -> bool:
     """Whether an id is a hash or was drawn at random, so that its start cannot be mistaken for another, whole id."""
     return bool(_RANDOM.fullmatch(memory_id))
+
+
+def leaves_no_doubt(typed: str, memory_id: str) -> bool:
+    """Whether `typed` cannot be meant as another, whole id, unlike `note-1` for `note-10` or `42` for a hash."""
+    if typed == memory_id:
+        return True
+    parts = _RANDOM.fullmatch(memory_id)
+    start = typed if memory_id.startswith(typed) else typed.rpartition("-")[0]
+    return parts is not None and len(start) >= len(parts["word"]) + _SHORTEST_SURE
 
 
 def _short_forms(memory_id: str) -> list[str]:

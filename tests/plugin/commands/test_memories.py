@@ -88,8 +88,20 @@ def test_a_whole_id_never_reaches_a_longer_one(profile, client):
     profile.ok("forget", "--id", "note-1")
 
     assert profile.run("forget", "--id", "note-1", "--yes").status == 1
-    assert "Nothing was erased" in profile.ok("forget", "--id", "note-2").err
     assert sorted(profile.texts()) == ["note-10", "note-20"]
+
+
+@pytest.mark.parametrize("yes", [[], ["--yes"]])
+@pytest.mark.parametrize(
+    ("unknown", "other"), [("note-1", "note-10"), ("42", "42" + "f" * 30), ("page-4", "page-4" + "f" * 31)]
+)
+def test_a_script_that_forgets_an_unknown_id_erases_no_other_that_begins_so(profile, client, unknown, other, yes):
+    client.store(other, id=other, space=profile.space)
+
+    ran = profile.run("forget", "--id", unknown, *yes)
+
+    assert ran.status == 1 and other in ran.err
+    assert profile.texts() == [other]
 
 
 def test_a_short_id_does_not_reach_or_reveal_someone_elses_memory(profile, client):
