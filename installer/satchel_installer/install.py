@@ -5,6 +5,7 @@ import shutil
 from contextlib import ExitStack, suppress
 
 from satchel_hermes.errors import SetupError
+from satchel_hermes.home import first_release
 from satchel_hermes.home.config import Config
 from satchel_hermes.home.paths import Home
 from satchel_hermes.service.private_database import PrivateDatabase
@@ -29,7 +30,7 @@ def _install(home: Home, request: InstallRequest) -> None:
     if request.dry_run:
         say("This was a dry run: nothing was changed.")
         return
-    was_first_release = plugin_folder.installed_version(home) == "0.1.0"
+    was_first_release = first_release.is_plugin_of(home)
     with steps.fresh_start(home), applied(plan.changes) as undo:
         if not home.state.exists():
             undo.callback(shutil.rmtree, home.state, ignore_errors=True)

@@ -7,7 +7,8 @@ import pytest
 
 from satchel.models import Changes
 from satchel_hermes.engine.block import WISHES
-from support import released
+from satchel_hermes.setup import plugin_folder
+from support import faults, released
 from support.released import released_service
 from support.service import wait_until_indexed
 
@@ -103,3 +104,42 @@ def test_the_released_client_and_plugin_work_with_this_service(profile, new_prof
     assert "Thursdays" in seen["block"]
     assert (seen["edited"], RULE in seen["found"], len(seen["listed"]) >= 4) == ("Desk 5", True, True)
     assert "My tent is green" in old.texts()
+
+
+def test_this_command_leaves_a_home_fit_for_the_released_plugin_until_that_is_replaced(profile, network, tmp_path):
+    def run_released(*arguments):
+        return released.python("-m", "satchel_cli", *arguments, HERMES_HOME=str(profile.home.path))
+
+    contents = profile.home.plugin / plugin_folder.CONTENTS
+    contents.write_text('{"version": "0.1.0", "files": {}}')
+    run_released("store", "The kiln fires on Thursdays")
+    (note := tmp_path / "glaze.md").write_text("Celadon needs reduction")
+
+    profile.ok("import", note)
+    profile.ok("forget", "kiln", "--yes")
+    profile.ok("config", "recall_deadline", 5)
+    for setting in (["languages", "english"], ["owners", "webui"]):
+        refused = profile.run("config", *setting)
+        assert refused.status == 1 and "satchel install" in refused.err
+
+    network.mode = faults.DOWN
+    assert "queued on disk" in run_released("store", "My tent is green")
+    network.mode = faults.PASS
+    assert profile.texts() == ["# glaze\n\nCeladon needs reduction", "My tent is green"]
+
+    contents.write_bytes(plugin_folder.files()[plugin_folder.CONTENTS])
+    profile.memory.release()
+    profile.ok("config", "languages", "english")
+    profile.ok("import", note)
+    profile.memory.release()
+    assert "Forgot 1 memory" in profile.ok("forget", "--everything", "--imported", note, "--yes").out
+
+
+def test_tags_that_were_free_in_the_release_are_still_the_users_own(profile, service, key):
+    tags = ["when:monday", "dismissed:2024"]
+    stored = profile.chat().tool("store", text="Appeal the parking fine", tags=tags)
+
+    edited = service.client(key).update(stored["id"], spaces=[profile.space], text="Pay the parking fine")
+
+    assert edited.tags == tags
+    assert "#when:monday, #dismissed:2024" in profile.ok("list").out

@@ -11,7 +11,7 @@ from typing import Any
 import satchel
 from satchel import Capability, services
 from satchel_hermes.errors import SetupError
-from satchel_hermes.home import aliases, envfile, settings
+from satchel_hermes.home import aliases, envfile, first_release, settings
 from satchel_hermes.home.paths import Home, find_home
 from satchel_hermes.home.settings import Settings
 from satchel_hermes.home.timezone import zone_of
@@ -115,7 +115,12 @@ def change_setting(home: Home, key: str, value: object) -> object:
         changed = settings.parse(after, "Nothing was changed")
         if key == "url" and changed.service != settings.PRIVATE:
             with_credentials(home, changed).client().close()  # Refuses a malformed URL, or one with a password in it.
-    settings.save_values(home.settings, after)
+    version = settings.FORMAT_VERSION
+    if first_release.is_plugin_of(home):
+        version = first_release.FORMAT_VERSION
+        if key in after:
+            first_release.check_setting(home, key, after[key])
+    settings.save_values(home.settings, after, version)
     return after.get(key)
 
 

@@ -184,9 +184,9 @@ def serialized(settings: Settings) -> bytes:
     return _serialized(settings.model_dump(mode="json", exclude_unset=True))
 
 
-def save_values(path: Path, values: Mapping[str, Any]) -> None:
-    write_atomically(path, _serialized(values))
+def save_values(path: Path, values: Mapping[str, Any], version: int = FORMAT_VERSION) -> None:
+    write_atomically(path, _serialized(values, version))
 
 
-def _serialized(values: Mapping[str, Any]) -> bytes:
-    return (json.dumps({"version": FORMAT_VERSION, **values}, indent=2) + "\n").encode()
+def _serialized(values: Mapping[str, Any], version: int = FORMAT_VERSION) -> bytes:
+    return (json.dumps({"version": version, **values}, indent=2) + "\n").encode()

@@ -52,14 +52,6 @@ def problems(home: Home) -> list[str]:
     return check(home).problems
 
 
-def installed_version(home: Home) -> str | None:
-    """None if the plugin is missing or damaged."""
-    try:
-        return str(json.loads((home.plugin / CONTENTS).read_bytes())["version"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-
-
 def stranded_siblings(home: Home) -> list[str]:
     """A sentence for each other profile that selects Satchel but lacks it, as a cloned one does."""
     return [

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from satchel.filelock import FileLock
 from satchel_hermes.errors import OutboxError
+from satchel_hermes.home import first_release
+from satchel_hermes.home.paths import Home
 from satchel_hermes.state.schema import MIGRATIONS
 
 logger = logging.getLogger(__name__)
@@ -179,8 +181,13 @@ class Database:
         if version > len(MIGRATIONS):
             raise OutboxError(f"{self.path} was written by a newer Satchel, and was left untouched. Upgrade Satchel.")
         connection.execute("PRAGMA journal_mode=WAL")
+        has_first_plugin = first_release.is_plugin_of(Home(self.path.parent.parent))
         for number, step in enumerate(MIGRATIONS[version:], version + 1):
-            connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version={number}; COMMIT")
+            if has_first_plugin and number > first_release.FORMAT_VERSION:
+                # The later step only adds tables, of records that 0.1.0 did without. They last for this connection.
+                connection.executescript(step.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+            else:
+                connection.executescript(f"BEGIN IMMEDIATE; {step}; PRAGMA user_version={number}; COMMIT")
 
     def _set_aside(self, inode: int) -> None:
         """Keep a damaged file for its owner to look at, and carry what can still be read into a new one."""
