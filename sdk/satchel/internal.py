@@ -44,5 +44,5 @@ def scan(client: "Client", request: ScanRequest) -> Page:
 
 
 def update(client: "Client", memory_id: str, space: str, fields: Any, made_at: datetime) -> Memory:
-    """`Client.update`, for a change that was made some time before it is sent."""
+    """`Client.update`, for a person's or an agent's edit, which is dated when it was made."""
     return client._run(client._operations.update(memory_id, [space], fields, replace(client._write(), made_at=made_at)))

@@ -89,7 +89,7 @@ class WriteOptions:
 
     key: str = field(default_factory=new_id)
     resend: bool = False
-    made_at: datetime | None = None  # When it was made, if it has waited since.
+    made_at: datetime | None = None  # When an edit was made. A saved memory's new text gets that date.
     imported: frozenset[str] = frozenset()  # The ids of the memories that come from an import.
 
 

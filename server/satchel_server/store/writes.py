@@ -1,7 +1,7 @@
 """What storing, changing and forgetting mean, on any database."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TypeVar
 
 from satchel import dismissals
@@ -52,7 +52,7 @@ def update(
         raise no_such_memory()
     changed = with_changes(current, changes)
     if changed.text != current.text:
-        changed = _as_edited(changed, edited_at or datetime.now(UTC))
+        changed = _as_edited(changed, edited_at)
 
     def write() -> _Updated:
         _overwrite(transaction, current, changed)
@@ -92,10 +92,10 @@ def store_one(transaction: Transaction, memory: Memory, replace: bool = False) -
     return receipt
 
 
-def _as_edited(memory: Memory, edited_at: datetime) -> Memory:
-    """What was dismissed in the old text says nothing of the new. A saved memory is as recent as its last edit."""
+def _as_edited(memory: Memory, edited_at: datetime | None) -> Memory:
+    """What was dismissed in the old text says nothing of the new. A dated edit makes a saved memory that recent."""
     fields: dict[str, object] = {"tags": dismissals.other_tags(memory.tags)}
-    if memory.type != "episode":  # A message keeps its place in its chat.
+    if edited_at and memory.type != "episode":  # A message keeps its place in its chat.
         fields["said_at"] = max(memory.said_at, edited_at.astimezone(memory.said_at.tzinfo))
     return memory.model_copy(update=fields)
 

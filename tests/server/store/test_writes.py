@@ -132,12 +132,7 @@ def test_an_update_changes_only_the_fields_given(client):
 
     updated = client.update(memory.id, text="Floor 5", pinned=False)
 
-    assert (
-        updated
-        == client.get(memory.id)
-        == memory.model_copy(update={"text": "Floor 5", "pinned": False, "said_at": updated.said_at})
-    )
-    assert updated.said_at > memory.said_at
+    assert updated == client.get(memory.id) == memory.model_copy(update={"text": "Floor 5", "pinned": False})
 
 
 def test_a_batch_with_one_invalid_memory_stores_nothing(client, http):
