@@ -21,6 +21,13 @@ WriteState = Literal["queued", "held", "refused", "stranded"]
 
 _STRANDED = "It was queued for another service or account."
 _PAGE = 500
+# A queued change to a memory that is itself held or refused. No delivery can move it until a person has decided.
+_BEHIND_REVIEW = """(
+    state = 'queued' AND action = 'update' AND EXISTS (
+        SELECT 1 FROM writes AS earlier WHERE earlier.memory_id = writes.memory_id
+        AND earlier.space = writes.space AND earlier.action = 'store' AND earlier.state != 'queued'
+    )
+)"""
 
 
 @dataclass(frozen=True)
@@ -90,16 +97,8 @@ class Outbox:
 
     def due(self, config: Config, limit: int) -> list[Write]:
         """The next writes to send. A change to a memory that is itself held or refused waits for it."""
-        return self._select(
-            f"""
-            state = 'queued' AND route IN ({SAME_ACCOUNT}) AND NOT (action = 'update' AND EXISTS (
-                SELECT 1 FROM writes AS earlier WHERE earlier.memory_id = writes.memory_id
-                AND earlier.space = writes.space AND earlier.action = 'store' AND earlier.state != 'queued'
-            )) ORDER BY seq LIMIT ?
-            """,
-            config.route,
-            limit,
-        )
+        where = f"state = 'queued' AND route IN ({SAME_ACCOUNT}) AND NOT {_BEHIND_REVIEW} ORDER BY seq LIMIT ?"
+        return self._select(where, config.route, limit)
 
     def has_queued(self) -> bool:
         return self._connection.execute("SELECT 1 FROM writes WHERE state = 'queued' LIMIT 1").fetchone() is not None
@@ -137,7 +136,7 @@ class Outbox:
             SELECT total(state = 'queued'), total(state = 'held'), total(state = 'refused'),
                 total(state = 'queued' AND {ELSEWHERE}),
                 min(CASE state WHEN 'queued' THEN queued_at END)
-            FROM writes
+            FROM writes WHERE NOT {_BEHIND_REVIEW}
         """
         row = self._connection.execute(query, (config.route, config.route)).fetchone()
         pending, held, refused, stranded, oldest = row
