@@ -55,9 +55,10 @@ class Previewing:
         unsent = self._unsent(spaces, with_changes=True)
         try:
             stored, may_have_more = self._stored_mentioning(mention, spaces, deadline)
+            replies = self._stored_replies_to(list(mention.among(unsent)), deadline)
         except SatchelError as error:
             return Preview(_unique(mention.among(unsent)), error)
-        return Preview(_unique([*stored, *mention.among([*stored, *unsent])]), may_have_more=may_have_more)
+        return Preview(_unique([*stored, *mention.among([*stored, *unsent, *replies])]), may_have_more=may_have_more)
 
     def passing(self, selection: Selection, spaces: Sequence[str], deadline: Deadline) -> Preview:
         config = self._config()
@@ -118,6 +119,21 @@ class Previewing:
                 return list(mention.among(self._listed(spaces, deadline))), False
         previewed = self._previewed(mention.query, spaces, deadline)
         return previewed, bool(previewed)
+
+    def _stored_replies_to(self, unsent: Sequence[Memory], deadline: Deadline) -> list[Memory]:
+        """The replies that the service took while their messages were held or refused."""
+        if not self._config().can(Capability.LIST):
+            return []
+        answered = {memory.origin.turn for memory in unsent if memory.origin.role == "assistant"}
+        messages = [each for each in unsent if each.origin.role == "user" and each.origin.turn not in answered]
+        turns = {message.origin.turn for message in messages if message.origin.turn}
+        chats = {(message.space, message.origin.session) for message in messages if message.origin.session}
+        replies = []
+        with suppress(UnsupportedError):  # Some services stop listing once they hold very many.
+            for space, session in chats:
+                in_chat = self._listed([space], deadline, Selection(session=session))
+                replies += [each for each in in_chat if each.origin.role == "assistant" and each.origin.turn in turns]
+        return replies
 
     def _previewed(self, query: str, spaces: Sequence[str], deadline: Deadline) -> list[Memory]:
         client = self._connection.client(deadline)
