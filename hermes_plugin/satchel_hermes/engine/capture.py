@@ -96,10 +96,21 @@ class Capture:
         if self._writer.unsaved:
             raise OutboxError("Some turns are not on disk yet. `satchel status` has the cause.")
 
-    def keep(self, session: str, message: str, memories: Sequence[Memory], saved: Sequence[Target]) -> None:
+    def note_saved(self, session: str, message: str, saved: Sequence[Target], record: int | None) -> int | None:
+        """Record what the agent has saved in a turn so far, since one that is cut off can still be undone.
+
+        Returns the number of the turn's record, which later calls for that turn pass as `record`.
+        """
+        with self._state.best_effort() as tx:
+            number = tx.turns.put(session, message, saved, record)
+        return record if tx.dropped else number
+
+    def keep(
+        self, session: str, message: str | None, memories: Sequence[Memory], saved: Sequence[Target], record: int | None
+    ) -> None:
         """Queue a turn's memories, and record them in case it is undone, with those that the agent `saved` in it."""
         made = [*saved, *((memory.id, memory.space) for memory in memories)]
-        self._writer.capture(memories, lambda tx: tx.turns.add(session, message, made))
+        self._writer.capture(memories, lambda tx: tx.turns.put(session, message, made, record))
 
 
 def _worth_keeping(text: str, config: Config) -> str:

@@ -59,7 +59,7 @@ class Writer:
             tx.marks.outdate_briefs()
         return writes
 
-    def capture(self, memories: Sequence[Memory], record: Callable[[Transaction], None]) -> None:
+    def capture(self, memories: Sequence[Memory], record: Callable[[Transaction], object]) -> None:
         """Queue a turn whose text is screened already. If the disk will not take it, keep it in `unsaved` and raise.
 
         `record` writes in the same transaction, so that a turn waits for the disk only once.
@@ -89,6 +89,8 @@ class Writer:
         write = Write("update", memory_id, space, text, body, state="held" if hold else "queued", reason=hold)
         with self._state.transaction() as tx:
             tx.outbox.append(config, [write])
+            if text:  # Saying the old words again is now news, not a repeat.
+                tx.recent.drop(memory_id, space)
             tx.marks.outdate_briefs()
         self._wake()
         return write

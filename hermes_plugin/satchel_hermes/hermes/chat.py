@@ -38,7 +38,9 @@ class _Turn:
     began_paused: bool = False
     has_private_text: bool = False
     is_undone: bool = False
+    is_unread: bool = False  # Hermes gives no text at the start of a turn that has an image.
     stored: list[tuple[str, str]] = field(default_factory=list)  # What the agent saved: each id and space.
+    record: int | None = None  # The number under which `stored` is on record for `/undo`.
 
 
 class Chat:
@@ -80,6 +82,7 @@ class Chat:
         read = self._read(message)
         self._messages.setdefault(self.session, deque(maxlen=_MOST_MESSAGES)).append(read)
         turn = self._latest_turn = self._new_turn(read.request)
+        turn.is_unread = not message
         self._open_turns.append(turn)
         self.notes_shown = 0
         if self._captures_to():
@@ -94,13 +97,14 @@ class Chat:
 
     def note_stored(self, memory_id: str, space: str) -> None:
         """Record that the agent saved a memory in the current turn, which goes if the turn is undone."""
-        if self._latest_turn:
-            self._latest_turn.stored.append((memory_id, space))
+        if turn := self._current_turn():
+            turn.stored.append((memory_id, space))
+            turn.record = self._memory.capture.note_saved(self.session, turn.message, turn.stored, turn.record)
 
     def refusal_of(self, tool: str, arguments: Mapping[str, Any]) -> str:
         """Why a tool may not run: it would save or send something that is off the record. Empty if it may."""
         text = " ".join(str(value) for name, value in arguments.items() if name in _TEXT_ARGUMENTS)
-        private, turn = self._private_words(self.session), self._latest_turn
+        turn, private = self._current_turn(), self._private_words(self.session)
         if not (text and turn and turn.has_private_text):
             # Asking later to forget it is the user's choice, and must work.
             is_refused = tool != "satchel_forget" and private.are_echoed_in(text)
@@ -125,12 +129,13 @@ class Chat:
     def undo(self) -> None:
         """Erase the turns that were just taken back. If Hermes has no record of them, that is the last one."""
         turn, self._latest_turn = self._latest_turn, None
-        is_uncaptured = turn in self._open_turns  # It was cut off, or is still on its way.
+        # It was cut off, or is still on its way, and the agent saved nothing in it.
+        has_no_record = turn is not None and turn in self._open_turns and turn.record is None
         if turn:
             turn.is_undone = True
         if transcripts.records_undoing(self._memory.home, self.session):
             follow_undoing(self._memory.home, self._memory.undo, self._memory.contexts, self.session)
-        elif not is_uncaptured:
+        elif not has_no_record:
             self._memory.undo.take_back_last(self.session)
 
     def prefetch(self, message: str) -> str:
@@ -162,7 +167,8 @@ class Chat:
             self._wake_distilling()
 
     def mirror(self, target: str, old_text: str, new_text: str) -> None:
-        in_private_turn = bool(self._latest_turn and self._latest_turn.has_private_text)
+        turn = self._current_turn()
+        in_private_turn = bool(turn and turn.has_private_text)
         off_record = in_private_turn or self._private_words(self.session).are_echoed_in(new_text)
         self._memory.mirror.follow_hook(target, old_text, new_text, self.visible, self.session, off_record=off_record)
         self._memory.worker.wake()
@@ -200,7 +206,9 @@ class Chat:
         has_enclosures = bool(message.files or message.quotation or message.images) and not turn.has_private_text
         public = on_record(user) if turn.has_private_text else user
         if turn.off_record or was_paused or not (public or has_enclosures):
-            memory.capture.keep(session, "", [], turn.stored)
+            is_off_record = turn.off_record or was_paused or turn.has_private_text
+            known_by = None if is_off_record and not turn.stored else user
+            memory.capture.keep(session, known_by, [], turn.stored, turn.record)
             return
         private = self._private_words(session)
         captured = []
@@ -217,7 +225,7 @@ class Chat:
         messages = memory.capture.turn(
             kept, reply.strip(), session=session, space=space, shown=self._last_shown, context=self.session
         )
-        memory.capture.keep(session, user, [*captured, *messages], turn.stored)
+        memory.capture.keep(session, user, [*captured, *messages], turn.stored, turn.record)
         if messages and self._distills():
             memory.distilling.owe(messages, is_owner=self.visible.is_owner)
             self._wake_distilling()
@@ -243,6 +251,15 @@ class Chat:
         pause = self._memory.pause
         turn = _Turn(message, time.time(), pause.span(), began_paused=pause.is_on())
         turn.has_private_text = self._private_words(self.session).hear(message)
+        return turn
+
+    def _current_turn(self) -> _Turn | None:
+        """The latest turn. If it began without its text, Hermes has put that in the transcript before any tool runs."""
+        turn = self._latest_turn
+        if turn and turn.is_unread and (messages := transcripts.latest(self._memory.home, self.session)):
+            turn.message = self._read(messages[-1].text).request
+            turn.has_private_text = self._private_words(self.session).hear(turn.message)
+            turn.is_unread = False
         return turn
 
     def _private_words(self, session: str) -> PrivateWords:

@@ -12,6 +12,7 @@ def follow_undoing(home: Home, undo: Undo, contexts: ChatContexts, session: str 
         return
     undone = transcripts.undone(home, [session, *undo.sessions()])
     for message in reversed(undo.not_yet_followed(undone)):
-        standing = [read_message(earlier.text, home).request for earlier in transcripts.standing_before(home, message)]
-        undo.take_back(message._replace(text=read_message(message.text, home).request), standing)
+        standing = [read_message(each.text, home).request for each in transcripts.standing_before(home, message)]
+        earlier = [read_message(each.text, home).request for each in transcripts.all_before(home, message)]
+        undo.take_back(message._replace(text=read_message(message.text, home).request), standing, earlier)
         contexts.restart(message.session)  # The notes that came with the turn are out of the model's sight.

@@ -12,6 +12,7 @@ from satchel_hermes.home.paths import Home
 logger = logging.getLogger(__name__)
 
 _STRUCTURED = "\0json:"
+_IMAGE = "[screenshot]"
 _WAIT_SECONDS = 0.2
 _MOST_MESSAGES = 200
 # Compression also makes rows inactive, and marks those as compacted.
@@ -22,6 +23,7 @@ class TranscriptMessage(NamedTuple):
     id: int
     session: str
     text: str
+    written_at: float
 
 
 def text_of(content: object) -> str:
@@ -44,6 +46,11 @@ def undone(home: Home, sessions: Sequence[str]) -> list[TranscriptMessage]:
 def standing_before(home: Home, message: TranscriptMessage) -> list[TranscriptMessage]:
     """The earlier messages of the same session that the model still sees."""
     return _user_messages(home, "session_id = ? AND active AND id < ?", message.session, message.id)
+
+
+def all_before(home: Home, message: TranscriptMessage) -> list[TranscriptMessage]:
+    """The earlier messages of the same session, with those that were undone or compressed."""
+    return _user_messages(home, "session_id = ? AND id < ?", message.session, message.id)
 
 
 def latest(home: Home, session: str | None = None) -> list[TranscriptMessage]:
@@ -85,12 +92,23 @@ def _user_messages(home: Home, condition: str, *parameters: object) -> list[Tran
     """The last ones that meet `condition`, oldest first. None if the file is missing, busy, damaged or too old."""
     if not home.transcripts.is_file():
         return []
-    query = f"SELECT id, session_id, content FROM messages WHERE role = 'user' AND {condition} ORDER BY id DESC LIMIT ?"
+    query = f"""
+        SELECT id, session_id, content, timestamp FROM messages
+        WHERE role = 'user' AND {condition} ORDER BY id DESC LIMIT ?
+    """
     try:
         with closing(sqlite3.connect(f"{home.transcripts.as_uri()}?mode=ro", _WAIT_SECONDS, uri=True)) as connection:
             rows = connection.execute(query, (*parameters, _MOST_MESSAGES)).fetchall()
-        return [TranscriptMessage(row_id, session, text_of(content)) for row_id, session, content in reversed(rows)]
+        return [
+            TranscriptMessage(row_id, session, _without_images(text_of(content)), float(written_at))
+            for row_id, session, content, written_at in reversed(rows)
+        ]
     except (sqlite3.Error, ValueError) as error:
         # Only its kind is logged, since its words may quote the text.
         logger.debug("%s could not be read: %s", home.transcripts, type(error).__name__)
         return []
+
+
+def _without_images(text: str) -> str:
+    """Drop the line that the transcript has in place of each image. The hooks are given the message without it."""
+    return "\n".join(line for line in text.split("\n") if line != _IMAGE)

@@ -17,7 +17,9 @@ Target = tuple[str, str]  # A memory's id and space.
 
 class CapturedTurn(NamedTuple):
     seq: int
+    checksum: str | None
     memories: list[Target]
+    recorded_at: float
 
 
 def checksum(message: str) -> str:
@@ -29,18 +31,27 @@ class Turns:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
 
-    def add(self, session: str, message: str, memories: Sequence[Target]) -> None:
-        """Record a turn. For one that is off the record, `message` is empty."""
-        self._connection.execute(
-            "INSERT INTO turns (session, checksum, memories, at) VALUES (?, ?, ?, ?)",
-            (storable(session), checksum(message) if message else None, json.dumps(memories), time.time()),
-        )
+    def put(self, session: str, message: str | None, memories: Sequence[Target], seq: int | None) -> int | None:
+        """Record a turn, in place of the record `seq` if it has one, and return the record's number.
 
-    def of(self, session: str, message: str | None = None) -> list[CapturedTurn]:
-        """The turns of a session, or those with this message, oldest first."""
-        query = "SELECT seq, memories FROM turns WHERE session = ?1 AND (?2 IS NULL OR checksum = ?2) ORDER BY seq"
-        rows = self._connection.execute(query, (storable(session), None if message is None else checksum(message)))
-        return [CapturedTurn(row["seq"], [tuple(pair) for pair in json.loads(row["memories"])]) for row in rows]
+        For a turn that is off the record, `message` is None.
+        """
+        row = (
+            seq,
+            storable(session),
+            None if message is None else checksum(message),
+            json.dumps(memories),
+            time.time(),
+        )
+        return self._connection.execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", row).lastrowid
+
+    def of(self, session: str) -> list[CapturedTurn]:
+        """The turns of a session, oldest first."""
+        query = "SELECT seq, checksum, memories, at FROM turns WHERE session = ? ORDER BY seq"
+        return [
+            CapturedTurn(seq, of_message, [tuple(pair) for pair in json.loads(memories)], at)
+            for seq, of_message, memories, at in self._connection.execute(query, (storable(session),))
+        ]
 
     def drop(self, turn: CapturedTurn) -> None:
         self._connection.execute("DELETE FROM turns WHERE seq = ?", (turn.seq,))

@@ -196,3 +196,14 @@ def test_a_pause_works_while_the_settings_are_broken(profile):
 
     profile.configure(recall_deadline=3)
     assert profile.texts() == []
+
+
+def test_a_message_is_no_repeat_once_its_first_telling_was_edited(profile):
+    profile.chat().turn("My locker is number 47")
+    profile.ok("sync")
+    (message,) = profile.ok("list", "--json").json()
+    profile.ok("edit", message["id"], "My locker is number 48")
+
+    profile.chat().turn("My locker is number 47")
+
+    assert profile.texts() == ["My locker is number 48", "My locker is number 47"]

@@ -91,3 +91,20 @@ def test_a_message_of_two_megabytes_is_searched_for_by_its_ends(profile, network
 
     assert "green" in profile.chat().ask(message)
     assert b"plum7tree" not in traces(profile, network)
+
+
+def test_a_photos_caption_is_off_the_record_before_the_turn_ends(profile, network):
+    chat = profile.chat("one")
+    chat.turn("My tent is green")
+    chat.ask("")  # Hermes passes on no text of a message that has an image, until the turn ends.
+    with closing(SessionDB(profile.home.transcripts)) as db:
+        db.create_session("one", "cli")
+        db.append_message("one", "user", f"{ASKED}\n[screenshot]")
+
+    chat.builtin(action="add", content="Is looking for a new job")
+    results = [chat.tool("store", text="Wants a new job"), chat.tool("recall", query="Quillon")]
+    chat.finish(f"[1 image] {ASKED}")
+
+    assert profile.texts() == ["My tent is green"]
+    assert all("off the record" in result["error"] for result in results)
+    assert b"quillon" not in traces(profile, network)

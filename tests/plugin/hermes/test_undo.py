@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from hermes_state import SessionDB
 
+from satchel_hermes.home import drafts
 from support import faults
 
 DENTIST = "My dentist appointment is on the 12th"
@@ -144,3 +145,95 @@ def test_without_a_transcript_the_last_turn_goes(profile):
     chat.ask("This one is cut off")
     rewind(chat)
     assert profile.texts() == [TENT]
+
+
+def test_a_turn_with_a_photo_can_be_undone(profile, recorded):
+    recorded.turn(TENT)
+    caption = f"{DENTIST}\n\n[Image attached at: /tmp/card.png]"
+    recorded.db.append_message("one", "user", f"{caption}\n[screenshot]")
+    recorded.chat.ask("")
+    recorded.chat.finish(f"[1 image] {caption}")
+
+    recorded.undo()
+
+    assert profile.texts() == [TENT]
+
+
+def test_a_photo_without_a_caption_can_be_undone(profile, recorded):
+    recorded.turn(TENT)
+    recorded.turn("[IMPORTANT: Background process 7 completed]")
+    recorded.turn(
+        "[The user sent an image~ Here's what I can see:\nA dentist's card.]\n"
+        "[If you need a closer look, use vision_analyze with image_url: /tmp/card.png ~]"
+    )
+    assert "dentist's card" in str(profile.texts())
+
+    recorded.undo()
+
+    assert profile.texts() == [TENT]
+
+
+def test_a_message_that_was_cut_off_and_sent_again_can_be_undone(profile, recorded):
+    recorded.begin(DENTIST)
+    recorded.turn(DENTIST)
+
+    recorded.undo()
+
+    assert profile.texts() == []
+
+
+def test_a_turn_that_the_gateway_retried_is_undone_with_its_first_attempt(profile, recorded):
+    recorded.turn(DENTIST, "I will remind you of the dentist.")
+    recorded.db.replace_messages("one", [])
+    recorded.turn(DENTIST, "Good luck at the dentist.")
+
+    recorded.undo(hook=False)
+
+    assert profile.texts() == []
+
+
+@pytest.mark.parametrize("reason", ["cut off", "forgot something", "capture is off"])
+def test_what_the_agent_saved_goes_even_if_the_turn_was_not_captured(profile, recorded, reason):
+    profile.configure(auto_capture=reason != "capture is off")
+    recorded.begin(DENTIST)
+    recorded.chat.tool("store", text="Sees the dentist on the 12th")
+    if reason == "forgot something":
+        recorded.chat.tool("forget", query="old appointment")
+    if reason != "cut off":
+        recorded.chat.finish(DENTIST)
+
+    recorded.undo()
+
+    assert profile.texts() == []
+
+
+def test_drafts_and_proposals_go_with_an_undone_turn(profile, recorded):
+    recorded.turn(DENTIST)
+    profile.ok("sync")
+    (message,) = profile.ok("list", "--json").json()
+    draft = drafts.new_folder(profile.home, message["id"], profile.space)
+    origin = {"kind": "derived", "sources": [message["id"]]}
+    profile.memory.review.propose([profile.memory.writer.compose("Has a dentist", space=profile.space, origin=origin)])
+
+    recorded.undo()
+
+    assert (draft.exists(), b"dentist" in profile.state_bytes()) == (False, False)
+
+
+def test_an_undo_that_is_followed_late_keeps_the_message_that_was_sent_again(profile, recorded):
+    recorded.turn(DENTIST)
+    recorded.undo(hook=False)
+    recorded.chat.finish(DENTIST)
+
+    assert profile.texts() == [DENTIST]
+
+
+def test_undoing_a_cut_off_repeat_keeps_a_first_time_that_was_compressed(profile, recorded):
+    recorded.turn(DENTIST)
+    recorded.turn(TENT)
+    recorded.db.archive_and_compact("one", [{"role": "user", "content": TENT}])
+    recorded.begin(DENTIST)
+
+    recorded.undo()
+
+    assert profile.texts() == [DENTIST, TENT]
