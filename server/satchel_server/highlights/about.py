@@ -12,19 +12,22 @@ Quotation = TypeVar("Quotation", Match, Highlight)
 def with_about(store: Store, account: int, quotations: Sequence[Quotation]) -> list[Quotation]:
     """The quotations, with `about` filled in where a mark has one that the quoted text does not already say."""
     found = list(quotations)
-    for space in {quotation.space for quotation in quotations}:
+    places: dict[str, dict[str, list[int]]] = {}  # Where the quotations stand in `found`, by space and source.
+    for place, quotation in enumerate(quotations):
+        places.setdefault(quotation.space, {}).setdefault(_source_of(quotation), []).append(place)
+    for space, by_source in places.items():
         with store.readings.of(account) as readings:
-            ids = {_source_of(quotation) for quotation in quotations if quotation.space == space}
-            marks = [mark for mark in readings.marks_of(space, ids) if mark.about]
+            marks = [mark for mark in readings.marks_of(space, by_source.keys()) if mark.about]
             sources = readings.messages(space, {mark.source for mark in marks}).values() if marks else ()
         texts = {memory.id: memory.text for memory in sources}
-        for place, quotation in enumerate(found):
-            for mark in marks:
-                if (quotation.space, _source_of(quotation)) != (space, mark.source) or mark.source not in texts:
-                    continue
-                is_quoted = texts[mark.source][mark.start : mark.start + mark.chars] in quotation.text
-                if is_quoted and mark.about.casefold() not in quotation.text.casefold():
-                    found[place] = quotation.model_copy(update={"about": mark.about})
+        for mark in marks:
+            if mark.source not in texts:
+                continue
+            sentence = texts[mark.source][mark.start : mark.start + mark.chars]
+            for place in by_source[mark.source]:
+                quoted = quotations[place].text
+                if sentence in quoted and mark.about.casefold() not in quoted.casefold():
+                    found[place] = quotations[place].model_copy(update={"about": mark.about})
     return found
 
 
