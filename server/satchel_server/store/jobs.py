@@ -80,12 +80,21 @@ class Jobs:
         with self._database.read() as db:
             return int(db.run(f"SELECT count(*) FROM jobs WHERE account = ? AND {_OPEN}", account, model)[0][0])
 
+    def has_set_aside(self, account: int) -> bool:
+        """Whether a model has given up on any of the account's jobs."""
+        with self._database.read() as db:
+            return bool(db.run("SELECT 1 FROM jobs WHERE account = ? AND gave_up IS NOT NULL LIMIT 1", account))
+
 
 def add(db: Connection, job: JobRow, due: float) -> None:
-    """Queue a job. One with the same kind and subject restarts from the earlier `since`, and loses its lease."""
+    """Queue a job. One with the same kind and subject restarts from the earlier `since`, and loses its lease.
+
+    If that one was set aside, it starts from the new `since`, so that what failed is not sent again with every turn.
+    """
     sql = """INSERT INTO jobs (account, space, kind, subject, since, due) VALUES (?, ?, ?, ?, ?, ?)
              ON CONFLICT (account, space, kind, subject) DO UPDATE SET
-             since = CASE WHEN excluded.since < jobs.since THEN excluded.since ELSE jobs.since END,
+             since = CASE WHEN excluded.since < jobs.since OR jobs.gave_up IS NOT NULL
+                     THEN excluded.since ELSE jobs.since END,
              due = excluded.due, attempts = 0, lease = NULL, gave_up = NULL"""
     db.run(sql, job.account, job.space, job.kind, job.subject, to_micros(job.since), due)
 

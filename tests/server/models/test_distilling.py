@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from satchel import Turn, internal
+from satchel.distilling import Messages, queue
 from support.models import KEY, mark, mark_all, number_of
 from support.service import ServiceProcess, wait_until, without_model
 
@@ -164,11 +165,44 @@ def test_malformed_replies_store_nothing_and_are_reported(client, model, distill
 
     assert derived(client) == [] and len(model.asked) == 3 * len(replies)
     assert "Distilling is failing" in client.check().problem
+    assert "Distilling" not in distilling.client().check().problem  # For another account.
     model.marks = mark_all
     say(client, "I keep goats", day=9)
     assert derived(client) and "Distilling" not in client.check().problem
     log = distilling.log.read_text(encoding="utf-8")
     assert "Distilling failed" in log and KEY not in log and "bees" not in log
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_part_of_a_chat_that_is_set_aside_holds_up_no_later_part(client, model):
+    model.marks = lambda material: "I cannot help with that." if "wasps" in material else mark_all(material)
+    model.summary = lambda material: {"summary": "" if "wasps" in material else material[:200]}
+    full_stretch = [Turn(user="I keep wasps. " * 25, assistant="", session="chat") for _ in range(4)]
+
+    client.capture([*full_stretch, Turn(user="I keep bees", assistant="", session="chat")])
+
+    assert states(client) == {"bees": "active"}
+    client.capture([Turn(user="I keep goats", assistant="", session="chat")])
+    assert states(client) == {"bees": "active", "goats": "active"}
+    chats = [material.partition("Open highlights")[0] for _, material in model.asked]
+    assert sum("wasps" in chat for chat in chats) == 3 + 3  # For marks, and for a summary.
+
+
+def test_a_turn_whose_messages_name_different_chats_holds_up_nothing(client):
+    question, answer = Turn(user="I keep bees", assistant="Noted.", session="chat").memories()
+    without_chat = question.model_copy(update={"origin": question.origin.model_copy(update={"session": None})})
+
+    client.store_many([without_chat, answer])
+
+    assert states(client) == {"bees": "active"}
+
+
+def test_a_chat_that_ends_at_the_last_possible_moment_is_finished(client):
+    last_moment = datetime(3000, 1, 1, tzinfo=UTC) - timedelta(microseconds=1)
+
+    client.capture([Turn(user="I keep bees", assistant="", session="chat", said_at=last_moment)])
+
+    assert states(client) == {"bees": "active"}
 
 
 def test_a_model_that_asks_for_a_pause_gets_it_even_after_a_restart(model, tmp_path):
@@ -191,10 +225,12 @@ def test_a_request_that_always_times_out_is_set_aside_after_three_tries(model, t
     env = without_model(tmp_path) | model.settings(SATCHEL_LLM_QUIET_SECONDS="0.1", SATCHEL_LLM_TIMEOUT="0.1")
     with ServiceProcess(tmp_path, env=env) as service:
         client = service.client()
-        say(client, "I keep bees")
+        ids = say(client, "I keep bees")
 
         assert derived(client) == [] and len(model.asked) == 3
         assert "aside" in client.check().problem
+        queue(client, Messages(space="default", ids=ids))
+        assert "aside" not in client.check().problem
 
 
 def test_imported_turns_are_read_only_when_asked(distilling, model, new_profile, tmp_path):

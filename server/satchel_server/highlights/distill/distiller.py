@@ -31,12 +31,17 @@ _BUSY_SECONDS = 60
 _READER = "service"
 _ATTEMPTS = 3
 _LEASE_MARGIN = 2  # Times the model's timeout: a question may be put twice, with options and without.
+_MICROSECOND = timedelta(microseconds=1)
 _MOST_REFLECTING = 2  # Each holds one of the threads that also answer searches.
 _MOST_REFLECTED_SPACES = 10
 
 
 class _LeaseLostError(Exception):
     """The job was renewed by a later turn, or has gone to another replica."""
+
+
+class _UnexpectedError(SatchelError):
+    """Stands for an exception whose own message could quote a memory."""
 
 
 class Distiller:
@@ -47,6 +52,8 @@ class Distiller:
         self._search = search
         self._leasing = Leasing(store, has_model=True)
         self._job: JobRow | None = None
+        self._rest: JobRow | None = None  # For what follows the stretch under way, if its chat goes on.
+        self._set_aside: dict[int, SatchelError] = {}  # The cause, for each account, until one of its jobs succeeds.
         self._last_account = 0
         self._failure: SatchelError | None = None
         self._failures = 0  # In a row.
@@ -71,6 +78,7 @@ class Distiller:
 
     def queue(self, transaction: Transaction, account: int, request: Messages) -> int:
         """Have chats marked now, from the first of these messages on. Returns how many messages those are."""
+        self._set_aside.pop(account, None)  # Whoever waits for this try must not be told that it has failed.
         messages = transaction.readings.messages(request.space, request.ids).values()
         for message in messages:
             if session := message.origin.session:
@@ -84,9 +92,10 @@ class Distiller:
         return self._store.jobs.owed(account, self.model.identity)
 
     def problem(self, account: int) -> str | None:
+        cause = self._set_aside.get(account)
+        if cause and self._store.jobs.has_set_aside(account):  # Another replica may have done the work since.
+            return f"Distilling is failing, and has set work aside; turns are kept. {cause}"
         failure = self._failure
-        if failure and _is_the_jobs_fault(failure) and self._failures >= _ATTEMPTS:
-            return f"Distilling is failing, and has set work aside; turns are kept. {failure}"
         if isinstance(failure, UnusableError):
             return None
         return f"Distilling waits, and loses nothing. {failure}" if failure and self.owed(account) else None
@@ -127,8 +136,7 @@ class Distiller:
                 if not self._do_next():
                     self._work.wait(min(_POLL_SECONDS, self._quiet_seconds))
             except Exception as error:  # noqa: BLE001 - reported by /v1/account, and tried again.
-                unexpected = SatchelError(f"It failed with {type(error).__name__}. Check the service's log.")
-                self._failure = error if isinstance(error, SatchelError) else unexpected
+                self._failure = _explained(error)
                 self._failures += 1
                 logger.warning("Distilling failed. %s%s", self._failure, frames_of(error))
                 if not isinstance(error, UnusableError):
@@ -138,42 +146,58 @@ class Distiller:
         job = self._store.jobs.claim(self.model.identity, self._last_account, time.time(), self._lease_end())
         if job is None:
             return False
-        self._job, self._last_account, self._asked = job, job.account, False
+        self._job, self._last_account = job, job.account
+        self._rest, self._asked = None, False
         try:
             self._do(job)
         except _LeaseLostError:
             pass
-        except ModelError as error:
-            self._put_back(job, error)
-            raise
-        except Exception:
-            self._store.jobs.release(job, time.time())  # To the back of the line, in case the fault is its own.
+        except Exception as error:
+            self._put_back(job, _explained(error))
             raise
         finally:
             self._job = None
         if self._asked:
             self._failure, self._failures = None, 0
+            self._set_aside.pop(job.account, None)
         return True
 
-    def _put_back(self, job: JobRow, error: ModelError) -> None:
+    def _put_back(self, job: JobRow, error: SatchelError) -> None:
+        """Send a job that failed to the back of the line, or give up on its stretch."""
         due = time.time()
         if _is_the_jobs_fault(error):
             job = replace(job, attempts=job.attempts + 1)
             due += 2 ** (job.attempts - 1)
-        self._store.jobs.release(job, due, self.model.identity if job.attempts >= _ATTEMPTS else None)
+        if job.attempts < _ATTEMPTS:
+            self._store.jobs.release(job, due)
+        else:
+            self._set_aside[job.account] = error
+            self._give_up(job, due)
         if error.retry_after:
             self._store.jobs.postpone(time.time() + self._pause(error))
 
+    def _give_up(self, job: JobRow, due: float) -> None:
+        """Go on with the rest of the chat. If there is none, the job is left for another model."""
+        if self._rest is None:
+            self._store.jobs.release(job, due, gave_up=self.model.identity)
+            return
+        logger.warning("Part of a chat is passed over after %d tries.", _ATTEMPTS)
+        with self._store.transaction(job.account) as transaction:
+            if transaction.finish_job(job):
+                transaction.add_job(self._rest, time.time())
+
     def _do(self, job: JobRow) -> None:
         if job.kind == "facts":
-            memories = self._store.turn(job.account, job.space, job.subject)[:MAX_BATCH]
+            turn = self._store.turn(job.account, job.space, job.subject)
+            # A message that names a chat is read with that chat.
+            memories = [memory for memory in turn if not memory.origin.session][:MAX_BATCH]
         else:
             chat = Listing(
                 spaces=[job.space], session=job.subject, types=["episode"], since=job.since, oldest_first=True
             )
             memories = self._store.page(job.account, chat, None, MAX_BATCH)
         if job.kind == "summary":
-            self._summarise(job, summaries.first_stretch(memories))
+            self._summarise(job, memories)
         else:
             self._mark(job, memories)
         self._search.wake()
@@ -183,7 +207,9 @@ class Distiller:
         claim = Claim(space=job.space, ids=[memory.id for memory in memories], reader=_READER)
         claimed = self._leasing.claim(job.account, claim)
         done = set(claimed.ids)
+        left = [memory for memory in memories if memory.id not in done]
         if request := claimed.job:
+            self._rest = _rest_of(job, memories, left)
             self._renew(job)
             reply = self.model.reply(request.instructions, request.prompt, checks.Marks)
             text = reply[-MAX_REPLY:].encode(errors="replace").decode()
@@ -191,8 +217,7 @@ class Distiller:
             if outcome == "unusable":
                 raise self.model.unusable()
             if outcome == "discarded":
-                done = set()
-        left = [memory for memory in memories if memory.id not in done]
+                left = list(memories)
         with self._store.transaction(job.account) as transaction:
             if not transaction.finish_job(job):
                 raise _LeaseLostError
@@ -202,7 +227,11 @@ class Distiller:
             elif len(memories) == MAX_BATCH and job.kind == "marks":
                 transaction.add_job(_after(job, memories), time.time())
 
-    def _summarise(self, job: JobRow, sources: Sequence[Memory]) -> None:
+    def _summarise(self, job: JobRow, memories: Sequence[Memory]) -> None:
+        sources = summaries.first_stretch(memories)
+        has_more = len(memories) == MAX_BATCH or sum(map(material.is_message, memories)) > len(sources)
+        if sources and has_more:
+            self._rest = _after(job, sources)
         found = summaries.summarise(partial(self._ask, job), sources)
         with self._store.transaction(job.account) as transaction:
             if not transaction.finish_job(job):
@@ -212,8 +241,8 @@ class Distiller:
                 return
             for summary in found:
                 writes.store_one(transaction, summary)
-            if sources:
-                transaction.add_job(_after(job, sources), time.time())
+            if self._rest:
+                transaction.add_job(self._rest, time.time())
 
     def _ask(self, job: JobRow, instructions: str, prompt: str, shape: type[Shape]) -> Shape:
         self._renew(job)
@@ -234,10 +263,25 @@ class Distiller:
         return max(backoff, min(error.retry_after or 0, _LONGEST_RETRY_AFTER))
 
 
+def _explained(error: Exception) -> SatchelError:
+    if isinstance(error, SatchelError):
+        return error
+    return _UnexpectedError(f"It failed with {type(error).__name__}. Check the service's log.")
+
+
 def _is_the_jobs_fault(error: SatchelError) -> bool:
     """Whether the same request may fail for ever, and be paid for each time."""
-    return isinstance(error, UnusableError | SlowModelError) or error.status in (500, 504)
+    return isinstance(error, UnusableError | SlowModelError | _UnexpectedError) or error.status in (500, 504)
+
+
+def _rest_of(job: JobRow, memories: Sequence[Memory], left: Sequence[Memory]) -> JobRow | None:
+    """The job for what follows the first stretch of `memories`. Of those, `left` are in later stretches."""
+    if job.kind != "marks":
+        return None
+    if left:  # Messages may share a time, and the job must still move on.
+        return replace(job, since=max(left[0].said_at, job.since + _MICROSECOND))
+    return _after(job, memories) if len(memories) == MAX_BATCH else None
 
 
 def _after(job: JobRow, done: Sequence[Memory]) -> JobRow:
-    return replace(job, since=done[-1].said_at + timedelta(microseconds=1))
+    return replace(job, since=done[-1].said_at + _MICROSECOND)
