@@ -1,9 +1,13 @@
 """Works through the memories that wait to be marked, between the indexer's batches."""
 
+from collections.abc import Callable
+
 from satchel_server.embedding.embedder import Embedder
-from satchel_server.errors import UnusableError, unless_erased
+from satchel_server.embedding.probes import SIGNATURE
+from satchel_server.errors import ModelError, unless_erased
 from satchel_server.highlights import marker
 from satchel_server.highlights.merging import Merging
+from satchel_server.index.loaded_model import ATTEMPTS, REFUSALS
 from satchel_server.ranking.classifying import ClassifierSource
 from satchel_server.store.base import Store
 from satchel_server.store.highlights import BEFORE_ALL_SPACES, HighlightRow, Unmarked
@@ -34,7 +38,7 @@ class Marking:
         built_in = marker.Marker(self._store, embedder, classifiers)
         if batch := self._next_batch():
             with unless_erased():
-                self._mark(built_in, Merging(self._store, embedder, classifiers), batch)
+                self._mark(embedder, built_in, Merging(self._store, embedder, classifiers), batch)
         return len(batch)
 
     def _next_batch(self) -> list[Unmarked]:
@@ -47,14 +51,14 @@ class Marking:
             self._last_in_turn = (batch[0].account, batch[0].memory.space)
         return batch
 
-    def _mark(self, built_in: marker.Marker, merging: Merging, batch: list[Unmarked]) -> None:
+    def _mark(self, embedder: Embedder, built_in: marker.Marker, merging: Merging, batch: list[Unmarked]) -> None:
         unsaved: list[tuple[Unmarked, list[HighlightRow]]] = []
         for waiting in batch:
-            found = _highlights(built_in, merging, waiting)
+            found = _highlights(embedder, built_in, merging, waiting)
             may_replace = any(highlight.effect or highlight.always for highlight in found)
             if may_replace and any(earlier for _, earlier in unsaved):
                 self._save(unsaved)  # Only stored highlights can be found and replaced.
-                found = _highlights(built_in, merging, waiting)
+                found = _highlights(embedder, built_in, merging, waiting)
             unsaved.append((waiting, found))
         self._save(unsaved)
 
@@ -65,8 +69,22 @@ class Marking:
         unsaved.clear()
 
 
-def _highlights(built_in: marker.Marker, merging: Merging, waiting: Unmarked) -> list[HighlightRow]:
-    try:
-        return merging.with_marks(waiting, built_in.highlights(waiting))
-    except UnusableError:  # The model refuses this text, which must not hold up the rest.
+def _highlights(embedder: Embedder, built_in: marker.Marker, merging: Merging, waiting: Unmarked) -> list[HighlightRow]:
+    """A memory that the embedding model refuses gets none. If it refuses a cue, the built-in highlights stay."""
+    found = _unless_refused(embedder, lambda: built_in.highlights(waiting))
+    if found is None:
         return []
+    merged = _unless_refused(embedder, lambda: merging.with_marks(waiting, found))
+    return found if merged is None else merged
+
+
+def _unless_refused(embedder: Embedder, find: Callable[[], list[HighlightRow]]) -> list[HighlightRow] | None:
+    """None if the embedding model keeps failing on these texts while it works for another."""
+    for _ in range(ATTEMPTS):
+        try:
+            return find()
+        except ModelError as error:
+            if error.status not in REFUSALS:
+                raise
+        embedder.embed_passages([SIGNATURE])  # Raises if the fault is the model's, and not that of these texts.
+    return None

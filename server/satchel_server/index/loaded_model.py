@@ -14,9 +14,9 @@ logger = logging.getLogger(__name__)
 
 BATCH = 32
 
-_ATTEMPTS = 3  # How often a passage must fail, while the model works for another text, before it is set aside.
+ATTEMPTS = 3  # How often a passage must fail, while the model works for another text, before it is set aside.
 # What an endpoint may answer because of one text. None stands for no answer, or for one that is not a vector.
-_REFUSALS = (None, 400, 413, 422, 500)
+REFUSALS = (None, 400, 413, 422, 500)
 
 
 class DriftError(ModelError):
@@ -46,11 +46,11 @@ class LoadedModel:
 
 
 def _embed(embedder: Embedder, texts: list[str]) -> Vectors:
-    for _ in range(_ATTEMPTS if len(texts) == 1 else 1):
+    for _ in range(ATTEMPTS if len(texts) == 1 else 1):
         try:
             return embedder.embed_passages(texts)
         except Exception as error:
-            if isinstance(error, ModelError) and error.status not in _REFUSALS:
+            if isinstance(error, ModelError) and error.status not in REFUSALS:
                 raise
         embedder.embed_passages([SIGNATURE])  # Raises if the fault is the model's, and not that of these texts.
     if len(texts) == 1:

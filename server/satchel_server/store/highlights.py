@@ -3,7 +3,7 @@
 A highlight points at a span of a memory and holds none of its text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -115,14 +115,23 @@ def enqueue_again(db: Connection, number: int, memory: Memory) -> None:
     enqueue(db, number, memory)
 
 
-def enqueue_replacing(db: Connection, number: int, edited: Memory) -> None:
-    """Have whatever closed or changed a sentence of this memory marked again, since it points into the old text."""
-    replacing = "SELECT memory FROM highlights WHERE replaces_memory = ?"
-    db.run(f"DELETE FROM unmarked WHERE memory IN ({replacing})", number)
-    # They count as old if the edited memory does, so that they are marked after it.
+def enqueue_replacing(db: Connection, changed: Mapping[int, Memory]) -> None:
+    """Have whatever closed or changed a sentence of these memories marked again. The keys are their numbers."""
+    found = db.run("SELECT DISTINCT memory FROM highlights WHERE replaces_memory IN ?", list(changed))
+    if not found:
+        return
+    replacing = [number for (number,) in found]
+    db.run("DELETE FROM unmarked WHERE memory IN ?", replacing)
+    # They count as old if an edited memory does, so that they are marked after it.
     sql = f"""INSERT INTO unmarked (memory, account, space, old)
-              SELECT number, account, space, ? FROM memories WHERE number IN ({replacing}) AND {_MARKABLE}"""
-    db.run(sql, _is_old(edited), number)
+              SELECT number, account, space, ? FROM memories WHERE number IN ? AND {_MARKABLE}"""
+    db.run(sql, any(map(_is_old, changed.values())), replacing)
+
+
+def that_replace_another(db: Connection, numbers: list[int]) -> set[int]:
+    """Those of these memories that close or change a highlight."""
+    found = db.run("SELECT memory, replaces_memory FROM highlights WHERE memory IN ?", numbers)
+    return {number for number, replaced in found if replaced is not None}
 
 
 def _is_old(memory: Memory) -> bool:
@@ -143,10 +152,12 @@ def enqueue_behind_older(db: Connection, waiting: Unmarked) -> None:
         db.run("INSERT INTO unmarked (account, space, memory, old) VALUES (?, ?, ?, TRUE)", *place)
 
 
-def enqueue_all(db: Connection) -> None:
+def enqueue_all(db: Connection, account: int) -> None:
+    # Locks the account as its writers do. A ticket for a memory that one is erasing would stay in the queue for ever.
+    db.run("UPDATE accounts SET id = id WHERE number = ?", account)
     sql = f"""INSERT INTO unmarked (memory, account, space, old) SELECT number, account, space, TRUE FROM memories
-              WHERE {_MARKABLE} ORDER BY number ON CONFLICT (memory) DO NOTHING"""
-    db.run(sql)
+              WHERE account = ? AND {_MARKABLE} ORDER BY number ON CONFLICT (memory) DO NOTHING"""
+    db.run(sql, account)
 
 
 def unmarked(db: Connection, limit: int, after: AccountAndSpace | None) -> list[Unmarked]:

@@ -118,7 +118,7 @@ class AccountReadings:
                 self._db.wipe(marks)
 
     def withdraw(self, space: str, ids: Collection[str]) -> set[str]:
-        """Erase what was made from messages that are forgotten or edited. Returns the others whose marks changed.
+        """Erase what was made from forgotten, edited or archived messages. Returns the others whose marks changed.
 
         Those keep their marks, but lose the model's words, which may have come from any message of the stretch.
         """

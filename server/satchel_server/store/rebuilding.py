@@ -1,12 +1,10 @@
 """What the background work needs of a store: the versions of its index, and the memories that are behind."""
 
-from collections.abc import Callable
-
 from satchel.models import Memory
 from satchel_server.store import highlights
 from satchel_server.store.highlights import AccountAndSpace, Unmarked
 from satchel_server.store.sql import rows
-from satchel_server.store.sql.connection import Connection, Database
+from satchel_server.store.sql.connection import Database
 
 
 class Rebuilding:
@@ -15,7 +13,14 @@ class Rebuilding:
 
     def require_highlights(self, version: str) -> None:
         """Have every memory marked again, unless this version marked them. The old highlights serve meanwhile."""
-        self._require("highlights", version, None, highlights.enqueue_all)
+        if self._has_version("highlights", version):
+            return
+        with self._database.read() as db:
+            accounts = db.run("SELECT number FROM accounts ORDER BY number")
+        for (account,) in accounts:  # One at a time, so that the others can write meanwhile.
+            with self._database.write() as db:
+                highlights.enqueue_all(db, account)
+        self._record_version("highlights", version, reached=None)
 
     def unmarked(self, limit: int, after: AccountAndSpace | None = None) -> list[Unmarked]:
         with self._database.read() as db:
@@ -23,7 +28,8 @@ class Rebuilding:
 
     def require_terms(self, version: str) -> None:
         """Have every memory's terms checked, unless this version made them. The old terms serve meanwhile."""
-        self._require("terms", version, 0, lambda db: None)
+        if not self._has_version("terms", version):
+            self._record_version("terms", version, reached=0)
 
     def with_old_terms(self, limit: int) -> list[tuple[int, int]]:
         """The account and number of the next memories whose terms are to be checked."""
@@ -72,12 +78,12 @@ class Rebuilding:
             db.run("DELETE FROM classifiers")
             db.run("INSERT INTO classifiers VALUES (?, ?) ON CONFLICT DO NOTHING", version, weights)
 
-    def _require(self, part: str, version: str, reached: int | None, begin: Callable[[Connection], None]) -> None:
+    def _has_version(self, part: str, version: str) -> bool:
         with self._database.read() as db:
-            if db.run("SELECT 1 FROM index_versions WHERE part = ? AND version = ?", part, version):
-                return
+            return bool(db.run("SELECT 1 FROM index_versions WHERE part = ? AND version = ?", part, version))
+
+    def _record_version(self, part: str, version: str, reached: int | None) -> None:
         sql = """INSERT INTO index_versions VALUES (?, ?, ?)
                  ON CONFLICT (part) DO UPDATE SET version = excluded.version, reached = excluded.reached"""
         with self._database.write() as db:
             db.run(sql, part, version, reached)
-            begin(db)

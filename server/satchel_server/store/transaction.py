@@ -89,8 +89,10 @@ class Transaction(ABC):
         """Replace the memory with the same space and id, erasing its old text."""
         ((number, old),) = self._find([memory.id], [memory.space])
         row = rows.to_row(memory)
-        if old.text != memory.text:
+        # Edited, archived or superseded, its old words are no longer to be recalled.
+        if old.text != memory.text or (old.status == "active" and memory.status != "active"):
             self._withdraw_readings([old])
+        if old.text != memory.text:
             self._wipe_text(number)
             row["body"] = self._keep_text(memory.text)
         assignments = ", ".join(f"{column} = ?" for column in row)
@@ -104,8 +106,8 @@ class Transaction(ABC):
             self._index.change_status(self._db, self._account, number, memory)
         self._remove_highlights([number])
         highlights.enqueue(self._db, number, memory)
-        if old.text != memory.text:
-            highlights.enqueue_replacing(self._db, number, memory)
+        if old.text != memory.text:  # What replaced one of its sentences points into the old text.
+            highlights.enqueue_replacing(self._db, {number: memory})
 
     def mark(self, waiting: Unmarked, found: Sequence[HighlightRow]) -> None:
         """Give a memory these highlights in place of those it had, unless it has changed since it was read."""
@@ -201,6 +203,9 @@ class Transaction(ABC):
             self._index.remove(self._db, self._account, number, memory)
             self._wipe_text(number)
         numbers = [number for number, _ in found]
+        # Of three versions of a wish, the first must not stand again when the second goes: the third replaces it now.
+        if replacing := highlights.that_replace_another(self._db, numbers):
+            highlights.enqueue_replacing(self._db, {number: memory for number, memory in found if number in replacing})
         highlights.remove(self._db, numbers)
         self._db.run("DELETE FROM citations WHERE memory IN ?", numbers)
         self._db.run("DELETE FROM memories WHERE number IN ?", numbers)

@@ -45,6 +45,19 @@ def test_forgetting_what_closed_a_todo_opens_it_again(me):
     assert [each.kind for each in me.about()] == ["todo"]
 
 
+def test_the_first_of_three_wishes_stays_replaced_when_the_second_is_forgotten(me):
+    me.chat(RULE)
+    me.chat("From now on, always answer me in German instead.")
+    (second,) = me.about()
+    me.chat(latest := "From now on, always answer me in Italian instead.")
+    assert [each.text for each in me.about()] == [latest]
+
+    me.client.forget([second.source])
+    wait_until_indexed(me.client)
+
+    assert [each.text for each in me.about()] == [latest]
+
+
 def test_a_closed_todo_stays_closed_when_an_edit_moves_it_in_its_message(me):
     me.chat("Hi. I still need to renew the parking permit")
     (todo,) = me.about()

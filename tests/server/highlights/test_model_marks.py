@@ -250,10 +250,24 @@ def test_a_cue_goes_with_the_open_highlight_from_which_it_took_a_word(me):
     assert [each.cues for each in marks(me)] == [[]]
 
 
-def test_a_reply_that_arrives_after_forgetting_is_discarded(me):
+def test_archiving_a_turn_takes_its_words_out_of_the_other_highlights(me):
+    ids = say(me, "the attic printer jammed again", ASIDE)
+    reply(me, claim(me, ids).job, mark(2, cues=[CUE], about="attic printer"))
+
+    me.client.update(ids[0], status="archived")
+
+    assert lasting(me)[ASIDE].about is None
+    assert [(each.about, each.cues) for each in marks(me)] == [("", [])]
+
+
+@pytest.mark.parametrize("change", ["forget", "archive"])
+def test_a_reply_that_arrives_after_a_turn_has_gone_is_discarded(me, change):
     ids = say(me, "the key is under the mat", ASIDE)
     job = claim(me, ids).job
-    me.client.forget(ids[:2])
+    if change == "forget":
+        me.client.forget(ids[:2])
+    else:
+        me.client.update(ids[0], status="archived")
 
     assert reply(me, job, mark(2, cues=["where is the mat"])).outcome == "discarded"
     assert marks(me) == [] and "mat" not in claim(me, ids).job.prompt
@@ -271,11 +285,16 @@ def test_marks_outlive_marking_again_but_not_a_dismissal(me):
     assert ASIDE not in lasting(me)
 
 
-def test_an_old_export_does_not_bring_back_words_drawn_from_what_was_forgotten(me, service, http):
+@pytest.mark.parametrize("change", ["forget", "archive"])
+def test_an_old_export_does_not_bring_back_words_drawn_from_what_has_gone(me, service, http, change):
     ids = say(me, "the attic printer jammed again", ASIDE)
     reply(me, claim(me, ids).job, mark(1), mark(2, cues=[CUE], about="attic printer"))
     other = Person(service.client(), http)
-    other.client.store_many(memory for memory in me.client.list() if memory.id != ids[0])
+    other.client.store_many(me.client.list())
+    if change == "forget":
+        other.client.forget(ids[:1])
+    else:
+        other.client.update(ids[0], status="archived")
 
     old = Readings(space="default", readings=exported(me).readings)
 

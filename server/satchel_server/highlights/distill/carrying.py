@@ -33,12 +33,13 @@ def restore(transaction: Transaction, request: Readings) -> int:
 def _restore(transaction: Transaction, space: str, reading: Reading) -> int:
     expected = reading.drawn_on | reading.read
     here = transaction.readings.messages(space, expected).values()
-    intact = {memory.id: memory for memory in here if _digest(memory) == expected[memory.id]}
+    active = [memory for memory in here if memory.status == "active"]
+    intact = {memory.id: memory for memory in active if _digest(memory) == expected[memory.id]}
     unread = (reading.read.keys() & intact.keys()) - transaction.readings.already_read(space, reading.read)
     if not unread:
         return 0
     marks = [_as_checked(mark, intact) for mark in reading.marks if mark.source in unread]
-    if gone := expected.keys() - intact.keys():  # Forgotten or edited since the export.
+    if gone := expected.keys() - intact.keys():  # Forgotten, edited or archived since the export.
         marks = [without_words(mark, gone) for mark in marks]
     transaction.add_reading(space, _READER, marks, unread, intact)
     return len(marks)

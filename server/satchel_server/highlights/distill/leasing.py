@@ -48,7 +48,7 @@ class Leasing:
         return Claimed(ids=ids, job=Job(lease=lease, instructions=INSTRUCTIONS, prompt=stretch.prompt(shown)))
 
     def answer(self, account: int, answer: Answer) -> Answered:
-        """Keep the marks of a reply. Forgetting or editing anything that the model was shown has ended the lease."""
+        """Keep the marks of a reply. Forgetting, editing or archiving what the model was shown has ended the lease."""
         with self._store.readings.of(account) as readings:
             lease = readings.leased(answer.lease)
             if lease is None:
