@@ -24,8 +24,7 @@ def mixed(profile, count):
     memories, facts = [], {space: [] for space in spaces}
 
     def text():
-        # A bare row of such words would be redacted as a recovery phrase.
-        words = " and ".join(chance.choices(_WORDS, k=chance.randint(3, 36)))
+        words = " ".join(chance.choices(_WORDS, k=chance.randint(4, 60)))
         return chance.choice(AWKWARD) + f" {len(memories)} " * (len(memories) % 2) if chance.random() < 0.2 else words
 
     while len(memories) < count:

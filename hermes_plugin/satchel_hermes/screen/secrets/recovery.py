@@ -57,7 +57,7 @@ def lone_seed_phrases(text: str) -> Iterator[Span]:
         lead, _, phrase = line.rpartition(": ")
         if phrase.islower() and compiled(_EXACT_SEED).fullmatch(phrase) and compiled(_SAFEKEEPING).search(lead):
             words = phrase.split()
-            if FUNCTION_WORDS.isdisjoint(words) and _are_uninflected(words):
+            if FUNCTION_WORDS.isdisjoint(words) and _are_uninflected(words) and _seldom_repeat(words):
                 yield start + len(line) - len(phrase), start + len(line.rstrip())
         start += len(line) + 1
 
@@ -66,6 +66,11 @@ def _are_uninflected(words: list[str]) -> bool:
     """Wallets' words are nearly all in their plain form, unlike those of a shopping list."""
     inflected = [word for word in words if compiled(r"[^sui]s$|[^e]ed$").search(word)]
     return len(inflected) <= len(words) // 8
+
+
+def _seldom_repeat(words: list[str]) -> bool:
+    """Wallets draw from 2,048 words, so only one phrase in 2,000 repeats more than one word in twelve."""
+    return len(words) - len(set(words)) <= len(words) // _FEWEST_SEED_WORDS
 
 
 def _codes(text: str, start: int) -> Iterator[Span]:
