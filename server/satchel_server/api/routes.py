@@ -26,7 +26,7 @@ class OneMemory(Model):
 
 class EditedMemory(OneMemory):
     edited_at: Annotated[Moment | None, Place.HEADER] = Field(
-        None, alias="edited-at", description="The date for a new text. Without it, the memory keeps its own."
+        None, alias="edited-at", description="When the change was made, if not just now."
     )
 
 

@@ -71,6 +71,11 @@ class Transaction(ABC):
         found = rows.select(self._db, clauses, self._account, space, rows.checksum(text))
         return [memory for memory in found if memory.text == text]
 
+    def has_later_than(self, memory: Memory) -> bool:
+        """Whether anything in its space was said after this memory."""
+        sql = "SELECT 1 FROM memories WHERE account = ? AND space = ? AND said_at > ? ORDER BY said_at LIMIT 1"
+        return bool(self._db.run(sql, self._account, memory.space, rows.to_micros(memory.said_at)))
+
     def citing(self, ids: Sequence[str], spaces: Sequence[str]) -> list[str]:
         """The ids of the memories that have any of `ids` among their sources."""
         sql = f"""SELECT (SELECT id FROM memories WHERE number = memory AND account + 0 = ? AND {ONLY_IN_SPACES})

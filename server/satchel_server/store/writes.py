@@ -1,7 +1,7 @@
 """What storing, changing and forgetting mean, on any database."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from satchel import dismissals
@@ -52,6 +52,8 @@ def update(
         raise no_such_memory()
     changed = with_changes(current, changes)
     if changed.text != current.text:
+        if edited_at is None and transaction.has_later_than(current):  # Or the old words there would count as newer.
+            edited_at = datetime.now(UTC)
         changed = _as_edited(changed, edited_at)
 
     def write() -> _Updated:

@@ -1,10 +1,7 @@
 """A wrong statement never appears without its correction."""
 
-from datetime import UTC, datetime
-
 import pytest
 
-from satchel import internal
 from support.service import wait_until_indexed
 
 
@@ -35,7 +32,7 @@ def test_a_denial_and_the_bare_question_before_it_are_not_shown(me):
 def test_an_edit_is_dated_when_it_was_made(me):
     saved = me.client.store("I am allergic to walnuts", said_at="2025-01-01T00:00:00Z")
     me.chat("remember the walnuts thing when you order, I'm allergic")
-    internal.update(me.client, saved.id, saved.space, {"text": "I am allergic to cashews"}, datetime.now(UTC))
+    me.client.update(saved.id, text="I am allergic to cashews")
     wait_until_indexed(me.client)
 
     newest = max(me.matches("which nuts am I allergic to?"), key=lambda match: match.said_at)
