@@ -29,6 +29,7 @@ _PARTICULAR_NUMBER = re.compile(r"(?<![\d.])(?:\d+(?:\.\d+){2,}|(?!(?:19|20)\d\d
 _DIGITS = re.compile(r"[\d.]{4,}\w?")  # Far quicker to look for.
 _MOST_COMPARED = 4
 _MOST_LIKELY_REVISIONS = 2
+_MOST_LATER_VERSIONS = 5  # With all the versions of a figure that changes daily, an early one would never fit.
 
 
 @dataclass(eq=False)
@@ -138,7 +139,8 @@ class Notes:
         highlights, memory = self._highlights, note.memory
         rows = highlights.amending(memory.space, memory.origin.session, to_micros(memory.said_at))
         own = highlights.within(note.number, note.start, note.stop)
-        replacing = [int(highlights.replaced_by[row]) for row in own if highlights.replaced_by[row] >= 0]
+        histories = filter(None, map(highlights.later_versions, own))
+        replacing = [versions[-_MOST_LATER_VERSIONS:][0] for versions in histories]  # It brings those after it.
         is_revoked = False
         if replacing and len(replacing) == len(own):
             is_sure_rule = highlights.having("rule") & (highlights.confidence >= SURE)

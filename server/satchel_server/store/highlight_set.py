@@ -93,6 +93,13 @@ class HighlightSet:
                     found[old] = row
         return found
 
+    def later_versions(self, row: int) -> list[int]:
+        """The row that replaced this one, the row that replaced that, and so on."""
+        found: dict[int, None] = {}
+        while (row := self.replaced_by.item(row)) >= 0 and row not in found:
+            found[row] = None
+        return list(found)
+
     @cached_property
     def standing(self) -> Flags:
         """The highlights that are about the real user, and have not been replaced."""

@@ -47,6 +47,18 @@ def test_a_later_change_comes_with_the_old_fact(busy_me):
     assert "sundays" in busy_me.notes("what time on saturday is swimming?")
 
 
+def test_an_early_version_of_a_fact_that_changes_daily_is_shown_with_the_latest(me):
+    weights = {days_ago: f"Update: my weight is now {70 + days_ago / 10} kg." for days_ago in range(80, 0, -1)}
+    weights[80] = "Update: my weight is now 78.0 kg, says the scale at Kestrel Gym."
+    for days_ago, said in weights.items():
+        me.chat(said, days_ago=days_ago)
+
+    notes = me.notes("what was my weight at Kestrel Gym?")
+
+    assert weights[80] in notes
+    assert weights[1] in notes
+
+
 def test_an_error_that_i_paste_again_gets_the_fix(busy_me):
     error = "OperationalError: could not translate host name to address: Temporary failure in name resolution"
     busy_me.chat((f"getting this\n{error}", "Add the container to the backend network, and restart it."))
